@@ -1,0 +1,3 @@
+"""The mathematics of Descent Lab. Nothing here imports Qt."""
+
+VERSION = "0.1.0"

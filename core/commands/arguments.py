@@ -1,0 +1,84 @@
+"""The command line's grammar. It imports nothing heavy, so that --help is immediate."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from core import VERSION
+from core.errors import UserError
+
+COMMANDS = {
+    "run": "print each run's path as CSV, and its verdict",
+    "sweep": "run a grid of hyperparameters or starts",
+    "save": "write a scene file",
+    "list": "name the landscapes or the optimizers",
+    "doctor": "check the engines, the GPU and OpenGL",
+}
+VIEWS = ("contour", "surface", "loss")
+# Their values may begin with a minus sign, which argparse would take for an option.
+_SIGNED = ("--loss", "--start", "--steps", "--seed")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError("{message} (see {command} --help)", message=message, command=self.prog)
+
+
+def read_arguments(words: Sequence[str]) -> argparse.Namespace:
+    command = words[0] if words and words[0] in COMMANDS else "window"
+    rest = iter(words if command == "window" else words[1:])
+    joined = [f"{word}={next(rest, '')}" if word in _SIGNED else word for word in rest]
+    return _parser(command).parse_args(joined, argparse.Namespace(command=command))
+
+
+def _parser(command: str) -> _Parser:
+    if command == "window":
+        listing = "\n".join(f"  {name:8}{summary}" for name, summary in COMMANDS.items())
+        parser = _Parser(
+            prog="descent-lab",
+            description="Watch gradient descent and momentum move over a loss surface.\n"
+            "Without a command, opens the window.",
+            epilog=f"commands (descent-lab COMMAND --help):\n{listing}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        parser.add_argument("--version", action="version", version=f"descent-lab {VERSION}")
+        parser.add_argument("--view", choices=VIEWS, help="let one view fill the window")
+    else:
+        parser = _Parser(prog=f"descent-lab {command}", description=COMMANDS[command])
+    if command == "list":
+        parser.add_argument("kind", choices=("landscapes", "optimizers"))
+    elif command != "doctor":
+        _add_scene_options(parser)
+    if command == "run":
+        parser.add_argument("--json", action="store_true", help="print only a summary, as JSON")
+    if command == "sweep":
+        parser.add_argument(
+            "--vary",
+            action="append",
+            required=True,
+            metavar="NAME=LO:HI:N[:log]",
+            help="a hyperparameter or a weight's start; once or twice",
+        )
+    if command in ("sweep", "save"):
+        parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
+    return parser
+
+
+def _add_scene_options(parser: _Parser) -> None:
+    parser.add_argument("scene", nargs="?", type=Path, metavar="SCENE", help="a .descent file")
+    add = parser.add_argument_group("scene options").add_argument
+    add("--loss", metavar="FORMULA_OR_NAME", help="such as 'x^2 + 10y^2' or rosenbrock")
+    add("--start", metavar="X[,Y]", help="where every run begins")
+    add(
+        "--optimizer",
+        action="append",
+        metavar="SPEC",
+        help="such as momentum:lr=0.02,beta=0.8; repeatable",
+    )
+    add("--steps", metavar="K", help="from 1 to 100,000")
+    add("--seed", metavar="S", help="for the noise; 0 unless given")
+    add(
+        "--set", action="append", default=[], metavar="NAME=VALUE", help="a constant of the formula"
+    )
+    add("--engine", choices=("auto", "numpy", "native", "cupy"), default="auto")

@@ -1,0 +1,10 @@
+"""descent-lab save"""
+
+from argparse import Namespace
+
+from core.commands.options import scene_from
+from core.scene.storage import save_scene
+
+
+def main(options: Namespace) -> None:
+    save_scene(scene_from(options), options.output)

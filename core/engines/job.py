@@ -1,0 +1,95 @@
+"""What an engine is given, and what every engine offers."""
+
+import ctypes
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.engines.program import Program
+from core.errors import Cancelled
+
+Array: TypeAlias = NDArray[Any]
+
+
+class Control:
+    """Lets another thread follow a computation or call it off."""
+
+    def __init__(self, on_progress: Callable[[int], object] | None = None) -> None:
+        self.flag = ctypes.c_uint8(0)  # compiled loops read this byte
+        self.on_progress = on_progress
+
+    def cancel(self) -> None:
+        self.flag.value = 1
+
+    def check(self) -> None:
+        if self.flag.value:
+            raise Cancelled
+
+    def finished(self, cells: int) -> None:
+        self.check()
+        if self.on_progress:
+            self.on_progress(cells)
+
+
+@dataclass
+class Job:
+    """Runs a program once for each cell of the shape that its column inputs broadcast to."""
+
+    program: Program
+    inputs: Mapping[str, Array | float]
+    steps: int = 0
+    cost: float = 1  # gradient evaluations for each cell
+    control: Control = field(default_factory=Control)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return np.broadcast_shapes(*(np.shape(value) for value in self.inputs.values()))
+
+    @property
+    def cells(self) -> int:
+        """How many runs differ: one, if the program reads nothing that varies."""
+        return 1 if self.program.single else int(np.prod(self.shape))
+
+    def parameters(self) -> Array:
+        return np.array([self.inputs[name] for name in self.program.parameters], np.float64)
+
+    def columns(self, padded: int, xp: Any = np) -> list[Array]:
+        """The varying inputs, flat, with the last cell repeated to fill the last tile."""
+        cells, shape = self.cells, self.shape
+        block = xp.empty((len(self.program.columns), padded))
+        for column, name in zip(block, self.program.columns, strict=True):
+            column[:cells].reshape(shape)[...] = xp.asarray(self.inputs[name])
+            column[cells:] = column[cells - 1 : cells]
+        return list(block)
+
+    def empty_outputs(self, padded: int, xp: Any = np) -> list[Array]:
+        """Steps that a run never reaches stay NaN."""
+        return [
+            xp.full((self.steps + 1, padded), np.nan)
+            if per_step
+            else xp.empty((1, padded), storage)
+            for storage, per_step in self.program.outputs.values()
+        ]
+
+    def results(self, outputs: list[Array]) -> dict[str, Array]:
+        shaped = {}
+        for (name, output), array in zip(self.program.outputs.items(), outputs, strict=True):
+            rows = array[:, : self.cells]
+            if self.program.single:
+                rows = np.repeat(rows, np.prod(self.shape, dtype=int), axis=1)
+            rows = rows.reshape(len(array), *self.shape)
+            shaped[name] = rows if output.per_step else rows[0]
+        return shaped
+
+    def chunks(self, size: int) -> Iterator[tuple[int, int]]:
+        cells = self.cells
+        return iter([(first, min(first + size, cells)) for first in range(0, cells, size)])
+
+
+class Engine(Protocol):
+    def describe(self) -> str: ...
+
+    def run(self, job: Job) -> dict[str, Array]: ...

@@ -1,0 +1,1 @@
+"""The native engine: programs become SIMD machine code through LLVM."""

@@ -1,0 +1,56 @@
+"""The machine form of each operation of the graph.
+
+Nothing is reassociated or fused, so plain arithmetic matches the numpy engine bit for bit.
+"""
+
+from core.engines.native.assembly import Assembly, Value, literal
+from core.engines.native.vector_math import VECTOR_FUNCTIONS
+from core.expr.graph import Node
+
+ELEMENT = {"real": "double", "bool": "i1", "word": "i32"}
+
+_ARITHMETIC = {"add": "fadd", "sub": "fsub", "mul": "fmul", "div": "fdiv"}
+_BITWISE = {"add": "add", "and": "and", "or": "or", "xor": "xor", "shl": "shl", "shr": "lshr"}
+_COMPARISONS = {"lt": "fcmp olt", "le": "fcmp ole", "eq": "fcmp oeq"}
+_INTRINSICS = {"abs": "fabs", "sqrt": "sqrt", "floor": "floor"}
+
+
+def operate(code: Assembly, node: Node, args: list[Value], inline: bool) -> Value:
+    op = node.op
+    match op:
+        case "const":
+            return literal(node.value, ELEMENT[node.kind])
+        case "select":
+            return code.select(*args)
+        case "neg":
+            return code.pure(f"fneg {args[0]}", "double", args[0].lanes)
+        case "not":
+            return code.binary("xor", args[0], 1)
+        case "to_word":
+            return code.convert("fptoui", args[0], "i32")
+        case "to_real":
+            return code.convert("uitofp", args[0], "double")
+    if op in _COMPARISONS:
+        return code.compare(_COMPARISONS[op], *args)
+    if node.kind != "real":
+        return code.binary(_BITWISE[op], *args)
+    if op in _ARITHMETIC:
+        return code.binary(_ARITHMETIC[op], *args)
+    if op in _INTRINSICS:
+        return code.intrinsic(_INTRINSICS[op], *args)
+    if op in VECTOR_FUNCTIONS:
+        return VECTOR_FUNCTIONS[op](code, *args) if inline else _call(code, op, *args)
+    return code.each_lane(op, *args)
+
+
+def _call(code: Assembly, op: str, x: Value) -> Value:
+    """One shared copy of a function compiles much faster than a copy at each use."""
+    name = f"{op}.{x.lanes}"
+    if name not in code.declarations:
+        body, argument = Assembly(code.declarations), x._replace(text="%x")
+        result = VECTOR_FUNCTIONS[op](body, argument)
+        code.declarations[name] = (
+            f"define internal {x.type} @{name}({argument}) nounwind {{\n"
+            f"{body.text()}\nret {result}\n}}"
+        )
+    return code.call(name, x)

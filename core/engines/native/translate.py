@@ -1,0 +1,216 @@
+"""Translates a program to an LLVM module whose `kernel` runs a range of cells, a tile at a time.
+
+A tile's locals live in small arrays, and each straight stretch of the program is a loop over
+them, a vector at a time. One step of one trajectory is a chain of dependent operations; the other
+vectors of the tile are the independent work that keeps the processor busy meanwhile.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from core.engines.native.assembly import Assembly, Value, literal
+from core.engines.native.operations import ELEMENT, operate
+from core.engines.program import Assign, Block, LeaveUnless, Let, Program, Statement, Store
+from core.expr.graph import Node
+
+_STORED = {"float64": "double", "int32": "i32", "uint8": "i8"}
+_IN_MEMORY = {"real": "double", "bool": "i64", "word": "i32"}
+LONGEST_INLINED = 1500  # statements in a stretch
+
+
+class Shape(NamedTuple):
+    tile: int
+    lanes: int
+
+
+def translate(program: Program, shape: Shape) -> str:
+    return _Translation(program, shape).module()
+
+
+def _stretches(body: list[Statement]) -> Iterator[list[Statement]]:
+    """Each control statement alone, and each run of plain ones together."""
+    for control, group in groupby(body, lambda s: isinstance(s, Block | LeaveUnless)):
+        statements = list(group)
+        yield from ([statement] for statement in statements) if control else [statements]
+
+
+def _names(statement: Statement) -> tuple[str, ...]:
+    match statement:
+        case Let(name, _, args):
+            return (name, *args)
+        case Assign(_, name) | Store(_, _, name) | LeaveUnless(name) | Block(_, name, _):
+            return (name,)
+
+
+def _count_stretches(body: list[Statement], uses: Counter[str]) -> Counter[str]:
+    for stretch in _stretches(body):
+        uses.update({name for statement in stretch for name in _names(statement)})
+        if isinstance(stretch[0], Block):
+            _count_stretches(stretch[0].body, uses)
+    return uses
+
+
+class _Translation:
+    def __init__(self, program: Program, shape: Shape) -> None:
+        self.program = program
+        self.tile, self.lanes = shape
+        self.code = Assembly({})
+        self.scalars: dict[str, Value] = {}
+        self.arrays: dict[str, tuple[Value, Node]] = {}
+        self.slots: dict[Node, Value] = {}
+        for local in program.locals:
+            if self.is_scalar(local):
+                self.slots[local] = self.code.slot(ELEMENT[local.kind], 1)
+            else:
+                self.reserve(local.name, local)
+        self.uses = _count_stretches(program.body, Counter())
+        self.cell = Value("%first", "i64")
+        self.exits: list[str] = []
+        self.hot = not program.locals
+
+    def is_scalar(self, node: Node) -> bool:
+        return node.uniform or self.program.single
+
+    def reserve(self, name: str, node: Node) -> None:
+        self.arrays[name] = self.code.slot(_IN_MEMORY[node.kind], self.tile), node
+
+    def module(self) -> str:
+        code = self.code
+        with code.counting(self.cell, Value("%last", "i64"), self.tile) as self.cell:
+            self.block(self.program.body)
+        arrays = [f"ptr %column{i}" for i in range(len(self.program.columns))]
+        arrays += [f"ptr %output{i}" for i in range(len(self.program.outputs))]
+        signature = ", ".join(
+            ["i64 %first, i64 %last, i64 %stride, ptr %cancelled, ptr %parameters", *arrays]
+        )
+        kernel = f"define void @kernel({signature}) nounwind {{\n{code.text()}\nret void\n}}"
+        return "\n".join([*code.declarations.values(), kernel])
+
+    def block(self, body: list[Statement]) -> None:
+        code = self.code
+        for stretch in _stretches(body):
+            match stretch[0]:
+                case LeaveUnless(condition):
+                    stay, test = code.fresh("stay"), self.any(condition)
+                    code.lines += [f"br {test}, label %{stay}, label %{self.exits[-1]}", f"{stay}:"]
+                case Block("when", head, inner):
+                    with code.when_any(self.any(head)):
+                        self.block(inner)
+                case Block("repeat", head, inner):
+                    was_hot, self.hot = self.hot, True
+                    with code.counting(literal(0, "i64"), self.whole(head)):
+                        self.block(inner)
+                    self.hot = was_hot
+                case Block("loop", _, inner):
+                    self.loop(inner)
+                case _:
+                    self.straight(stretch)
+
+    def whole(self, name: str) -> Value:
+        return self.code.convert("fptosi", self.scalars[name], "i64")
+
+    def any(self, name: str) -> Value:
+        if name in self.scalars:
+            return self.scalars[name]
+        code, found = self.code, literal(0, "i64")
+        for first in range(0, self.tile, self.lanes):
+            found = code.binary("or", found, code.read(self.place(name, literal(first, "i64"))))
+        return code.any(code.compare("icmp slt", found, 0))
+
+    def loop(self, body: list[Statement]) -> None:
+        code = self.code
+        head, go, stop, after = map(code.fresh, ("head", "go", "stop", "after"))
+        code.lines += [f"br label %{head}", f"{head}:"]
+        with code.branch():
+            flag = code.effect("load volatile i8, ptr %cancelled", "i8")
+            wanted = code.compare("icmp eq", flag, 0)
+            code.lines += [
+                f"br {wanted}, label %{go}, label %{stop}",
+                f"{stop}: ret void",
+                f"{go}:",
+            ]
+            self.exits.append(after)
+            self.block(body)
+            self.exits.pop()
+        code.lines += [f"br label %{head}", f"{after}:"]
+
+    def straight(self, stretch: list[Statement]) -> None:
+        code, scalars = self.code, self.scalars
+        inline = self.hot and len(stretch) <= LONGEST_INLINED
+        varying = []
+        for statement in stretch:
+            match statement:
+                case Let(name, node, args) if self.is_scalar(node):
+                    scalars[name] = (
+                        self.scalar_variable(node)
+                        if node.op == "var"
+                        else operate(code, node, [scalars[arg] for arg in args], inline)
+                    )
+                case Assign(local, value) if local in self.slots:
+                    code.write(self.slots[local], scalars[value])
+                case Store(_, _, value) if self.program.single:
+                    self.store(statement, scalars[value], self.cell)
+                case _:
+                    varying.append(statement)
+        if varying:
+            with code.counting(literal(0, "i64"), literal(self.tile, "i64"), self.lanes) as offset:
+                self.vectors(varying, offset, inline)
+
+    def vectors(self, stretch: list[Statement], offset: Value, inline: bool) -> None:
+        code = self.code
+        cell = code.binary("add", self.cell, offset)
+        known: dict[str, Value] = {}
+
+        def value(name: str) -> Value:
+            if name not in known:
+                known[name] = self.scalars.get(name) or self.fetch(name, offset)
+            return known[name]
+
+        for statement in stretch:
+            match statement:
+                case Let(name, node, args):
+                    if node.op != "var":
+                        known[name] = operate(code, node, list(map(value, args)), inline)
+                    elif node.name in self.arrays:
+                        known[name] = self.fetch(node.name, offset)
+                    else:
+                        column = f"%column{self.program.columns.index(node.name)}"
+                        known[name] = code.read(code.address(column, cell, "double", self.lanes))
+                    if self.uses[name] > 1:
+                        self.reserve(name, node)
+                        self.keep(name, offset, known[name])
+                case Assign(local, name):
+                    self.keep(local.name, offset, value(name))
+                case Store(_, _, name):
+                    self.store(statement, value(name), cell)
+
+    def place(self, name: str, offset: Value) -> Value:
+        array, _ = self.arrays[name]
+        return self.code.address(array.text, offset, array.element, self.lanes)
+
+    def fetch(self, name: str, offset: Value) -> Value:
+        value = self.code.read(self.place(name, offset))
+        is_mask = self.arrays[name][1].kind == "bool"
+        return self.code.compare("icmp slt", value, 0) if is_mask else value
+
+    def keep(self, name: str, offset: Value, value: Value) -> None:
+        if value.element == "i1":
+            value = self.code.convert("sext", value, "i64")
+        self.code.write(self.place(name, offset), value)
+
+    def store(self, statement: Store, value: Value, cell: Value) -> None:
+        code = self.code
+        element = _STORED[self.program.outputs[statement.output].storage]
+        if element != "double":
+            value = code.convert("fptosi", value, element)
+        row = code.binary("mul", self.whole(statement.row), Value("%stride", "i64"))
+        array = f"%output{list(self.program.outputs).index(statement.output)}"
+        code.write(code.address(array, code.binary("add", row, cell), element, self.lanes), value)
+
+    def scalar_variable(self, node: Node) -> Value:
+        if node in self.slots:
+            return self.code.read(self.slots[node])
+        index = literal(self.program.parameters.index(node.name), "i64")
+        return self.code.read(self.code.address("%parameters", index, "double"))

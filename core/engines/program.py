@@ -1,0 +1,168 @@
+"""A program for one trajectory: expressions, assignments and loops. Engines only translate it.
+
+An engine may run many trajectories in lockstep, so a test on a condition asks whether it holds
+for *any* of them. Programs mask their assignments, and no result depends on its neighbours.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from core.expr.functions import expand
+from core.expr.graph import ZERO, Kind, Node, Operand, constant, ordered, variable
+from core.expr.vector import Vector
+
+Storage: TypeAlias = Literal["float64", "int32", "uint8"]
+
+
+class Let(NamedTuple):
+    """Names the value of one node, given the names of its arguments."""
+
+    name: str
+    node: Node
+    args: tuple[str, ...]
+
+
+class Assign(NamedTuple):
+    local: Node
+    value: str
+
+
+class Store(NamedTuple):
+    output: str
+    row: str
+    value: str
+
+
+class LeaveUnless(NamedTuple):
+    condition: str
+
+
+class Block(NamedTuple):
+    """`repeat` runs its body `head` times, `when` if `head` holds, `loop` until it is left."""
+
+    form: Literal["repeat", "when", "loop"]
+    head: str
+    body: list[Statement]
+
+
+Statement: TypeAlias = Let | Assign | Store | LeaveUnless | Block
+
+
+class Output(NamedTuple):
+    storage: Storage
+    per_step: bool
+
+
+@dataclass(eq=False)
+class Program:
+    body: list[Statement] = field(default_factory=list)
+    parameters: list[str] = field(default_factory=list)  # one number for the whole batch
+    columns: list[str] = field(default_factory=list)  # one number for each trajectory
+    locals: list[Node] = field(default_factory=list)
+    outputs: dict[str, Output] = field(default_factory=dict)
+    operations: set[str] = field(default_factory=set)  # those that differ between trajectories
+
+    @property
+    def single(self) -> bool:
+        return not self.columns
+
+
+class Builder:
+    """Writes a program. A node means its value at the statement that uses it."""
+
+    def __init__(self) -> None:
+        self._program = Program()
+        self._prologue: list[Statement] = []
+        self._block = self._program.body
+        self._numbers = count()
+        self._mutable: set[str] = set()
+        self._fixed: dict[Node, str] = {}
+        self._current: dict[Node, str] = {}
+
+    def finish(self) -> Program:
+        self._program.body[:0] = self._prologue
+        return self._program
+
+    def local(self, initial: Operand, *, uniform: bool = False) -> Node:
+        kind: Kind = initial.kind if isinstance(initial, Node) else "real"
+        local = variable(f"local{len(self._mutable)}", kind, uniform=uniform)
+        self._mutable.add(local.name)
+        self._program.locals.append(local)
+        self.set({local: initial})
+        return local
+
+    def locals(self, initial: Iterable[Operand]) -> Vector:
+        return Vector([self.local(part) for part in initial])
+
+    def set(self, changes: Mapping[Any, Operand | Vector]) -> None:
+        """Assigns to locals, or vectors of them, at once: each value is of the old ones."""
+        pairs: list[tuple[Node, Operand]] = []
+        for target, value in changes.items():
+            pairs += (
+                zip(target, value, strict=True) if isinstance(value, Vector) else [(target, value)]
+            )
+        names = self._evaluate(value for _, value in pairs)
+        self._block += [Assign(local, name) for (local, _), name in zip(pairs, names, strict=True)]
+        changed = {local.name for local, _ in pairs}
+        self._current = {n: v for n, v in self._current.items() if not n.variables & changed}
+
+    def compute(self, *values: Node) -> None:
+        """Evaluates here what a branch and the code after it will both need."""
+        self._evaluate(values)
+
+    def store(
+        self, output: str, value: Operand, storage: Storage = "float64", row: Node | None = None
+    ) -> None:
+        self._program.outputs[output] = Output(storage, per_step=row is not None)
+        self._block.append(Store(output, *self._evaluate([ZERO if row is None else row, value])))
+
+    def leave_unless(self, condition: Node) -> None:
+        self._block.append(LeaveUnless(*self._evaluate([condition])))
+
+    def repeat(self, times: Node) -> AbstractContextManager[None]:
+        return self._nested("repeat", *self._evaluate([times]))
+
+    def when(self, condition: Node) -> AbstractContextManager[None]:
+        return self._nested("when", *self._evaluate([condition]))
+
+    def loop(self) -> AbstractContextManager[None]:
+        return self._nested("loop", "")
+
+    @contextmanager
+    def _nested(self, form: Literal["repeat", "when", "loop"], head: str) -> Iterator[None]:
+        outer, before = self._block, self._current
+        self._block = []
+        self._current = dict(before) if form == "when" else {}
+        outer.append(Block(form, head, self._block))
+        yield
+        self._block = outer
+        self._current = {n: v for n, v in before.items() if self._current.get(n) == v}
+
+    def _evaluate(self, values: Iterable[Operand]) -> list[str]:
+        roots = expand(v if isinstance(v, Node) else constant(v) for v in values)
+        for node in ordered(roots, lambda n: n in self._fixed or n in self._current):
+            self._let(node)
+        return [self._name(root) for root in roots]
+
+    def _name(self, node: Node) -> str:
+        return self._fixed.get(node) or self._current[node]
+
+    def _let(self, node: Node) -> None:
+        program = self._program
+        if not node.uniform:
+            program.operations.add(node.op)
+        let = Let(f"t{next(self._numbers)}", node, tuple(map(self._name, node.args)))
+        if node.variables & self._mutable:
+            self._current[node] = let.name
+            self._block.append(let)
+            return
+        # What never changes is computed once, ahead of every loop.
+        self._fixed[node] = let.name
+        self._prologue.append(let)
+        if node.op == "var":
+            (program.parameters if node.uniform else program.columns).append(node.name)

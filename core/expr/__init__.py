@@ -1,0 +1,1 @@
+"""Formulas: their grammar, the expression graph and its derivatives."""

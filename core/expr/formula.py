@@ -1,0 +1,181 @@
+"""From typed text to a graph: finds the weights and the constants, and checks the numbers."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import reduce
+
+from core.errors import FormulaError
+from core.expr import functions as fn
+from core.expr.grammar import Syntax, parse
+from core.expr.graph import Node, apply, constant, equal, variable
+from core.expr.tokens import Token, plain_characters, tokenize
+from core.expr.vocabulary import FUNCTIONS, NUMBERS, as_condition, as_number, function_named
+
+LONGEST_FORMULA = 2000
+
+_HEADING = re.compile(
+    r"""[\s]*(?:lambda\s(?P<parameters>[\w\s,]+):
+    | (?:\\\[|\\\()?\s*(?P<name>\\\w+\{\w+\}|\\?[^\W\d]\w*)\s*
+      (?:(?:\\left)?\((?P<arguments>[\w\s,{}\\]*?)(?:\\right)?\))?\s*:?=(?!=))""",
+    re.VERBOSE,
+)
+# Each way to name the weights; a formula may use the first name alone.
+_NAMINGS = (
+    ("x", "y"),
+    ("w",),
+    *((f"{letter}1", f"{letter}2") for letter in "wx"),
+    *((f"{letter}0", f"{letter}1") for letter in "wx"),
+    *((f"{letter}[0]", f"{letter}[1]") for letter in "wx"),
+)
+_WEIGHT_LIKE = re.compile(r"[xyw]|[xw][1-9][0-9]*|[xw]\[[0-9]\]")
+_COMPARE: dict[str, Callable[[Node, Node], Node]] = {
+    "<": lambda a, b: a < b,
+    "<=": lambda a, b: a <= b,
+    ">": lambda a, b: a > b,
+    ">=": lambda a, b: a >= b,
+    "==": equal,
+    "!=": lambda a, b: ~equal(a, b),
+}
+
+
+def weight_variable(index: int) -> Node:
+    return variable(f"weight{index}")
+
+
+def constant_variable(index: int) -> Node:
+    """Variables are numbered, not named, so that no typed text reaches generated code."""
+    return variable(f"constant{index}", uniform=True)
+
+
+@dataclass(frozen=True)
+class Formula:
+    text: str
+    syntax: Syntax
+    weights: tuple[str, ...]
+    constants: tuple[str, ...]
+    graph: Node
+
+
+def read_formula(text: str) -> Formula:
+    if len(text) > LONGEST_FORMULA:
+        raise FormulaError(
+            "the formula is longer than {limit} characters", LONGEST_FORMULA, limit=LONGEST_FORMULA
+        )
+    plain = plain_characters(text)
+    if not plain.strip():
+        raise FormulaError("the formula is empty", 0)
+    declared, start = _heading(plain)
+    tokens = tokenize(plain, start)
+    for token in tokens:
+        if token.text == "=" and start:
+            raise FormulaError("a second “=”: a formula has at most one", token.position)
+    syntax = parse(tokens)
+
+    symbols: dict[str, int] = {}
+    for token in tokens:
+        if token.kind == "symbol":
+            symbols.setdefault(token.text, token.position)
+    weights = declared or _weights(symbols)
+    constants = tuple(sorted(set(symbols) - set(weights) - set(NUMBERS)))
+    meanings = {
+        **{name: constant(value) for name, value in NUMBERS.items()},
+        **{name: weight_variable(i) for i, name in enumerate(weights)},
+        **{name: constant_variable(i) for i, name in enumerate(constants)},
+    }
+    graph = as_number(_lower(syntax, meanings))
+    if not symbols.keys() & set(weights):
+        raise FormulaError("no weight appears: use x, or x and y", start)
+    return Formula(text, syntax, weights, constants, graph)
+
+
+def _heading(text: str) -> tuple[tuple[str, ...], int]:
+    """The weights that `f(a, b) =` declares, if any, and where the loss itself begins."""
+    match = _HEADING.match(text)
+    if match is None or function_named((match["name"] or "").lstrip("\\")):
+        return (), 0
+    group = "parameters" if match["parameters"] else "arguments"
+    if not match[group]:
+        return (), match.end()
+    tokens = tokenize(text[: match.end(group)], match.start(group))
+    listed = [token for token in tokens if token.kind == "symbol"]
+    if len(listed) > 2:
+        raise _third_weight(listed[2].text, listed[2].position)
+    names = tuple(dict.fromkeys(token.text for token in listed))
+    # In f(w) = w1 + w2, w is the whole vector.
+    used = {token.text for token in tokenize(text, match.end())}
+    return (names if used & set(names) else ()), match.end()
+
+
+def _weights(symbols: Mapping[str, int]) -> tuple[str, ...]:
+    used = [name for name in symbols if _WEIGHT_LIKE.fullmatch(name)]
+    if not used:
+        return ()
+    # Names from 0 come first, but x0 is a weight only beside x1: in (x - x0)^2 it is a constant.
+    for naming in sorted(_NAMINGS, key=lambda naming: naming[0] not in symbols):
+        if set(used) <= set(naming):
+            return naming if naming[-1] in symbols else naming[:1]
+    first = next((naming for naming in _NAMINGS if used[0] in naming), ())
+    extra = next(name for name in used if name not in first)
+    if len(used) > 2 or not any(extra in naming for naming in _NAMINGS):
+        raise _third_weight(extra, symbols[extra])
+    raise FormulaError(
+        "{first} and {second} do not go together: name the weights x, y or w1, w2 or x1, x2",
+        symbols[extra],
+        first=used[0],
+        second=extra,
+    )
+
+
+def _third_weight(name: str, position: int) -> FormulaError:
+    return FormulaError("{name} would be a third weight, and two is the limit", position, name=name)
+
+
+def _lower(tree: Syntax, meanings: Mapping[str, Node]) -> Node:
+    parts = [_lower(part, meanings) for part in tree.parts]
+    numbers = [as_number(part) for part in parts]
+    match tree.form:
+        case "symbol":
+            return meanings[tree.text]
+        case "number":
+            node = constant(float(tree.text))
+        case "negative":
+            node = -numbers[0]
+        case "not":
+            node = ~as_condition(parts[0])
+        case "power":
+            node = fn.power(*numbers)
+        case "call":
+            node = FUNCTIONS[tree.text].build(
+                *(parts[:1] + numbers[1:] if tree.text == "if" else numbers)
+            )
+        case _:
+            node = _lower_chain(tree.operators, parts, numbers)
+    return _checked(node, tree.position)
+
+
+def _lower_chain(operators: tuple[Token, ...], parts: list[Node], numbers: list[Node]) -> Node:
+    if operators[0].text in ("and", "or"):
+        return reduce(lambda a, b: apply(operators[0].text, a, b), map(as_condition, parts))
+    if operators[0].text in _COMPARE:
+        pairs = zip(operators, numbers, numbers[1:], strict=False)
+        return reduce(Node.__and__, (_COMPARE[op.text](a, b) for op, a, b in pairs))
+    result = numbers[0]
+    for (_, text, position), operand in zip(operators, numbers[1:], strict=True):
+        if text != "/":
+            result = apply({"+": "add", "-": "sub", "*": "mul"}[text], result, operand)
+        elif operand.equals(0):
+            raise FormulaError("this divides by zero", position)
+        else:
+            result = fn.divide(result, operand)
+        _checked(result, position)
+    return result
+
+
+def _checked(node: Node, position: int) -> Node:
+    if node.is_constant and math.isnan(node.value):
+        raise FormulaError("this constant is not a real number", position)
+    if node.is_constant and math.isinf(node.value):
+        raise FormulaError("this constant overflows: it is beyond ±1.8e308", position)
+    return node

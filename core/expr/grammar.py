@@ -1,0 +1,287 @@
+"""The formula grammar, by recursive descent. From loosest to tightest:
+
+choice      either ["if" either "else" choice]
+either      both {"or" both}
+both        comparison {"and" comparison}
+comparison  "not" comparison | sum {("<" | "<=" | ">" | ">=" | "==" | "!=") sum}
+sum         product {("+" | "-") product}
+product     signed {("*" | "/") signed | power}
+signed      {"+" | "-"} power
+power       atom ["^" signed]
+atom        number | symbol | bracketed | call | root | fraction
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from core.errors import FormulaError
+from core.expr.tokens import Token
+from core.expr.vocabulary import FUNCTIONS, INVERTIBLE
+
+DEEPEST_NESTING = 40
+
+_CLOSING = {"(": ")", "[": "]", "{": "}", "|": "|", "⌊": "⌋", "⌈": "⌉"}
+_BRACKET_FUNCTIONS = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
+_COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+
+
+class Syntax(NamedTuple):
+    """A piece of a formula. A chain joins its parts, left to right, with its operators."""
+
+    form: str  # number, symbol, call, chain, negative, not or power
+    position: int
+    text: str = ""
+    parts: tuple[Syntax, ...] = ()
+    operators: tuple[Token, ...] = ()
+
+
+def parse(tokens: list[Token]) -> Syntax:
+    parser = _Parser(tokens)
+    tree = parser.choice()
+    if parser.next.kind != "end":
+        raise parser.stray()
+    return tree
+
+
+class _Parser:
+    def __init__(self, tokens: list[Token]) -> None:
+        self.tokens = list(tokens)
+        self.index = 0
+        self.depth = 0
+        self.open: list[str] = []
+
+    @property
+    def next(self) -> Token:
+        return self.tokens[self.index]
+
+    def take(self) -> Token:
+        self.index += 1
+        return self.tokens[self.index - 1]
+
+    def accept(self, text: str) -> bool:
+        found = self.next.text == text
+        self.index += found
+        return found
+
+    @contextmanager
+    def deeper(self) -> Iterator[None]:
+        if self.depth == DEEPEST_NESTING:
+            raise FormulaError(
+                "the formula is nested more than {limit} deep",
+                self.next.position,
+                limit=DEEPEST_NESTING,
+            )
+        self.depth += 1
+        yield
+        self.depth -= 1
+
+    def chain(self, part: Callable[[], Syntax], joints: tuple[str, ...]) -> Syntax:
+        parts, operators = [part()], []
+        while self.next.text in joints:
+            operators.append(self.take())
+            parts.append(part())
+        return _chain(parts, operators)
+
+    def choice(self) -> Syntax:
+        value = self.either()
+        if not self.accept("if"):
+            return value
+        with self.deeper():
+            test = self.either()
+            if not self.accept("else"):
+                raise FormulaError("this “if” needs an “else”", self.next.position)
+            return Syntax("call", value.position, "if", (test, value, self.choice()))
+
+    def either(self) -> Syntax:
+        return self.chain(lambda: self.chain(self.comparison, ("and",)), ("or",))
+
+    def comparison(self) -> Syntax:
+        at = self.next.position
+        if self.accept("not"):
+            with self.deeper():
+                return Syntax("not", at, parts=(self.comparison(),))
+        return self.chain(lambda: self.chain(self.product, ("+", "-")), _COMPARISONS)
+
+    def product(self, *, bare_argument: bool = False) -> Syntax:
+        """A bare argument, as in `sin 2x cos y`, ends at an operator or the next function."""
+        parts, operators = [self.signed()], []
+        while True:
+            if self.next.text in ("*", "/") and not bare_argument:
+                operators.append(self.take())
+                parts.append(self.signed())
+            elif self.starts_factor() and not (bare_argument and self.next.kind == "function"):
+                if self.next.kind == self.tokens[self.index - 1].kind == "number":
+                    raise FormulaError(
+                        "two numbers in a row: an operator is missing", self.next.position
+                    )
+                operators.append(Token("operator", "*", self.next.position))
+                parts.append(self.power())
+            else:
+                return _chain(parts, operators)
+
+    def starts_factor(self) -> bool:
+        token = self.next
+        if token.text == "|":
+            return self.open[-1:] != ["|"]
+        if token.text == "if":
+            return self.if_is_call()
+        return token.kind in ("number", "symbol", "function") or token.text in (
+            *_CLOSING,
+            *("√", "∛", "frac"),
+        )
+
+    def if_is_call(self) -> bool:
+        """Tells `2 if(x < 1, a, b)` from `2 if (x < 1) else b` by the comma."""
+        depth = 0
+        for token in self.tokens[self.index + 1 :]:
+            depth += (token.text == "(") - (token.text == ")")
+            if depth == 0 or (depth == 1 and token.text == ","):
+                break
+        return depth > 0
+
+    def signed(self) -> Syntax:
+        at, negative = self.next.position, False
+        while self.next.text in ("+", "-"):
+            negative ^= self.take().text == "-"
+        value = self.power()
+        return Syntax("negative", at, parts=(value,)) if negative else value
+
+    def power(self) -> Syntax:
+        base = self.atom()
+        at = self.next.position
+        return Syntax("power", at, parts=(base, self.exponent())) if self.accept("^") else base
+
+    def exponent(self) -> Syntax:
+        with self.deeper():
+            return self.signed()
+
+    def atom(self) -> Syntax:
+        token = self.next
+        if token.kind in ("number", "symbol"):
+            return Syntax(self.take().kind, token.position, token.text)
+        with self.deeper():
+            if token.kind == "function":
+                return self.call()
+            if token.text in _CLOSING:
+                return self.bracketed()
+            if token.text in ("√", "∛"):
+                return self.root()
+            if self.accept("frac"):
+                parts = [self.latex_argument(), self.latex_argument()]
+                return _chain(parts, [Token("operator", "/", token.position)])
+        if token.kind == "end":
+            raise FormulaError("an operand is missing at the end", token.position)
+        raise FormulaError("an operand is missing before “{text}”", token.position, text=token.text)
+
+    def latex_argument(self) -> Syntax:
+        token = self.next
+        if token.kind == "number" and token.text.isdigit() and len(token.text) > 1:  # \frac12
+            self.tokens[self.index] = token._replace(text=token.text[1:])
+            return Syntax("number", token.position, token.text[0])
+        return self.atom()
+
+    def root(self) -> Syntax:
+        sign = self.take()
+        at = sign.position
+        degree = self.bracketed() if self.next.text == "[" else None
+        if degree is not None and not self.starts_factor():
+            return Syntax("call", at, "sqrt", (degree,))
+        radicand = self.atom() if self.next.text in _CLOSING else self.power()
+        if sign.text == "∛" or (degree is not None and degree.text == "3"):
+            return Syntax("call", at, "cbrt", (radicand,))
+        if degree is None:
+            return Syntax("call", at, "sqrt", (radicand,))
+        inverse = _chain([Syntax("number", at, "1"), degree], [Token("operator", "/", at)])
+        return Syntax("power", at, parts=(radicand, inverse))
+
+    def bracketed(self) -> Syntax:
+        opening = self.next
+        (inner,) = self.enclosed(commas=False)
+        name = _BRACKET_FUNCTIONS.get(opening.text)
+        return Syntax("call", opening.position, name, (inner,)) if name else inner
+
+    def enclosed(self, *, commas: bool) -> list[Syntax]:
+        opening = self.take()
+        self.open.append(opening.text)
+        items = [self.choice()]
+        while commas and self.accept(","):
+            items.append(self.choice())
+        if not self.accept(_CLOSING[opening.text]):
+            if self.next.kind == "end" or self.next.text in _CLOSING.values():
+                raise FormulaError(
+                    "the bracket “{text}” is never closed", opening.position, text=opening.text
+                )
+            raise self.stray()
+        self.open.pop()
+        return items
+
+    def call(self) -> Syntax:
+        _, name, at = self.take()
+        base = [self.atom()] if self.accept("_") else []
+        exponent = self.exponent() if self.accept("^") else None
+        if exponent and name in INVERTIBLE and _is_minus_one(exponent):
+            name, exponent = f"a{name}", None
+        first = self.index
+        if self.next.text in ("(", "[", "{"):
+            arguments = self.enclosed(commas=True)
+        else:
+            arguments = [self.product(bare_argument=True)]
+        self.check_count(name, at, len(arguments), first)
+        if base and len(arguments) > 1:
+            raise FormulaError("this logarithm has two bases", at)
+        value = Syntax("call", at, name, (*arguments, *base))
+        return Syntax("power", at, parts=(value, exponent)) if exponent else value
+
+    def check_count(self, name: str, at: int, count: int, first: int) -> None:
+        function = FUNCTIONS[name]
+        if count > function.fewest:
+            depth = 0
+            for index in range(first, self.index):
+                text = self.tokens[index].text
+                depth += (text in ("(", "[", "{")) - (text in (")", "]", "}"))
+                if depth == 1 and self.is_decimal_comma(index):
+                    raise _decimal_comma(self.tokens[index])
+        if not function.fewest <= count <= function.most:
+            raise FormulaError(
+                "{name} takes {wanted} argument(s), not {count}",
+                at,
+                name=name,
+                wanted=function.fewest,
+                count=count,
+            )
+
+    def is_decimal_comma(self, index: int) -> bool:
+        if self.tokens[index].text != ",":
+            return False
+        before, comma, after = self.tokens[index - 1 : index + 2]
+        return before.text.isdigit() and after.kind == "number" and after[2] == comma[2] + 1
+
+    def stray(self) -> FormulaError:
+        _, text, at = self.next
+        if self.is_decimal_comma(self.index):
+            return _decimal_comma(self.next)
+        if text == "=":
+            return FormulaError("this “=” makes an equation: type only the loss, or ==", at)
+        if text in _CLOSING.values():
+            return FormulaError("the bracket “{text}” was never opened", at, text=text)
+        return FormulaError("“{text}” is out of place", at, text=text)
+
+
+def _chain(parts: list[Syntax], operators: list[Token]) -> Syntax:
+    if not operators:
+        return parts[0]
+    return Syntax("chain", parts[0].position, parts=tuple(parts), operators=tuple(operators))
+
+
+def _is_minus_one(tree: Syntax) -> bool:
+    return tree.form == "negative" and tree.parts[0].text == "1"
+
+
+def _decimal_comma(comma: Token) -> FormulaError:
+    return FormulaError(
+        "this looks like a decimal comma: write 0.5, or put a space after a comma that separates",
+        comma.position,
+    )

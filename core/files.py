@@ -1,0 +1,39 @@
+"""Writes a file whole or not at all."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from core.errors import UserError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A stream whose content takes the file's place once the block ends without an error."""
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".{uuid.uuid4().hex}.part"
+    if not target.parent.is_dir():
+        raise UserError(
+            "cannot write {path}: the folder {folder} does not exist", path=path, folder=path.parent
+        )
+    if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+        raise UserError("cannot write {path}: it is not a writable file", path=path)
+    try:
+        with draft.open("xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        raise UserError(
+            "cannot write {path}: {reason}", path=path, reason=error.strerror
+        ) from error
+    finally:
+        if draft.exists():
+            draft.unlink()

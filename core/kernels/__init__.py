@@ -1,0 +1,1 @@
+"""The programs that engines run, each written once."""

@@ -1,0 +1,232 @@
+"""The program that runs a rule for K steps and judges it, in constant memory.
+
+The inner loop only steps. Every few steps a checkpoint looks at the run, and keeps the last state
+at which nothing had yet happened. Afterwards a probe looks for a cycle, and a replay from the kept
+state finds the exact step at which the verdict was reached.
+"""
+
+import math
+from functools import lru_cache
+
+from core.engines.program import Builder, Program
+from core.expr.functions import is_finite, larger, smaller
+from core.expr.graph import FALSE, NAN, Node, equal, select
+from core.expr.vector import Vector
+from core.kernels import rest
+from core.kernels.floor import FloorWatch
+from core.kernels.stepping import Recipe, Traced
+from core.verdict import Verdict
+
+FAR = 1e3  # times the first step, or times 1 if that is shorter
+GROWTH = 1.5  # of the greatest distance, over the last quarter; a steady drift scores 4/3
+RUNAWAY = 1e5  # a step this many times the first is more than any β ≤ 1 can build up
+NEAR_RETURN = 1e-3  # of the orbit's size
+RETURN = 1e-6
+
+
+def pacing(recipe: Recipe, steps: int) -> dict[str, float]:
+    """The inputs that set how often a run is looked at, and the longest period looked for."""
+    return {
+        "steps": steps,
+        "stride": min(max(steps // 64, 1), 32) if recipe.stochastic else 32,
+        "longest_period": min(max(steps // 16, 16), 1024),
+    }
+
+
+@lru_cache(maxsize=128)
+def trajectory_program(recipe: Recipe, record: bool) -> Program:
+    return _Trajectory(recipe, record).write()
+
+
+class _Trajectory:
+    def __init__(self, recipe: Recipe, record: bool) -> None:
+        self.recipe, self.record = recipe, record
+        self.code = code = Builder()
+        self.steps = recipe.input("steps")
+        self.state = code.locals(recipe.initial_state())
+        self.w = recipe.iterate(self.state)
+        self.travel = (self.w - recipe.start).size()
+        self.kept, self.kept_step = code.locals(self.state), code.local(0)
+        self.final = code.locals(self.w)
+        self.curvature = code.locals([0] * (2 * len(self.w)))
+        self.resting, self.done = code.locals([FALSE, FALSE])
+        self.scale, self.move, self.peak, self.earlier_peak = code.locals([1, 0, 0, 0])
+        self.lost = ~is_finite(self.move)
+        self.floor = FloorWatch(code, recipe) if recipe.stochastic else None
+
+    def write(self) -> Program:
+        code, recipe = self.code, self.recipe
+        self.run()
+        final_loss = code.local(recipe.loss.value(self.final))
+        diverged = code.local(self.lost | self.is_escaping(final_loss))
+        undecided = code.local(~self.resting & ~diverged)
+        orbit = _Orbit(self, undecided & ~recipe.noisy)
+        floored = FALSE
+        if self.floor:
+            floored = code.local(undecided & recipe.noisy & self.floor.reached(self.final))
+        reached, undefined = self.replay(diverged, orbit, floored)
+
+        verdict = select(self.resting, Verdict.CONVERGED, Verdict.UNFINISHED)
+        verdict = select(floored, Verdict.NOISE_FLOOR, verdict)
+        verdict = select(orbit.period > 0, Verdict.CYCLING, verdict)
+        verdict = select(diverged, select(undefined, Verdict.UNDEFINED, Verdict.DIVERGED), verdict)
+        overflowed = diverged & ~undefined & ~is_finite(final_loss)
+        code.store("verdict", verdict, "uint8")
+        code.store("steps", reached, "int32")
+        code.store("final_loss", select(overflowed, math.inf, final_loss))
+        if self.record:
+            code.store("period", orbit.period, "int32")
+        return code.finish()
+
+    def trace(self, k: Node) -> tuple[Traced, Node]:
+        """The next step, and its length."""
+        traced = self.recipe.trace(self.state, k)
+        return traced, (traced.step.iterate - self.w).size()
+
+    def run(self) -> None:
+        code = self.code
+        k = code.local(0, uniform=True)
+        traced, move = self.trace(k)
+        with code.loop():
+            self.checkpoint(traced, move, k)
+            code.leave_unless(~self.done & (k < self.steps))
+            with code.repeat(smaller(self.recipe.input("stride"), self.steps - k)):
+                self.record_step(traced, k)
+                code.set({self.state: traced.state, k: k + 1})
+        self.record_step(traced, k)
+        last = self.w.where(~self.lost | (k >= self.steps), NAN)
+        code.set({self.final: self.final.where(self.done & ~self.lost, last)})
+
+    def record_step(self, traced: Traced, k: Node) -> None:
+        if self.record:
+            for axis, value in enumerate(self.w):
+                self.code.store(f"weight{axis}", value, row=k)
+
+    def checkpoint(self, traced: Traced, move: Node, k: Node) -> None:
+        code, w, done = self.code, self.w, self.done
+        if self.floor:
+            self.floor.sample(traced.probe, traced.gradient, k / self.steps)
+        slow = code.local(~done & (move <= rest.tolerance(w, self.recipe.start, rest.REST)))
+        code.set(
+            {
+                self.move: move,
+                self.peak: larger(self.travel, self.peak),
+                self.resting: self.resting & done,
+            }
+        )
+        with code.when(equal(k, 0)):
+            code.set({self.scale: larger(self.move, 1)})
+        with code.when(k <= 0.75 * self.steps):
+            code.set({self.earlier_peak: self.peak})
+        with code.when(slow):
+            self.look_closer(slow)
+        ordinary = ~self.resting & ~self.lost & ~self.is_far()
+        code.set(
+            {
+                self.kept: self.state.where(ordinary, self.kept),
+                self.kept_step: select(ordinary, k, self.kept_step),
+                done: done | self.lost,
+            }
+        )
+
+    def look_closer(self, slow: Node) -> None:
+        code, recipe = self.code, self.recipe
+        curvature = rest.normalised(recipe.loss.hessian(self.w))
+        code.set({self.curvature: curvature.where(slow, self.curvature)})
+        code.set({self.resting: self.resting | (slow & self.is_at_rest(self.move, rest.REST))})
+        if not self.record:
+            safe = rest.is_contracting(recipe, self.curvature) & ~recipe.noisy
+            stop = slow & safe & (recipe.input("stop_early") > 0)
+            stop &= self.is_at_rest(self.move, rest.SETTLED)
+            code.set({self.done: self.done | stop, self.final: self.w.where(stop, self.final)})
+
+    def is_far(self) -> Node:
+        return self.travel > FAR * self.scale
+
+    def is_at_rest(self, move: Node, share: float) -> Node:
+        within = rest.tolerance(self.w, self.recipe.start, share)
+        gradient = self.recipe.loss.gradient(self.w)
+        stationary = rest.is_stationary(self.w, gradient, self.curvature, within)
+        return (move <= within) & stationary & is_finite(within)
+
+    def is_escaping(self, final_loss: Node) -> Node:
+        """Far, still growing, and not simply gathering speed towards a distant minimum."""
+        code, loss, start = self.code, self.recipe.loss, self.recipe.start
+        escaping = code.local(~self.resting & ~self.lost & (self.peak > FAR * self.scale))
+        code.set({escaping: escaping & (self.peak > GROWTH * self.earlier_peak)})
+        with code.when(escaping):
+            origin = code.locals(start)  # as locals, so that only escaping runs evaluate them
+            higher = ~(loss.relief(self.final) <= loss.relief(origin))
+            steeper = loss.gradient(self.final).size() > loss.gradient(origin).size()
+            code.set({escaping: escaping & (higher | steeper | (self.move > RUNAWAY * self.scale))})
+        return escaping | (~self.resting & equal(abs(final_loss), math.inf))
+
+    def replay(self, diverged: Node, orbit: "_Orbit", floored: Node) -> tuple[Node, Node]:
+        """The step at which the verdict was reached, and whether the run left the domain."""
+        code, recipe = self.code, self.recipe
+        cycling = orbit.period > 0
+        afresh = cycling | floored
+        code.set({self.state: recipe.initial_state().where(afresh, self.kept)})
+        k = code.local(select(afresh, 0, self.kept_step))
+        reached, undefined = code.local(self.steps), code.local(FALSE)
+        seeking = code.local(self.resting | diverged | afresh)
+        traced, move = self.trace(k)
+        with code.loop():
+            code.leave_unless(seeking)
+            code.compute(*traced.state)
+            ends = ~is_finite(move)
+            found = code.local(diverged & self.is_far())
+            for case, test in (
+                (self.resting, self.is_at_rest(move, rest.REST)),
+                (cycling, orbit.is_revisited(traced.step.iterate, RETURN)),
+                *([(floored, self.floor.touches(traced.probe))] if self.floor else []),
+            ):
+                with code.when(case & seeking):
+                    code.set({found: found | (case & test)})
+            outside = recipe.loss.is_undefined(traced.probe)
+            left = seeking & ends & outside
+            first = smaller(select(found, k, select(ends, k + 1, reached)), reached)
+            # A run that was lost far away may yet turn out to have left the domain.
+            over = found if outside is FALSE else found & ~self.lost
+            code.set(
+                {
+                    reached: select(left, k, select(seeking, first, reached)),
+                    undefined: undefined | left,
+                    seeking: seeking & ~over & ~ends & (k < self.steps),
+                    self.state: traced.state,
+                    k: smaller(k + 1, self.steps),
+                }
+            )
+        return reached, undefined
+
+
+class _Orbit:
+    """Runs on from step K until the run comes back to where it was, moving as it was."""
+
+    def __init__(self, run: _Trajectory, candidate: Node) -> None:
+        code = run.code
+        self._w = run.w
+        self._here, self._next = run.final, code.locals(run.final)
+        self._size, self.period = code.locals([0, 0])
+        seeking, near = code.locals([candidate, candidate])
+        turns = code.local(0, uniform=True)
+        traced = run.recipe.trace(run.state, run.steps + turns)
+        following = traced.step.iterate
+        with code.when(seeking), code.repeat(run.recipe.input("longest_period") + 1):
+            with code.when(near):
+                code.set({self._next: following.where(equal(turns, 0), self._next)})
+                # The first near return decides, or a closing cycle would pass for a longer one.
+                back = seeking & self.is_revisited(following, NEAR_RETURN)
+                closed = back & self.is_revisited(following, RETURN)
+                code.set(
+                    {self.period: select(closed, turns, self.period), seeking: seeking & ~back}
+                )
+            gap = (following - self._here).size()
+            size = larger(gap, self._size)
+            code.set({near: gap < 2 * NEAR_RETURN * size, self._size: size})
+            code.set({run.state: traced.state, turns: turns + 1})
+
+    def is_revisited(self, following: Vector, share: float) -> Node:
+        grain = rest.resolution(self._here)
+        gap = larger((self._w - self._here).size(), (following - self._next).size())
+        return (gap <= share * self._size + grain) & (self._size > grain / NEAR_RETURN)

@@ -1,0 +1,22 @@
+"""The stated limits on a computation's size. Formulas have theirs in core/expr."""
+
+from core.errors import UserError
+
+MOST_STEPS = 100_000
+MOST_RUNS = 100
+MOST_CELLS = 4096 * 4096
+BUDGET = 10**11  # cells × steps
+LARGEST_SCENE_FILE = 1_000_000  # bytes
+
+
+def check_budget(cells: int, cost: float) -> None:
+    if cells > MOST_CELLS:
+        raise UserError(
+            "{cells:,} cells are more than the limit of {limit:,}", cells=cells, limit=MOST_CELLS
+        )
+    if cells * cost > BUDGET:
+        raise UserError(
+            "cells × steps comes to {work:.3g}, and the limit is {limit:.0e}",
+            work=cells * cost,
+            limit=BUDGET,
+        )

@@ -1,0 +1,31 @@
+"""Gradient descent, exact and stochastic: w ← w − γ g."""
+
+from dataclasses import replace
+
+from core.errors import translatable
+from core.expr.graph import ZERO, Node
+from core.expr.vector import Vector
+from core.optimizers.rule import NOISE, STEP_SIZE, Memory, Oracle, Rule, Settings, Step
+
+
+def _descend(w: Vector, memory: Memory, h: Settings, k: Node, oracle: Oracle) -> Step:
+    push = h["lr"] * oracle.gradient(w)
+    return Step(w - push, {}, {"gradient": -push})
+
+
+GD = Rule(
+    name="gd",
+    title=translatable("GD"),
+    latex=r"w \leftarrow w - γ\,{∇}f(w)",
+    step=_descend,
+    hyperparameters=(STEP_SIZE,),
+    optional=(),
+    characteristic=lambda h, curvature: (1 - h["lr"] * curvature, ZERO),
+)
+SGD = replace(
+    GD,
+    name="sgd",
+    title=translatable("SGD"),
+    latex=r"w \leftarrow w - γ\,({∇}f(w) + σ\,ξ)",
+    hyperparameters=(STEP_SIZE, NOISE),
+)

@@ -1,0 +1,1 @@
+"""The scene: all that is needed to reproduce what is on screen."""

@@ -1,0 +1,98 @@
+"""Finds minima, and tells what kind of stationary point a point is."""
+
+import numpy as np
+
+from core.engines.job import Array
+from core.scene.model import Region
+from core.terrain.sample import Sampler, compass, extent, grid
+
+SEARCH_ROUNDS = 70
+PRECISION = 1e-7  # of the region's extent
+
+
+@np.errstate(all="ignore")
+def kinds_of(sampler: Sampler, points: Array, radius: Array | float) -> Array:
+    """Minimum, maximum, saddle or flat, from the slope outwards on a small circle.
+
+    Unlike the Hessian's signs, this also holds at kinks and where the curvature is 0.
+    """
+    values, vectors = sampler.curvatures(points)
+    stiff = abs(values) > 1e-4 * abs(values).max(-1, keepdims=True)
+    along = np.einsum("nij,ni->nj", vectors, sampler.gradient(points))
+    newton = np.einsum("nij,nj->ni", vectors, np.where(stiff, along / values, 0))
+    radius = np.reshape(radius, (-1, 1))
+    centres = points - np.where(abs(newton).sum(-1, keepdims=True) < radius / 10, newton, 0)
+    outwards = np.einsum("nij,kj->nki", vectors, compass(sampler.dimension, 16))
+    slopes = (sampler.gradient(centres[:, None] + radius[:, None] * outwards) * outwards).sum(-1)
+    slopes = np.nan_to_num(slopes)
+    level = 1e-10 * abs(slopes).max(-1, keepdims=True)
+    rises, falls = (slopes > level).any(-1), (slopes < -level).any(-1)
+    return np.asarray(np.take(["flat", "minimum", "maximum", "saddle"], rises + 2 * falls))
+
+
+@np.errstate(all="ignore")
+def descend(sampler: Sampler, seeds: Array, reach: Array) -> Array:
+    """The minima that Newton steps reach from the seeds, with a compass search for kinks."""
+    points: Array = seeds.astype(float)
+    radius = reach.astype(float)
+    heights = np.nan_to_num(sampler.relief(points), nan=np.inf)
+    active = np.isfinite(heights)
+    arrived = np.zeros_like(active)
+    directions = compass(sampler.dimension, 8)
+    for _ in range(SEARCH_ROUNDS):
+        if not active.any():
+            break
+        here, size = points[active], radius[active, None, None]
+        values, vectors = sampler.curvatures(here)
+        along = np.einsum("nij,ni->nj", vectors, sampler.gradient(here))
+        along = np.clip(np.nan_to_num(along / abs(values)), -4 * size[:, 0], 4 * size[:, 0])
+        newton = -np.einsum("nij,nj->ni", vectors, along)[:, None]
+        moves = np.concatenate([newton, newton / 2, newton / 8, size * directions], axis=1)
+        tried = np.nan_to_num(sampler.relief(here[:, None] + moves), nan=np.inf, neginf=np.inf)
+        move, lowest = moves[np.arange(len(here)), tried.argmin(1)], tried.min(1)
+        better = lowest < heights[active]
+        points[active] = np.where(better[:, None], here + move, here)
+        heights[active] = np.minimum(lowest, heights[active])
+        length = np.minimum(1.5 * abs(move).sum(-1), np.maximum(reach[active], abs(here).sum(-1)))
+        radius[active] = np.where(better, length, radius[active] / 8)
+        arrived |= active & (radius < PRECISION * reach + 1e-14 * abs(points).sum(-1))
+        active &= ~arrived
+    points, reach = points[arrived], reach[arrived]
+    if not len(points):
+        return points
+    grain = 1e-4 * reach + 1e-11 * abs(points).sum(-1)
+    found = kinds_of(sampler, points, grain) == "minimum"
+    return _isolated(sampler, points[found], 100 * grain[found])
+
+
+def _isolated(sampler: Sampler, points: Array, grain: Array) -> Array:
+    """One point for each minimum, lowest first, and only one for a whole level valley floor."""
+    if not len(points):
+        return points
+    near = abs(points[:, None] - points).sum(-1) <= np.minimum(grain[:, None], grain)
+    points = points[~np.tril(near, -1).any(1)]
+    points = points[np.argsort(abs(points).sum(-1), kind="stable")]
+    values, _ = sampler.curvatures(points)
+    level = (values[:, -1] > 0) & (abs(values[:, 0]) < 1e-7 * values[:, -1])
+    if level.sum() > 4:
+        points = points[~level | (level.cumsum() == 1)]
+    heights = sampler.relief(points)
+    ties = 1e-9 * max(abs(heights).max(), np.ptp(heights)) + 1e-12 * values.max()
+    ranks = np.where(heights <= heights.min() + ties, -np.inf, heights)
+    return np.take(points, np.argsort(ranks, kind="stable"), axis=0)
+
+
+def minima_in(sampler: Sampler, region: Region) -> Array:
+    """The minima inside a region, sought from the dips of a grid over it."""
+    points = grid(region, 512 if sampler.dimension == 1 else 64)
+    heights = np.nan_to_num(sampler.relief(points), nan=np.inf)
+    padded = np.pad(heights, 1, constant_values=np.inf)
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (3,) * sampler.dimension)
+    windows = windows.reshape(*heights.shape, -1)
+    dips = (heights <= windows.min(-1)) & (heights < np.sort(windows)[..., -1])
+    seeds: Array = points[dips][np.argsort(heights[dips])][:400]
+    if not len(seeds):
+        return seeds
+    found = descend(sampler, seeds, np.full(len(seeds), extent(region) / 64))
+    low, high = np.transpose(region)
+    return np.compress(((found >= low) & (found <= high)).all(-1), found, axis=0)

@@ -1,0 +1,95 @@
+"""Increasing maps of the loss, which give colours, heights and axes a usable range."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.engines.job import Array
+
+
+@dataclass(frozen=True)
+class Warp:
+    """Takes `low` to 0 and `low + span` to 1; linearly for a small `bend`, else like a log."""
+
+    low: float
+    span: float
+    bend: float
+
+    @np.errstate(all="ignore")
+    def __call__(self, values: Array) -> Array:
+        share = (values / self.span - self.low / self.span) * self.bend
+        return np.asarray(np.arcsinh(share) / np.arcsinh(self.bend))
+
+    def inverse(self, shares: Array) -> Array:
+        return np.asarray(
+            self.low + self.span * np.sinh(shares * np.arcsinh(self.bend)) / self.bend
+        )
+
+
+@np.errstate(all="ignore")
+def fit_warp(values: Array, median_at: float) -> Warp:
+    """The gentlest warp that lifts the median value at least to `median_at`."""
+    finite = values[np.isfinite(values)]
+    if not finite.size:
+        return Warp(0, 1, 1e-3)
+    lowest, low, median, high, highest = np.percentile(
+        finite, [0, 1, 50, 99, 100], method="nearest"
+    )
+    # The extremes count unless they are the tip of a pole.
+    low = lowest if low - lowest <= 30 * (high - low) or high == low else low
+    high = highest if highest - high <= 3 * (high - low) or high == low else high
+    span = float(min(high - low, 1.7e308)) or abs(float(low)) or 1.0
+    bends = np.geomspace(1e-1, 1e30, 125)
+    lifted = np.arcsinh((median / span - low / span) * bends) / np.arcsinh(bends)
+    return Warp(float(low), span, float(bends[np.argmax(lifted >= median_at)]))
+
+
+@dataclass(frozen=True)
+class LossAxis:
+    """Decades of the loss above `base`. It is linear within `unit` of it, and mirrored below."""
+
+    base: float
+    unit: float
+    bottom: float
+    top: float
+
+    @np.errstate(all="ignore")
+    def __call__(self, losses: Array) -> Array:
+        return _decades(losses - self.base, self.unit)
+
+    def ticks(self, most: int) -> list[tuple[float, float]]:
+        """Positions, and the powers of ten (or 0) that stand there."""
+        first = round(np.log10(self.unit))
+        every = max(1, int(np.ceil((self.top - self.bottom) / most)))
+        powers = np.array([10.0**n for n in range(first, 309) if n % every == 0])
+        gaps = np.concatenate([-powers, [0], powers])
+        places = _decades(gaps, self.unit)
+        shown = (places >= self.bottom) & (places <= self.top)
+        if self.bottom <= 0:
+            shown &= (abs(places) >= 0.7 * every) | (gaps == 0)
+        return list(zip(places[shown].tolist(), gaps[shown].tolist(), strict=True))
+
+
+@np.errstate(all="ignore")
+def _decades(gaps: Array, unit: float) -> Array:
+    return np.asarray(np.sign(gaps) * (np.log10(abs(gaps) + unit) - np.log10(unit)))
+
+
+@np.errstate(all="ignore")
+def fit_loss_axis(settled: list[Array], diverging: list[Array], lowest: float | None) -> LossAxis:
+    """Diverging runs get three decades to fly out of, so that the others stay readable."""
+    values = np.concatenate([[], *settled, *(losses[:1] for losses in diverging)])
+    values = values[np.isfinite(values)]
+    if not values.size:
+        return LossAxis(0, 0.1, 0, 2)
+    base = lowest if lowest is not None and abs(lowest) > 1e-13 * abs(values).max() else 0.0
+    gaps = values - base
+    largest = float(abs(gaps).max()) or abs(base) or 1.0
+    smallest = float(np.min(abs(gaps), initial=largest, where=gaps != 0))
+    floor = max(smallest / 100, largest * 1e-14, abs(base) * 1e-13, 1e-307)
+    unit = 10.0 ** np.floor(np.log10(floor))
+    wild = np.concatenate([[], *diverging]) - base
+    gaps = np.concatenate([gaps, np.clip(wild[~np.isnan(wild)], -1e3 * largest, 1e3 * largest)])
+    places = _decades(gaps[np.isfinite(gaps)], unit)
+    bottom, top = np.floor(places.min() + 1e-2), np.ceil(places.max())
+    return LossAxis(base, float(unit), float(bottom), float(max(top, bottom + 1)))

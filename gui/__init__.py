@@ -1,0 +1,1 @@
+"""The Qt window. It draws what the core computes."""

@@ -1,0 +1,146 @@
+"""The menus, as one table of actions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from core.engines.choice import CHOICES
+from gui.text import tr
+from gui.views.catalogue import VIEWS
+
+if TYPE_CHECKING:
+    from gui.window import Window
+
+Key = QKeySequence.StandardKey
+
+
+class Action(NamedTuple):
+    name: str
+    title: str
+    run: Callable[[], object]
+    keys: tuple[str | QKeySequence.StandardKey, ...] = ()
+    checked: Callable[[], bool] | None = None
+
+
+def _table(window: Window) -> dict[str, list[Action | None]]:
+    session, files = window.session, window.files
+    document, playback, laboratory = session.document, session.playback, session.laboratory
+    engines = {
+        "auto": tr("Automatic"),
+        "numpy": tr("numpy: the reference"),
+        "native": tr("native: machine code"),
+        "cupy": tr("cupy: the GPU"),
+    }
+    themes = {"system": tr("System theme"), "light": tr("Light theme"), "dark": tr("Dark theme")}
+
+    def is_shown(name: str) -> bool:
+        return window.views.chips[name].isChecked()
+
+    def is_theme(name: str) -> bool:
+        return window.theme_name == name
+
+    def is_engine(name: str) -> bool:
+        return laboratory.choice == name
+
+    return {
+        tr("&File"): [
+            Action("open", tr("&Open…"), files.open, (Key.Open,)),
+            Action("save", tr("&Save"), files.save, (Key.Save,)),
+            Action("save-as", tr("Save &as…"), files.save_as, ("Ctrl+Shift+S",)),
+            None,
+            Action("quit", tr("&Quit"), window.close, ("Ctrl+Q",)),
+        ],
+        tr("&Edit"): [
+            Action("undo", tr("&Undo"), document.history.undo, (Key.Undo,)),
+            Action("redo", tr("&Redo"), document.history.redo, ("Ctrl+Shift+Z", "Ctrl+Y")),
+            None,
+            Action("formula", tr("&Type a loss"), window.focus_formula, ("Ctrl+L",)),
+            Action("gallery", tr("&Gallery…"), window.sidebar.landscape.open_gallery, ("Ctrl+G",)),
+        ],
+        tr("&View"): [
+            *(
+                Action(
+                    name,
+                    tr(kind.title),
+                    partial(window.views.toggle, name),
+                    (f"Ctrl+{number}",),
+                    partial(is_shown, name),
+                )
+                for number, (name, kind) in enumerate(VIEWS.items(), 1)
+            ),
+            None,
+            Action("reset", tr("&Reset zoom and camera"), window.reset_view, ("Ctrl+0",)),
+            Action(
+                "future",
+                tr("Show the path &ahead"),
+                lambda: document.look(future=not session.scene.view.future),
+                ("F",),
+                lambda: session.scene.view.future,
+            ),
+            None,
+            *(
+                Action(name, title, partial(window.choose_theme, name), (), partial(is_theme, name))
+                for name, title in themes.items()
+            ),
+        ],
+        tr("&Playback"): [
+            Action(
+                "play",
+                tr("&Play or pause"),
+                lambda: playback.set_playing(not playback.playing),
+                ("Space",),
+            ),
+            Action("forward", tr("One step &on"), lambda: playback.step(1), ("Right",)),
+            Action("back", tr("One step &back"), lambda: playback.step(-1), ("Left",)),
+            Action("rewind", tr("To the &start"), lambda: playback.seek(0), ("Home",)),
+            Action("end", tr("To the &end"), lambda: playback.step(playback.steps), ("End",)),
+            Action(
+                "loop",
+                tr("&Loop"),
+                lambda: playback.set_looping(not playback.looping),
+                ("L",),
+                lambda: playback.looping,
+            ),
+        ],
+        tr("E&ngine"): [
+            Action(
+                name,
+                engines[name],
+                partial(laboratory.choose_engine, name),
+                (),
+                partial(is_engine, name),
+            )
+            for name in CHOICES
+        ],
+    }
+
+
+def build_menus(window: Window) -> tuple[dict[str, QAction], list[QMenu]]:
+    actions, menus = {}, []
+    for title, rows in _table(window).items():
+        menu = window.menuBar().addMenu(title)
+        menus.append(menu)
+        for entry in rows:
+            if entry is None:
+                menu.addSeparator()
+                continue
+            action = actions[entry.name] = menu.addAction(entry.title)
+            action.setShortcuts([QKeySequence(key) for key in entry.keys])
+            action.triggered.connect(partial(_run, entry))
+            if entry.checked:
+                action.setCheckable(True)
+                menu.aboutToShow.connect(partial(_tick, action, entry.checked))
+    return actions, menus
+
+
+def _run(entry: Action, *_: object) -> None:
+    entry.run()
+
+
+def _tick(action: QAction, checked: Callable[[], bool]) -> None:
+    action.setChecked(checked())

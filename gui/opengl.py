@@ -1,0 +1,52 @@
+"""Asks for the OpenGL that the 3D view needs. `doctor` runs this module to see what it gets."""
+
+import os
+import sys
+
+from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext, QSurfaceFormat
+
+from core.errors import UserError
+
+_RENDERER = 0x1F01
+
+
+def surface_format() -> QSurfaceFormat:
+    wanted = QSurfaceFormat()
+    wanted.setVersion(*((4, 1) if sys.platform == "darwin" else (3, 3)))
+    wanted.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
+    return wanted
+
+
+def require_display() -> None:
+    """Qt would abort the process instead."""
+    names = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, names)):
+        raise UserError("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set")
+
+
+def describe_opengl() -> str:
+    """The version and the renderer. Raises if they will not do."""
+    context, surface = QOpenGLContext(), QOffscreenSurface()
+    context.setFormat(surface_format())
+    surface.setFormat(surface_format())
+    if not context.create():
+        raise UserError("this display offers no OpenGL")
+    surface.create()
+    version = context.format().majorVersion(), context.format().minorVersion()
+    if version < (3, 3) or context.isOpenGLES() or not context.makeCurrent(surface):
+        raise UserError(
+            "OpenGL 3.3 is needed, and this driver has {found}", found="{}.{}".format(*version)
+        )
+    renderer = context.functions().glGetString(_RENDERER)
+    context.doneCurrent()
+    return "{}.{}, {}".format(*version, renderer)
+
+
+if __name__ == "__main__":
+    try:
+        require_display()
+        application = QGuiApplication([])
+        print(describe_opengl())
+    except UserError as error:
+        print(error)
+        sys.exit(1)

@@ -1,0 +1,90 @@
+"""The formula's field, its typeset form, and what is wrong with it."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QWidget
+
+from core.errors import FormulaError, UserError
+from core.expr.latex import symbol_latex, to_latex
+from core.scene.edits import with_loss
+from gui.state.session import Session
+from gui.text import explain, tr
+from gui.widgets.number_field import Field
+from gui.widgets.parts import column, label, row, styled
+from gui.widgets.typeset import Typeset
+
+TYPING_PAUSE = 450  # milliseconds
+
+
+class FormulaEditor(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._shown = ""
+        self._gesture = object()
+        self._point_out = False
+        self.field = Field()
+        self.field.setAccessibleName(tr("Loss formula"))
+        self.field.setPlaceholderText(tr("Type a loss, such as x^2 + 10y^2"))
+        self.field.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
+        self.typeset = Typeset(16)
+        self.message = label(role="alarm", wrap=True)
+        self.setLayout(column(row(label("f ="), self.field), self.message, self.typeset))
+        self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE)
+        self._pause.timeout.connect(self._apply)
+        self.field.textEdited.connect(self._typed)
+        self.field.returnPressed.connect(self._enter)
+        session.document.worker.failed.connect(self._complain)
+        session.document.changed.connect(self._follow_scene)
+        self._follow_scene()
+
+    def _follow_scene(self) -> None:
+        scene = self._session.scene
+        if scene.loss == self._shown:
+            return
+        self._shown = scene.loss
+        if not (self.field.hasFocus() and self.field.isModified()):
+            self.reset()
+        formula = scene.landscape.loss.formula
+        weights = ", ".join(map(symbol_latex, formula.weights))
+        self.typeset.show_latex(f"f({weights}) = {to_latex(formula.syntax)}")
+
+    def reset(self) -> None:
+        self._pause.stop()
+        self._gesture = object()
+        self.field.setText(self._session.scene.loss)
+        self.field.setCursorPosition(0)
+        self._complain(None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.reset()
+        else:
+            super().keyPressEvent(event)
+
+    def _typed(self) -> None:
+        self._point_out = False
+        self._session.document.worker.cancel()
+        self._pause.start()
+
+    def _enter(self) -> None:
+        self._point_out = True
+        self._apply()
+        self._gesture = object()
+        self.field.setModified(False)
+
+    def _apply(self) -> None:
+        self._pause.stop()
+        self._complain(None)
+        text = self.field.text()
+        if text != self._session.scene.loss:
+            self._session.document.edit_later(
+                lambda scene: with_loss(scene, text), tr("Type a loss"), self._gesture
+            )
+
+    def _complain(self, error: UserError | None) -> None:
+        self.message.setText(explain(error) if error else "")
+        self.message.setVisible(error is not None)
+        styled(self.field, "mistaken", error is not None)
+        if isinstance(error, FormulaError) and self._point_out:
+            self.field.setCursorPosition(error.position)

@@ -1,0 +1,126 @@
+"""The sidebar's first card: the landscape, its constants, the start and the seed."""
+
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
+
+from core.gallery import GALLERY, Knob, entry_with
+from core.numbers import read_count
+from core.scene.edits import with_constant, with_entry, with_start_in_view
+from gui.panels.formula_editor import FormulaEditor
+from gui.panels.gallery import Gallery
+from gui.state.session import Session
+from gui.text import tr
+from gui.widgets.icons import IconButton
+from gui.widgets.number_field import NumberField
+from gui.widgets.parts import column, discard, label, row
+from gui.widgets.scales import LinearScale, LogScale, Scale
+from gui.widgets.value_slider import ValueSlider
+
+PLAIN_KNOB = Knob(1, -5, 5)
+
+
+class LandscapeCard(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._session = session
+        self._loss = ""
+        self.sliders: dict[str, ValueSlider] = {}
+        self.gallery = Gallery(self)
+        self.gallery.chosen.connect(self._choose)
+        self.gallery_button = IconButton("open", tr("Choose a landscape from the gallery"))
+        self.gallery_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.gallery_button.clicked.connect(self.open_gallery)
+        self.editor = FormulaEditor(session)
+        self._constants = column(spacing=1)
+        self.start = [
+            NumberField(tr("start"), partial(self._set_start, axis), 62) for axis in range(2)
+        ]
+        self.seed = NumberField(tr("seed"), self._set_seed, 52, read_count)
+        self.seed.setToolTip(tr("Another seed draws other noise"))
+        self.setLayout(
+            column(
+                row(label(tr("Landscape"), "title"), None, self.gallery_button),
+                self.editor,
+                self._constants,
+                row(
+                    label(tr("start"), "note"),
+                    *self.start,
+                    None,
+                    label(tr("seed"), "note"),
+                    self.seed,
+                ),
+                margins=(10, 5, 8, 8),
+            )
+        )
+        session.document.changed.connect(self._follow_scene)
+        self._follow_scene()
+
+    def open_gallery(self) -> None:
+        self.gallery.open_under(self.gallery_button, self._session.theme)
+
+    def _choose(self, name: str) -> None:
+        session = self._session
+        session.document.worker.cancel()
+        session.document.edit(with_entry(session.scene, GALLERY[name]), tr("Choose a landscape"))
+        self.editor.reset()
+        session.playback.seek(0)
+
+    def _follow_scene(self) -> None:
+        scene = self._session.scene
+        entry = entry_with(scene.loss)
+        knobs = {name: entry.knobs[name] if entry else PLAIN_KNOB for name in scene.constants}
+        if scene.loss != self._loss:
+            self._loss = scene.loss
+            self.gallery_button.setText(tr(entry.title) if entry else tr("Gallery"))
+            self._make_sliders(knobs)
+        for name, slider in self.sliders.items():
+            value = scene.constants[name]
+            slider.show_value(
+                value, None if slider.track.isSliderDown() else _scale(knobs[name], value)
+            )
+        for axis, field in enumerate(self.start):
+            field.setHidden(axis >= len(scene.start))
+            field.show_value(scene.start[min(axis, len(scene.start) - 1)])
+        self.seed.show_value(scene.seed)
+
+    def _make_sliders(self, knobs: dict[str, Knob]) -> None:
+        for slider in self.sliders.values():
+            discard(slider)
+        self.sliders = {
+            name: ValueSlider(
+                name,
+                tr(knob.meaning) or tr("constant"),
+                _scale(knob, 0),
+                partial(self._set_constant, name),
+            )
+            for name, knob in knobs.items()
+        }
+        for slider in self.sliders.values():
+            self._constants.addWidget(slider)
+
+    def _set_constant(self, name: str, value: float, gesture: object) -> None:
+        scene = with_constant(self._session.scene, name, value)
+        self._session.document.edit(scene, tr("Change {symbol}", symbol=name), gesture)
+
+    def _set_start(self, axis: int, value: float) -> None:
+        scene = self._session.scene
+        start = (*scene.start[:axis], value, *scene.start[axis + 1 :])
+        self._session.document.edit(with_start_in_view(scene, start), tr("Move the start"))
+
+    def _set_seed(self, seed: float) -> None:
+        self._session.document.edit(
+            replace(self._session.scene, seed=int(seed)), tr("Change the seed")
+        )
+
+
+def _scale(knob: Knob, value: float) -> Scale:
+    if knob.logarithmic:
+        return LogScale(knob.low, knob.high)
+    if knob.low <= value <= knob.high:
+        return LinearScale(knob.low, knob.high)
+    reach = LogScale.around(abs(value), 1, 1).high
+    return LinearScale(-reach, reach)

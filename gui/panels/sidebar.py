@@ -1,0 +1,76 @@
+"""The column of cards: the landscape, then one for each run."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QScrollArea, QSizePolicy, QWidget
+
+from core.optimizers import RULES
+from core.scene.edits import with_new_run
+from gui.panels.landscape_card import LandscapeCard
+from gui.panels.run_card import RunCard, card_key
+from gui.state.session import Session
+from gui.text import tr
+from gui.widgets.parts import column, discard, text_button
+
+WIDTH = 330
+
+
+class Sidebar(QScrollArea):
+    def __init__(self, session: Session) -> None:
+        super().__init__(widgetResizable=True)
+        self._session = session
+        self._cards: dict[tuple[object, ...], RunCard] = {}
+        self.landscape = LandscapeCard(session)
+        self.add_button = text_button(tr("+ Add an optimizer"), "add")
+        self.add_button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        menu = QMenu(self)
+        for name, rule in RULES.items():
+            menu.addAction(tr(rule.title), partial(self.add_run, name))
+        self.add_button.setMenu(menu)
+        self._runs = column(spacing=6)
+        content = QWidget()
+        content.setObjectName("sidebar")
+        content.setLayout(column(self.landscape, self._runs, self.add_button, None, spacing=6))
+        self.setWidget(content)
+        self.setFixedWidth(WIDTH)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for signal in (
+            session.document.changed,
+            session.laboratory.outcome_changed,
+            session.theme_changed,
+        ):
+            signal.connect(self._refresh)
+        session.playback.moved.connect(self._reveal_verdicts)
+        self._refresh()
+
+    @property
+    def cards(self) -> list[RunCard]:
+        return list(self._cards.values())
+
+    def add_run(self, optimizer: str) -> None:
+        self._session.document.edit_later(
+            partial(with_new_run, optimizer=optimizer), tr("Add a run")
+        )
+
+    def _refresh(self) -> None:
+        runs = {card_key(run): run for run in self._session.scene.runs}
+        if list(runs) != list(self._cards):
+            for card in self.cards:
+                self._runs.removeWidget(card)
+            for key in self._cards.keys() - runs.keys():
+                discard(self._cards[key])
+            self._cards = {
+                key: self._cards.get(key) or RunCard(self._session, run)
+                for key, run in runs.items()
+            }
+            for card in self.cards:
+                self._runs.addWidget(card)
+        for card in self.cards:
+            card.refresh()
+
+    def _reveal_verdicts(self) -> None:
+        if not self._session.scene.view.future:
+            for card in self.cards:
+                card.refresh_verdict()

@@ -1,0 +1,35 @@
+"""The status bar: which engine is in use, and what went wrong with it."""
+
+from PySide6.QtWidgets import QSizePolicy, QStatusBar
+
+from gui.state.laboratory import Laboratory
+from gui.text import explain, tr
+from gui.widgets.parts import label, text_button
+
+
+class Status(QStatusBar):
+    def __init__(self, laboratory: Laboratory) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._laboratory = laboratory
+        self.trouble = label(role="alarm")
+        self.trouble.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.trouble.setIndent(6)
+        self.engine = text_button("", "chip", tr("Choose the engine"))
+        self.addWidget(self.trouble, 1)
+        self.addPermanentWidget(self.engine)
+        laboratory.outcome_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        laboratory = self._laboratory
+        outcome = laboratory.outcome
+        troubles = [explain(laboratory.failure)] if laboratory.failure else []
+        if outcome:
+            troubles += [
+                tr("The {name} engine handed over: {reason}", name=name, reason=reason)
+                for name, reason in outcome.handovers.items()
+            ]
+        self.trouble.setText("; ".join(troubles))
+        self.trouble.setToolTip(self.trouble.text())
+        name = outcome.engine if outcome and outcome.engine else laboratory.choice
+        self.engine.setText(tr("Engine: {name}", name=name))

@@ -1,0 +1,1 @@
+"""What the window knows: the scene, its results and the playhead."""

@@ -1,0 +1,95 @@
+"""The scene being worked on: its history and its file."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from core.scene.edits import with_view
+from core.scene.model import Scene
+from core.scene.storage import save_scene
+from gui.state.worker import Worker
+
+
+class Document(QObject):
+    changed = Signal()
+
+    def __init__(self, scene: Scene, path: Path | None, parent: QObject) -> None:
+        super().__init__(parent)
+        self.scene = scene
+        self.path = path
+        self.history = QUndoStack(self)
+        self.worker = Worker(self)
+
+    def edit(self, scene: Scene, title: str, gesture: object = None) -> None:
+        """Edits in a row with the same gesture, such as those of one drag, undo as one."""
+        if scene != self.scene:
+            self.history.push(_Edit(self, scene, title, gesture))
+
+    def edit_later(
+        self, change: Callable[[Scene], Scene], title: str, gesture: object = None
+    ) -> None:
+        """For changes that survey the landscape, which takes too long to wait for."""
+        before = self.scene
+
+        def deliver(scene: Scene) -> None:
+            if self.scene is before:
+                self.edit(scene, title, gesture)
+            else:
+                self.edit_later(change, title, gesture)
+
+        self.worker.cancel()
+        self.worker.submit(lambda _: change(before), deliver)
+
+    def look(self, **changes: object) -> None:
+        """Changes the view, which is saved but is no step to undo."""
+        self.show(with_view(self.scene, **changes))
+
+    def show(self, scene: Scene) -> None:
+        if scene != self.scene:
+            self.scene = scene
+            self.changed.emit()
+
+    def load(self, scene: Scene, path: Path | None) -> None:
+        self.worker.cancel()
+        self.path = path
+        self.history.clear()
+        self.scene = scene
+        self.changed.emit()
+
+    def save(self, path: Path) -> None:
+        save_scene(self.scene, path)
+        self.path = path
+        self.history.setClean()
+        self.changed.emit()
+
+
+class _Edit(QUndoCommand):
+    def __init__(self, document: Document, after: Scene, title: str, gesture: object) -> None:
+        super().__init__(title)
+        self._document, self._gesture = document, gesture
+        self._before, self._after = document.scene, after
+
+    def id(self) -> int:
+        return 0
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        assert isinstance(other, _Edit)
+        if self._gesture is None or other._gesture != self._gesture:
+            return False
+        self._after = other._after
+        return True
+
+    def undo(self) -> None:
+        self._restore(self._before)
+
+    def redo(self) -> None:
+        self._restore(self._after)
+
+    def _restore(self, scene: Scene) -> None:
+        view = self._document.scene.view
+        if self._before.view.region != self._after.view.region:
+            view = replace(view, region=scene.view.region)
+        self._document.show(replace(scene, view=view))

@@ -1,0 +1,78 @@
+"""Keeps the results that several views share up to date with the scene."""
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from core.engines.choice import Engines
+from core.engines.job import Array, Control
+from core.errors import UserError
+from core.experiments.outcome import Outcome, ground_of, outcome_of
+from core.landscape import Landscape
+from core.terrain.sample import Sampler
+from core.terrain.stationary import minima_in
+from gui.state.document import Document
+from gui.state.worker import Worker
+
+
+class Laboratory(QObject):
+    outcome_changed = Signal()
+    minima_changed = Signal()
+
+    def __init__(self, document: Document, choice: str, parent: QObject) -> None:
+        super().__init__(parent)
+        self.choice = choice
+        self.outcome: Outcome | None = None
+        self.failure: UserError | None = None
+        self._document = document
+        self._minima: tuple[Landscape, Array] | None = None
+        self._asked: object = None
+        self._surveyed: object = None
+        self._paths, self._survey = Worker(self), Worker(self)
+        self._paths.failed.connect(self._fail)
+        document.changed.connect(self._refresh)
+        self._refresh()
+
+    def choose_engine(self, choice: str) -> None:
+        self.choice = choice
+        self._paths.cancel()
+        self._refresh()
+
+    def sampler(self, landscape: Landscape, control: Control) -> Sampler:
+        """For the landscape's pictures, which do not depend on the chosen engine being there."""
+        return Sampler(landscape, Engines("numpy"), control)
+
+    def minima(self, landscape: Landscape) -> Array:
+        """Rows of a minimum's weights and its loss, lowest first."""
+        if self._minima and self._minima[0] == landscape:
+            return self._minima[1]
+        return np.empty((0, len(landscape.weights) + 1))
+
+    def _refresh(self) -> None:
+        scene, choice = self._document.scene, self.choice
+        landscape, region = scene.landscape, scene.view.region
+        if self._asked != (asked := (ground_of(scene), scene.runs, choice)):
+            self._asked = asked
+            self._paths.submit(
+                lambda control: outcome_of(scene, choice, control, self.outcome), self._arrive
+            )
+
+        def find_minima(control: Control) -> tuple[Landscape, Array]:
+            sampler = self.sampler(landscape, control)
+            points = minima_in(sampler, region)
+            return landscape, np.column_stack([points, sampler.value(points)])
+
+        if self._surveyed != (landscape, region):
+            self._surveyed = landscape, region
+            self._survey.submit(find_minima, self._mark)
+
+    def _arrive(self, outcome: Outcome) -> None:
+        self.outcome, self.failure = outcome, None
+        self.outcome_changed.emit()
+
+    def _fail(self, error: UserError) -> None:
+        self.outcome, self.failure = None, error
+        self.outcome_changed.emit()
+
+    def _mark(self, minima: tuple[Landscape, Array]) -> None:
+        self._minima = minima
+        self.minima_changed.emit()

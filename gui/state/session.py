@@ -1,0 +1,42 @@
+"""What the views and panels of one window share."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from core.experiments.outcome import Outcome
+from core.landscape import Landscape
+from core.scene.model import Scene
+from gui.state.document import Document
+from gui.state.laboratory import Laboratory
+from gui.state.playback import Playback
+from gui.theme import LIGHT, Theme
+
+
+class Session(QObject):
+    theme_changed = Signal()
+
+    def __init__(self, scene: Scene, path: Path | None, engine: str, parent: QObject) -> None:
+        super().__init__(parent)
+        self.theme = LIGHT
+        self.document = Document(scene, path, self)
+        self.laboratory = Laboratory(self.document, engine, self)
+        self.playback = Playback(scene.steps, self)
+        self.document.changed.connect(self._follow_steps)
+
+    @property
+    def scene(self) -> Scene:
+        return self.document.scene
+
+    def outcome_on(self, landscape: Landscape | None) -> Outcome | None:
+        """The outcome, unless it belongs to another formula than the one being drawn."""
+        outcome = self.laboratory.outcome
+        fits = outcome and landscape and outcome.scene.landscape.loss is landscape.loss
+        return outcome if fits else None
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        self.theme_changed.emit()
+
+    def _follow_steps(self) -> None:
+        self.playback.set_steps(self.scene.steps)

@@ -1,0 +1,199 @@
+"""What the contour view and the curve view share: pan, zoom, a start to drag, and a readout."""
+
+import math
+
+import numpy as np
+from msgspec.structs import replace
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QShowEvent
+
+from core.engines.job import Array
+from core.experiments.outcome import Outcome
+from core.landscape import Landscape
+from core.scene.model import Region
+from gui.state.session import Session
+from gui.state.worker import Worker
+from gui.text import number, tick_label, tr
+from gui.theme import font
+from gui.views import marks
+from gui.views.geometry import Frame, inside
+from gui.views.trail_plot import TrailPlot
+
+GRAB_RADIUS = 14
+
+
+class LandscapePlot(TrailPlot):
+    dimension = 0
+
+    def __init__(self, session: Session, name: str) -> None:
+        self.landscape: Landscape | None = None  # the one on screen
+        self.readout = ""
+        self._region: Region = ()
+        self._asked: object = None
+        self._drag: object = None
+        self._pressed_at = QPointF()
+        self._over_start = False
+        super().__init__(session, name)
+        self.sampling, self._probing = Worker(self), Worker(self)
+        self.box.sigRangeChangedManually.connect(self._panned)
+        session.document.changed.connect(self._follow_scene)
+        session.laboratory.minima_changed.connect(self.invalidate)
+        self._follow_scene()
+
+    @property
+    def in_use(self) -> bool:
+        return len(self.session.scene.start) == self.dimension
+
+    def show_region(self, region: Region) -> None:
+        raise NotImplementedError
+
+    def resample(self, landscape: Landscape, region: Region, frame: Frame) -> None:
+        raise NotImplementedError
+
+    def start_point(self) -> Array:
+        raise NotImplementedError
+
+    def outcome(self) -> Outcome | None:
+        return self.session.outcome_on(self.landscape)
+
+    def arrived(self, landscape: Landscape) -> None:
+        if not self.landscape or self.landscape.loss is not landscape.loss:
+            self.retrace()
+        self.landscape = landscape
+        self.invalidate()
+
+    def _follow_scene(self) -> None:
+        if self.in_use:
+            if self._region != self.session.scene.view.region:
+                self._region = self.session.scene.view.region
+                self.show_region(self._region)
+            self._ask(self.frame)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow_scene()
+
+    def reframe(self, frame: Frame) -> None:
+        super().reframe(frame)
+        low, high = frame.window[1]
+        self.fit_left_axis(
+            [tick_label(end, 10 ** math.ceil(math.log10(high - low))) for end in (low, high)]
+        )
+        self._ask(frame)
+
+    def _ask(self, frame: Frame) -> None:
+        scene = self.session.scene
+        asked = (
+            scene.landscape,
+            scene.view.region,
+            frame.rect.width(),
+            frame.window[: self.dimension],
+        )
+        if self.in_use and self.isVisible() and frame.rect.height() > 2 and asked != self._asked:
+            self._asked = asked
+            self.resample(scene.landscape, scene.view.region, frame)
+
+    def _panned(self) -> None:
+        window = self.frame.window[: self.dimension]
+        if all(
+            1e-13 * max(abs(low), abs(high), 1e-280) < high - low < 1e300 for low, high in window
+        ):
+            self._region = window
+            self.session.document.look(region=window)
+        else:
+            self.show_region(self._region)
+
+    def paint_landmarks(self, painter: QPainter, frame: Frame, across: str, upward: str) -> None:
+        theme, rect = self.session.theme, frame.rect
+        minima = (
+            self.session.laboratory.minima(self.landscape) if self.landscape else np.empty((0, 2))
+        )
+        pixels = frame.to_pixels(minima[:, :2])
+        for pixel, loss in zip(pixels, minima[:, -1], strict=True):
+            lowest = math.isclose(loss, minima[0, -1], rel_tol=1e-9, abs_tol=1e-12)
+            marks.draw_minimum(painter, marks.point(pixel), theme, lowest=lowest)
+        for text, corner in ((across, rect.bottomRight()), (upward, rect.topLeft())):
+            box = marks.label_box(text, font(12), corner, rect.adjusted(3, 3, -3, -3))
+            marks.draw_label(painter, box, text, font(12), QColor(theme.muted), theme)
+
+    def paint_under_heads(self, painter: QPainter, frame: Frame) -> None:
+        theme = self.session.theme
+        if self.in_use and inside(start := frame.to_pixels(self.start_point()), frame.rect):
+            marks.draw_start(painter, marks.point(start), theme, lit=self._over_start)
+        if self.readout:
+            box = marks.label_box(
+                self.readout, font(12), frame.rect.topRight(), frame.rect.adjusted(5, 5, -5, -5)
+            )
+            marks.draw_label(painter, box, self.readout, font(12), QColor(theme.ink), theme)
+
+    def _is_on_start(self, pixel: QPointF) -> bool:
+        offset = self.frame.to_pixels(self.start_point()) - (pixel.x(), pixel.y())
+        return bool(np.hypot(*offset) <= GRAB_RADIUS)
+
+    def _point_at(self, pixel: QPointF) -> tuple[float, ...]:
+        """With no more digits than a pixel can mean."""
+        frame = self.frame
+        low, high = frame.window[0]
+        digits = -math.floor(math.log10((high - low) / frame.rect.width()))
+        return tuple(round(value, digits) + 0.0 for value in frame.to_data(pixel)[: self.dimension])
+
+    def _move_start(self, pixel: QPointF) -> None:
+        scene = replace(self.session.scene, start=self._point_at(pixel))
+        self.session.document.edit(scene, tr("Move the start"), self._drag)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = event.position()
+        if event.button() == Qt.MouseButton.LeftButton and self._is_on_start(event.position()):
+            self._drag = object()
+        else:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._drag:
+            self._move_start(event.position())
+        else:
+            super().mouseMoveEvent(event)
+        over = bool(self._drag) or self._is_on_start(event.position())
+        if over != self._over_start:
+            self._over_start = over
+            self.viewport().setCursor(
+                Qt.CursorShape.SizeAllCursor if over else Qt.CursorShape.ArrowCursor
+            )
+            self.redraw()
+        self._probe(event.position())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._drag:
+            self._drag = None
+            return
+        super().mouseReleaseEvent(event)
+        still = (event.position() - self._pressed_at).manhattanLength() < 4
+        if (
+            still
+            and event.button() == Qt.MouseButton.LeftButton
+            and self.frame.rect.contains(event.position())
+        ):
+            self._move_start(event.position())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self._probing.cancel()
+        self._read_out("")
+
+    def _probe(self, pixel: QPointF) -> None:
+        landscape, at = self.session.scene.landscape, self._point_at(pixel)
+        if not self.in_use or not self.frame.rect.contains(pixel):
+            self._read_out("")
+            return
+        place = ", ".join(number(value, 15) for value in at)
+        self._probing.submit(
+            lambda control: self.session.laboratory.sampler(landscape, control).value(
+                np.array([at])
+            )[0],
+            lambda value: self._read_out(f"f({place}) = {number(value)}"),
+        )
+
+    def _read_out(self, text: str) -> None:
+        if text != self.readout:
+            self.readout = text
+            self.redraw()

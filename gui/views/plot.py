@@ -1,0 +1,125 @@
+"""A pyqtgraph plot whose still parts are painted once and kept."""
+
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QGraphicsView
+
+from gui.state.session import Session
+from gui.text import tick_label
+from gui.theme import font
+from gui.views.geometry import Frame
+
+
+class Axis(pg.AxisItem):  # type: ignore[misc]
+    def __init__(self, orientation: str) -> None:
+        super().__init__(orientation, maxTickLength=4)
+        self.setStyle(tickFont=font(11), maxTickLevel=0, tickTextOffset=4, tickAlpha=255)
+        self.setTickDensity(1.5)
+        self.setStyle(hideOverlappingLabels=12)
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [tick_label(value, spacing) for value in values]
+
+
+class Plot(pg.PlotWidget):  # type: ignore[misc]
+    """Subclasses paint in pixels: `paint_still` when invalidated, `paint_live` on every frame."""
+
+    def __init__(self, session: Session, name: str) -> None:
+        self._still: QImage | None = None
+        self._still_frame: Frame | None = None
+        axes = {side: Axis(side) for side in ("left", "bottom")}
+        super().__init__(axisItems=axes, enableMenu=False, background=None)
+        self.session = session
+        self.axes = axes
+        self.box: Any = self.plotItem.getViewBox()
+        self.setAccessibleName(name)
+        self.setMinimumSize(160, 110)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.plotItem.hideButtons()
+        self.plotItem.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
+        self.plotItem.layout.setContentsMargins(0, 2, 6, 0)
+        self.box.disableAutoRange()
+        axes["left"].setWidth(42)
+        axes["bottom"].setHeight(22)
+        session.theme_changed.connect(self.restyle)
+        self.restyle()
+
+    def restyle(self) -> None:
+        theme = self.session.theme
+        for axis in self.axes.values():
+            axis.setPen(QPen(QColor(theme.border), 1))
+            axis.setTextPen(QColor(theme.muted))
+        self.invalidate()
+
+    def fit_left_axis(self, labels: list[str]) -> None:
+        widest = max((QFontMetrics(font(11)).horizontalAdvance(text) for text in labels), default=0)
+        width = max(42, -(-(widest + 12) // 14) * 14)
+        if width != self.axes["left"].fixedWidth:
+            self.axes["left"].setWidth(width)
+
+    @property
+    def frame(self) -> Frame:
+        rect = self.box.mapRectToScene(self.box.rect())
+        return Frame(rect, tuple((float(low), float(high)) for low, high in self.box.viewRange()))
+
+    def invalidate(self) -> None:
+        self._still = None
+        self.redraw()
+
+    def redraw(self) -> None:
+        self.viewport().update()
+
+    def blank_layer(self) -> QImage:
+        ratio = self.devicePixelRatioF()
+        layer = QImage(self.viewport().size() * ratio, QImage.Format.Format_ARGB32_Premultiplied)
+        layer.setDevicePixelRatio(ratio)
+        layer.fill(0)
+        return layer
+
+    def painter_on(self, target: Any, frame: Frame) -> QPainter:
+        painter = QPainter(target)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setClipRect(frame.rect.toRect())
+        return painter
+
+    def reframe(self, frame: Frame) -> None:
+        """Called before painting when the size, the range or the pixel ratio has changed."""
+
+    def paint_still(self, painter: QPainter, frame: Frame) -> None:
+        """What lies under the axes."""
+
+    def paint_live(self, painter: QPainter, frame: Frame) -> None:
+        """What moves."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.scene().prepareForPaint()
+        frame = self.frame
+        if frame.rect.width() < 2 or frame.rect.height() < 2:
+            return
+        if frame != self._still_frame or (
+            self._still and self._still.devicePixelRatio() != self.devicePixelRatioF()
+        ):
+            self._still, self._still_frame = None, frame
+            self.reframe(frame)
+        if self._still is None:
+            self._still = self._render_still(frame)
+        with self.painter_on(self.viewport(), frame) as painter:
+            painter.setClipping(False)
+            painter.drawImage(0, 0, self._still)
+            painter.setClipping(True)
+            self.paint_live(painter, frame)
+
+    def _render_still(self, frame: Frame) -> QImage:
+        layer = self.blank_layer()
+        layer.reinterpretAsFormat(QImage.Format.Format_RGB32)
+        layer.fill(QColor(self.session.theme.paper))
+        with self.painter_on(layer, frame) as painter:
+            self.paint_still(painter, frame)
+            painter.setClipping(False)
+            whole = self.viewport().rect()
+            QGraphicsView.render(self, painter, QRectF(whole), whole)
+        return layer

@@ -1,0 +1,102 @@
+"""A quantity of each run against the step. A click or a drag moves the playhead."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
+
+from core.engines.job import Array
+from core.experiments.outcome import Outcome
+from core.experiments.paths import Path
+from gui.state.session import Session
+from gui.theme import faded, font
+from gui.views import marks
+from gui.views.geometry import Frame, Strokes, clip, dots
+from gui.views.trail_plot import TrailPlot
+
+
+def _envelope(pixels: Array) -> Array:
+    """The steps to draw: all, or the highest and the lowest of each column of pixels."""
+    group = int(len(pixels) / max(pixels[-1, 0] - pixels[0, 0], 1))
+    if group < 3:
+        return np.arange(len(pixels))
+    whole = len(pixels) // group * group
+    columns = pixels[:whole, 1].reshape(-1, group)
+    firsts = np.arange(0, whole, group)
+    extremes = [firsts + columns.argmin(1), firsts + columns.argmax(1)]
+    return np.unique(np.concatenate([[0, len(pixels) - 1], *extremes]))
+
+
+class StepPlot(TrailPlot):
+    def __init__(self, session: Session, name: str) -> None:
+        self.levels: list[float] = []
+        self.captions = ("", "")
+        super().__init__(session, name)
+        self.box.setMouseEnabled(x=False, y=False)
+        self.plotItem.layout.setContentsMargins(0, 6, 22, 0)  # room for the last tick's label
+
+    def outcome(self) -> Outcome | None:
+        return self.session.laboratory.outcome
+
+    def set_axes(
+        self,
+        across: float,
+        upward: tuple[float, float],
+        ticks: list[tuple[float, str]],
+        captions: tuple[str, str],
+    ) -> None:
+        self.levels, self.captions = [place for place, _ in ticks], captions
+        margin = 0.04 * (upward[1] - upward[0])
+        self.axes["left"].setTicks([ticks])
+        self.fit_left_axis([text for _, text in ticks])
+        self.box.setRange(
+            xRange=(0, across), yRange=(upward[0] - margin, upward[1] + margin), padding=0
+        )
+        self.reframe(self.frame)
+        self.invalidate()
+
+    def strokes_of(self, pixels: Array, path: Path, rect: QRectF) -> tuple[Strokes, Strokes]:
+        steps = _envelope(pixels)
+        lines, index, _ = clip(pixels[steps[:-1]], pixels[steps[1:]], rect)
+        roomy = len(pixels) > 1 and pixels[1, 0] - pixels[0, 0] >= 7
+        return Strokes(lines, steps[1:][index].astype(float)), dots(
+            pixels[: None if roomy else 1], rect, 1
+        )
+
+    def exit_of(self, head: Array, rect: QRectF) -> tuple[QPointF, float]:
+        x = float(np.clip(head[0], rect.left(), rect.right()))
+        if head[1] < rect.top():
+            return QPointF(x, rect.top()), -90
+        return (
+            (QPointF(x, rect.bottom()), 90) if head[1] > rect.bottom() else (QPointF(x, head[1]), 0)
+        )
+
+    def paint_still(self, painter: QPainter, frame: Frame) -> None:
+        theme, rect = self.session.theme, frame.rect
+        painter.setPen(QPen(faded(theme.border, 0.7), 1))
+        for level in self.levels:
+            y = round(frame.to_pixels(np.array([0, level]))[1]) + 0.5
+            painter.drawLine(QPointF(rect.left(), y), QPointF(rect.right(), y))
+
+    def paint_under_heads(self, painter: QPainter, frame: Frame) -> None:
+        theme, rect = self.session.theme, frame.rect
+        x = (
+            rect.left()
+            + rect.width() * self.session.playback.position / self.session.playback.steps
+        )
+        painter.setPen(QPen(faded(theme.muted, 0.45), 1))
+        painter.drawLine(QPointF(x, rect.top()), QPointF(x, rect.bottom()))
+        for text, corner in zip(self.captions, (rect.bottomLeft(), rect.topRight()), strict=True):
+            if text:
+                box = marks.label_box(text, font(11), corner, rect.adjusted(3, 1, -1, -3))
+                marks.draw_label(painter, box, text, font(11), QColor(theme.muted), theme)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            rect, playback = self.frame.rect, self.session.playback
+            playback.set_playing(False)
+            playback.seek(
+                round((event.position().x() - rect.left()) / rect.width() * playback.steps)
+            )

@@ -1,0 +1,148 @@
+"""The 3D view's window. A native GL window skips the compositing that makes GL widgets slow."""
+
+import math
+
+import numpy as np
+from msgspec.structs import replace
+from PySide6.QtCore import QPointF, QSizeF, Qt, QTimer, Signal
+from PySide6.QtGui import QExposeEvent, QMouseEvent, QWheelEvent
+from PySide6.QtOpenGL import QOpenGLWindow
+
+from core.errors import UserError
+from core.scene.model import Camera
+from core.terrain.relief import Surface, surface_of
+from gui.opengl import surface_format
+from gui.state.session import Session
+from gui.state.worker import Worker
+from gui.text import tr
+from gui.views.surface.renderer import Renderer, Shot
+from gui.views.surface.stage import Stage
+
+SETTLE = 200  # milliseconds of stillness before the surface is drawn at full quality
+DEGREES_A_PIXEL = 0.4
+
+
+class SurfaceView(QOpenGLWindow):
+    failed = Signal(object)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setFormat(surface_format())
+        self.session = session
+        self.surface: Surface | None = None
+        self.stage: Stage | None = None
+        self.complete = False
+        self._renderer: Renderer | None = None
+        self._staged: object = None
+        self._asked: object = None
+        self._press: tuple[QPointF, Camera] | None = None
+        self._orbiting = False
+        self.sampling = Worker(self)
+        self._settling = QTimer(self, singleShot=True, interval=SETTLE)
+        self._settling.timeout.connect(self.update)
+        self.frameSwapped.connect(session.playback.swapped)
+        session.playback.moved.connect(self._play)
+        session.document.changed.connect(self._follow_scene)
+        session.laboratory.outcome_changed.connect(self.update)
+        session.theme_changed.connect(self.update)
+
+    def _play(self) -> None:
+        if self.isExposed():
+            self.session.playback.expect_swap()
+            self.update()
+
+    def exposeEvent(self, event: QExposeEvent) -> None:
+        self._follow_scene()
+        super().exposeEvent(event)
+
+    def _follow_scene(self) -> None:
+        scene, laboratory = self.session.scene, self.session.laboratory
+        landscape, region = scene.landscape, scene.view.region
+        if self.isExposed() and len(region) == 2 and self._asked != (landscape, region):
+            self._asked = landscape, region
+            self.sampling.submit(
+                lambda control: surface_of(laboratory.sampler(landscape, control), region),
+                self._receive,
+            )
+        self.update()
+
+    def _receive(self, surface: Surface) -> None:
+        self.surface = surface
+        self.update()
+
+    def initializeGL(self) -> None:
+        try:
+            self._renderer, self._staged = Renderer(), None
+        except UserError as error:
+            self.failed.emit(error)
+
+    def release(self) -> None:
+        self.sampling.close()
+        if self._renderer:
+            self.makeCurrent()
+            self._renderer.release()
+            self._renderer = None
+            self.doneCurrent()
+
+    def paintGL(self) -> None:
+        session, scene = self.session, self.session.scene
+        if self._renderer is None:
+            return
+        if self.surface is None or len(scene.start) != 2 or self.size().isEmpty():
+            self._renderer.clear(session.theme.paper)
+            return
+        staged = self.surface, scene.view.camera, self.size()
+        if self.stage is None or staged != self._staged:
+            self._staged, self.stage = (
+                staged,
+                Stage(self.surface, scene.view.camera, QSizeF(self.size())),
+            )
+            self._settling.start()
+        outcome = session.outcome_on(self.surface.landscape)
+        runs = tuple((run.style, path) for run, path in outcome.shown) if outcome else ()
+        draft = self._settling.isActive() or self._orbiting
+        shot = Shot(
+            self.stage,
+            session.theme,
+            self.devicePixelRatio(),
+            draft,
+            runs,
+            scene.view.future,
+            scene.start,
+        )
+        finished = self._renderer.draw(shot, session.playback.position)
+        self.complete = finished and not draft
+        if not finished:
+            self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._press = event.position(), self.session.scene.view.camera
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._press:
+            origin, camera = self._press
+            moved = event.position() - origin
+            self._orbiting |= moved.manhattanLength() >= 4
+            if self._orbiting:
+                azimuth = math.remainder(camera.azimuth - DEGREES_A_PIXEL * moved.x(), 360)
+                elevation = min(max(camera.elevation + DEGREES_A_PIXEL * moved.y(), 0.0), 90.0)
+                self.session.document.look(
+                    camera=Camera(round(azimuth, 1), round(elevation, 1), camera.zoom)
+                )
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        clicked = self._press and not self._orbiting and event.button() == Qt.MouseButton.LeftButton
+        self._press, self._orbiting = None, False
+        self.update()
+        if clicked and self.stage and (share := self.stage.pick(event.position())) is not None:
+            low, high = np.transpose(self.stage.surface.region)
+            digits = 3 - math.floor(math.log10((high - low).min()))
+            start = tuple(round(float(value), digits) for value in low + share * (high - low))
+            self.session.document.edit(
+                replace(self.session.scene, start=start), tr("Move the start")
+            )
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        camera = self.session.scene.view.camera
+        zoom = min(max(camera.zoom * 1.001 ** event.angleDelta().y(), 0.25), 8.0)
+        self.session.document.look(camera=replace(camera, zoom=round(zoom, 3)))

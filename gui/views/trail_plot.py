@@ -1,0 +1,152 @@
+"""A plot of the runs' paths: faint ahead of the playhead, strong behind it, a marker on it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage, QPainter
+
+from core.engines.job import Array
+from core.experiments.outcome import Outcome
+from core.experiments.paths import Path
+from core.scene.model import Run
+from gui.state.session import Session
+from gui.theme import faded, font
+from gui.views import marks
+from gui.views.geometry import Frame, Strokes, at_edge, clip, dots, head_of, inside, visible_steps
+from gui.views.ink import Inking
+from gui.views.labels import place_labels
+from gui.views.plot import Plot
+
+LINE_WIDTH = 1.9
+DOT_RADIUS = 2.4
+FAINT = 0.3
+DENSE = 3000  # strokes; a trail with more is drawn as a hairline
+
+
+class Drawn(NamedTuple):
+    run: Run
+    path: Path
+    pixels: Array
+    lines: Strokes
+    dots: Strokes
+
+    @property
+    def width(self) -> float:
+        return 1 if len(self.lines.lines) > DENSE else LINE_WIDTH
+
+
+class TrailPlot(Plot):
+    def __init__(self, session: Session, name: str) -> None:
+        self._drawn: list[Drawn] | None = None
+        self._reusable: dict[Path, Drawn] = {}
+        self._labels: list[tuple[QRectF, float] | None] = []
+        self._titles: list[str] = []
+        self._layers: dict[bool, tuple[QImage, Inking]] = {}
+        super().__init__(session, name)
+        session.laboratory.outcome_changed.connect(self.retrace)
+        session.playback.moved.connect(self.redraw)
+        session.document.changed.connect(self.redraw)
+
+    def outcome(self) -> Outcome | None:
+        raise NotImplementedError
+
+    def points_of(self, path: Path) -> Array:
+        """The path in this plot's coordinates."""
+        raise NotImplementedError
+
+    def strokes_of(self, pixels: Array, path: Path, rect: QRectF) -> tuple[Strokes, Strokes]:
+        lines, times = visible_steps(pixels, path, rect)
+        return Strokes(lines, np.ceil(times[:, 1])), dots(pixels, rect, 7)
+
+    def retrace(self) -> None:
+        self._drawn = None
+        self._layers.clear()
+        self.redraw()
+
+    def restyle(self) -> None:
+        super().restyle()
+        self.retrace()
+
+    def reframe(self, frame: Frame) -> None:
+        self._drawn = None
+        self._layers.clear()
+        self._reusable.clear()
+
+    def _trace(self, frame: Frame) -> list[Drawn]:
+        outcome, drawn = self.outcome(), []
+        rect = frame.rect.adjusted(-4, -4, 4, 4)
+        for run, path in outcome.shown if outcome else []:
+            if path in self._reusable:
+                drawn.append(self._reusable[path]._replace(run=run))
+            else:
+                pixels = frame.to_pixels(self.points_of(path))
+                drawn.append(Drawn(run, path, pixels, *self.strokes_of(pixels, path, rect)))
+        self._reusable = {each.path: each for each in drawn}
+        self._titles = [marks.run_title(outcome.scene, d.run) for d in drawn] if outcome else []
+        self._labels = place_labels(
+            [d.lines for d in drawn], self._titles, font(12, strong=True), frame.rect
+        )
+        return drawn
+
+    def paint_live(self, painter: QPainter, frame: Frame) -> None:
+        if self._drawn is None:
+            self._drawn = self._trace(frame)
+        position, theme = self.session.playback.position, self.session.theme
+        future = self.session.scene.view.future
+        if future:
+            painter.drawImage(0, 0, self._ink(self._drawn, frame, math.inf, faint=True))
+        painter.drawImage(0, 0, self._ink(self._drawn, frame, position, faint=False))
+        self.paint_under_heads(painter, frame)
+        for each, title, label in zip(self._drawn, self._titles, self._labels, strict=True):
+            if label and (future or position >= label[1]):
+                colour = theme.run_colour(each.run.style)
+                marks.draw_label(painter, label[0], title, font(12, strong=True), colour, theme)
+        for each in self._drawn:
+            self._paint_head(painter, frame, each, position)
+
+    def paint_under_heads(self, painter: QPainter, frame: Frame) -> None:
+        """What lies over the trails but under the markers."""
+
+    def _ink(self, drawn: list[Drawn], frame: Frame, step: float, *, faint: bool) -> QImage:
+        if faint not in self._layers or self._layers[faint][1].overshoots(step):
+            strokes = [part for each in drawn for part in (each.lines, each.dots)]
+            self._layers[faint] = self.blank_layer(), Inking(strokes)
+        layer, inking = self._layers[faint]
+        if inking.lags(step):
+            with self.painter_on(layer, frame) as painter:
+                for index, part in inking.advance(step):
+                    each = drawn[index // 2]
+                    colour = faded(
+                        self.session.theme.run_colour(each.run.style), FAINT if faint else 1
+                    )
+                    if index % 2 == 0:
+                        marks.draw_lines(
+                            painter, each.lines.lines[part], colour, 1 if faint else each.width
+                        )
+                    elif not faint:
+                        marks.draw_dots(painter, each.dots.lines[part, :2], colour, DOT_RADIUS)
+            if inking.lags(step):
+                self.redraw()
+        return layer
+
+    def _paint_head(self, painter: QPainter, frame: Frame, each: Drawn, position: float) -> None:
+        theme, style = self.session.theme, each.run.style
+        behind, head = head_of(each.pixels, position)
+        if np.isnan(head).any():
+            return
+        if position < each.path.last:
+            stub = clip(behind[None], head[None], frame.rect)[0]
+            marks.draw_lines(painter, stub, theme.run_colour(style), each.width)
+        if inside(head, frame.rect.adjusted(-1, -1, 1, 1)):
+            painter.setClipping(False)
+            marks.draw_marker(painter, marks.point(head), style, theme)
+            painter.setClipping(True)
+        else:
+            tip, angle = self.exit_of(head, frame.rect.adjusted(3, 3, -3, -3))
+            marks.draw_arrowhead(painter, tip, angle, theme.run_colour(style), theme)
+
+    def exit_of(self, head: Array, rect: QRectF) -> tuple[QPointF, float]:
+        tip, angle = at_edge(head, rect)
+        return marks.point(tip), angle

@@ -1,0 +1,86 @@
+"""A field for an exact number. A mistake stays in it, marked, with the reason."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QLineEdit, QToolTip
+
+from core.errors import UserError
+from core.numbers import read_decimal, shortest
+from gui.text import explain
+from gui.widgets.parts import styled
+
+
+class Field(QLineEdit):
+    """Undo belongs to the scene unless there is typing to undo."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            keys = QKeySequence.StandardKey
+            if not self.isModified() and any(map(event.matches, (keys.Undo, keys.Redo))):
+                return False
+        return super().event(event)
+
+
+class NumberField(Field):
+    def __init__(
+        self,
+        name: str,
+        commit: Callable[[float], object],
+        width: int = 66,
+        read: Callable[[str, str], float] = read_decimal,
+    ) -> None:
+        super().__init__()
+        self._commit, self._read = commit, read
+        self._value = 0.0
+        self.setAccessibleName(name)
+        self.setFixedWidth(width)
+        self.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
+        self.editingFinished.connect(self._finish)
+
+    def show_value(self, value: float) -> None:
+        if value != self._value or not self.isModified():
+            self._value = value
+            self._revert()
+
+    def _revert(self) -> None:
+        # Short enough to be seen whole, except while it is being edited.
+        exact = shortest(self._value)
+        text = exact if self.hasFocus() or len(exact) <= 8 else f"{self._value:.3g}"
+        if text != self.text() or self.isModified():
+            self.setText(text)
+            self.setCursorPosition(0)
+        styled(self, "mistaken", False)
+
+    def _finish(self) -> None:
+        if not self.isModified():
+            return
+        try:
+            self._commit(self._read(self.text(), self.accessibleName()))
+        except UserError as error:
+            styled(self, "mistaken", True)
+            QToolTip.showText(
+                self.mapToGlobal(self.rect().bottomLeft()), html.escape(explain(error)), self
+            )
+        else:
+            self._revert()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self._revert()
+        else:
+            super().keyPressEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if not self.isModified():
+            self._revert()
+        super().focusInEvent(event)
+        QTimer.singleShot(0, self, self.selectAll)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self._revert()

@@ -1,0 +1,85 @@
+"""Plain widgets with the roles that style.qss gives a look."""
+
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gui.state.worker import Worker
+
+W = TypeVar("W", bound=QWidget)
+L = TypeVar("L", bound=QBoxLayout)
+
+
+def styled(widget: W, name: str, value: object) -> W:
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+    return widget
+
+
+def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
+    result = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    result.setProperty("role", role)
+    return result
+
+
+def text_button(text: str, role: str, tip: str = "", *, checkable: bool = False) -> QToolButton:
+    button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    button.setText(text)
+    button.setToolTip(tip)
+    button.setCheckable(checkable)
+    button.setProperty("role", role)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return button
+
+
+def _filled(
+    layout: L,
+    items: tuple[QWidget | QLayout | None, ...],
+    spacing: int,
+    margins: tuple[int, int, int, int],
+) -> L:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(*margins)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout
+
+
+def row(
+    *items: QWidget | QLayout | None,
+    spacing: int = 6,
+    margins: tuple[int, int, int, int] = (0, 0, 0, 0),
+) -> QHBoxLayout:
+    """None stands for stretch."""
+    return _filled(QHBoxLayout(), items, spacing, margins)
+
+
+def column(
+    *items: QWidget | QLayout | None,
+    spacing: int = 4,
+    margins: tuple[int, int, int, int] = (0, 0, 0, 0),
+) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing, margins)
+
+
+def discard(widget: QWidget) -> None:
+    for worker in widget.findChildren(Worker):
+        worker.close()
+    widget.hide()
+    widget.deleteLater()

@@ -1,0 +1,111 @@
+"""A slider's track and thumb. It jumps to a click, and leaves the wheel to the sidebar."""
+
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPalette,
+    QPen,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QSlider
+
+from gui.theme import faded
+
+RESOLUTION = 100_000
+INSET = 9
+_NOTCHES = {
+    Qt.Key.Key_Left: -1,
+    Qt.Key.Key_Down: -1,
+    Qt.Key.Key_Right: 1,
+    Qt.Key.Key_Up: 1,
+    Qt.Key.Key_PageDown: -10,
+    Qt.Key.Key_PageUp: 10,
+}
+
+
+class Track(QSlider):
+    dragged = Signal(float)
+    nudged = Signal(int)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.colour: QColor | None = None
+        self.ticks: list[float] = []
+        self.setRange(0, RESOLUTION)
+        self.setAccessibleName(name)
+        self.setFixedHeight(22)
+        self.setMinimumWidth(70)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
+        self.actionTriggered.connect(self._moved_by_action)
+
+    def _moved_by_action(self) -> None:
+        self.dragged.emit(self.sliderPosition() / RESOLUTION)
+
+    def show_share(self, share: float) -> None:
+        self.setValue(round(min(max(share, 0), 1) * RESOLUTION))
+
+    def point_at(self, share: float) -> QPointF:
+        return QPointF(INSET + share * (self.width() - 2 * INSET), self.height() / 2)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setSliderDown(True)
+            # Taking hold of the thumb must not round an exact value.
+            if abs(event.position().x() - self.point_at(self.value() / RESOLUTION).x()) > 7:
+                self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            share = (event.position().x() - INSET) / (self.width() - 2 * INSET)
+            self.dragged.emit(min(max(share, 0), 1))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def event(self, event: QEvent) -> bool:
+        # With the focus here, arrow keys are nudges and not the window's shortcuts.
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and event.key() in _NOTCHES
+        ):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _NOTCHES:
+            coarse = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            self.nudged.emit(_NOTCHES[Qt.Key(event.key())] * (10 if coarse else 1))
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        palette = QApplication.palette()
+        colour = self.colour or palette.color(QPalette.ColorRole.Highlight)
+        muted = palette.color(QPalette.ColorRole.PlaceholderText)
+        thumb = self.point_at(self.value() / RESOLUTION)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(faded(muted, 0.45), 1))
+            for share in self.ticks:
+                tick = QPointF(round(self.point_at(share).x()) + 0.5, thumb.y())
+                painter.drawLine(tick + QPointF(0, 4), tick + QPointF(0, 7))
+            for ink, end in ((faded(muted, 0.25), self.point_at(1)), (colour, thumb)):
+                painter.setPen(QPen(ink, 3, c=Qt.PenCapStyle.RoundCap))
+                painter.drawLine(self.point_at(0), end)
+            if self.hasFocus():
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(faded(colour, 0.25))
+                painter.drawEllipse(thumb, 9, 9)
+            painter.setPen(QPen(colour, 2))
+            painter.setBrush(palette.color(QPalette.ColorRole.Base))
+            painter.drawEllipse(thumb, 5.5, 5.5)

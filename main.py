@@ -1,0 +1,33 @@
+"""Descent Lab's entry point: arguments in, one call out."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+from core.commands.arguments import read_arguments
+from core.errors import UserError
+
+
+def main(words: list[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        options = read_arguments(sys.argv[1:] if words is None else words)
+        window = options.command == "window"
+        import_module("gui.app" if window else f"core.commands.{options.command}").main(options)
+        if sys.stdout:
+            sys.stdout.flush()
+    except UserError as error:
+        print(f"descent-lab: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # the reader, such as `head`, has all it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,144 @@
+import csv
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from core import VERSION
+from core.gallery import GALLERY
+from core.optimizers import RULES
+from tests.support import ROOT
+
+
+def strict_json(text):
+    return json.loads(text, parse_constant=pytest.fail)
+
+
+def test_run_prints_every_step_with_floats_that_round_trip(cli):
+    status, out, err = cli(
+        "run --loss 'w1^2 + w2^2' --start -1,0.1 --optimizer gd:lr=0.1 --optimizer gd:lr=0.5 --steps 3"
+    )
+    header, *rows = csv.reader(out.splitlines())
+    assert (status, header, len(rows)) == (0, ["run", "step", "w1", "w2", "loss"], 8)
+    assert list(map(float, rows[1][:4])) == [1, 1, -1 + 0.1 * 2, 0.1 - 0.1 * 0.2]
+    assert "run 2 (gd:lr=0.5): converged at step 1 (minimum)" in err
+
+
+def test_divergence_is_a_result(cli):
+    status, out, _ = cli("run --loss -x^2 --start 1 --optimizer gd:lr=100 --json")
+    (run,) = strict_json(out)["runs"]
+    assert (status, run["verdict"], run["final"], run["final_loss"]) == (
+        0,
+        "diverged",
+        [None],
+        None,
+    )
+
+
+def test_json_reports_step_k(cli):
+    report = strict_json(
+        cli(
+            "run --loss a*x^2 --set a=0.5 --start 1 --optimizer gd:lr=0.5 --steps 90 --engine numpy --json"
+        )[1]
+    )
+    expected = {
+        "optimizer": "gd",
+        "verdict": "converged",
+        "steps": 20,
+        "final": [2.0**-90],
+        "final_loss": 2.0**-181,
+    }
+    assert report["engine"] == "numpy"
+    assert report["runs"] == [
+        expected | {"settings": {"lr": 0.5}, "period": None, "stationary": "minimum"}
+    ]
+
+
+def test_sweep_writes_the_closed_form(cli):
+    status, _, _ = cli(
+        "sweep --loss x^2/2 --optimizer gd --steps 10 --vary lr=0.01:1.5:7:log --vary x=-1:2:4 -o map.npz"
+    )
+    with np.load("map.npz") as saved:
+        np.testing.assert_allclose(saved["lr"], np.geomspace(0.01, 1.5, 7))
+        expected = ((1 - saved["lr"][:, None]) ** 10 * saved["x"]) ** 2 / 2
+        np.testing.assert_allclose(saved["final_loss"], expected, rtol=1e-12)
+        assert (status, saved["steps"].shape) == (0, (7, 4))
+        assert set(saved["verdict_names"][saved["verdict"][:, 1]]) == {"converged"}
+
+
+def test_a_saved_scene_runs_the_same_and_options_override_it(cli):
+    options = "--loss 'x^2 + kappa y^2' --set κ=3 --optimizer sgd --seed 4 --steps 9"
+    cli(f"save {options} -o my.descent")
+    assert cli("run my.descent") == cli(f"run {options}")
+    assert cli("run my.descent --steps 4 --set kappa=3") == cli(f"run {options} --steps 4")
+
+
+@pytest.mark.parametrize(("kind", "names"), [("landscapes", GALLERY), ("optimizers", RULES)])
+def test_list(kind, names, cli):
+    assert [line.split()[0] for line in cli(f"list {kind}")[1].splitlines()] == list(names)
+
+
+def test_doctor_tries_each_engine(cli):
+    status, out, _ = cli("doctor")
+    assert status == 0
+    assert all(words in out for words in ("numpy    ok", "native   ok", "cupy ", "GPU ", "OpenGL "))
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("run --loss 'x +'", "position 4"),
+        ("run --loss rosenbrok", "did you mean rosenbrock"),
+        ("run --loss a*x^2", "--set a="),
+        ("run --loss x^2 --set b=1", "no constant named b"),
+        ("run --loss x^2 --start 1,2", "2 coordinate"),
+        ("run --start 1,nan", "--start"),
+        ("run --optimizer adamant", "unknown optimizer"),
+        ("run --optimizer gd:beta=0.9", "does not use “beta”"),
+        ("run --optimizer gd:noise=1", "does not use “noise”"),
+        ("run --optimizer gd:lr=-1", "lr must be at least 0"),
+        ("run --optimizer gd:lr=0,1", "key=value"),
+        ("run --optimizer gd:lr=1,lr=2", "twice"),
+        ("run --steps 100001", "steps must be from 1 to 100,000"),
+        ("run --steps 2.5", "whole number"),
+        ("run --seed -1", "seed"),
+        ("run --engine fast", "invalid choice"),
+        ("run missing.descent", "No such file"),
+        ("runn", "neither a scene file nor a command"),
+        ("sweep --vary lr=0:1:5:log -o m.npz", "above 0"),
+        ("sweep --vary lr=0:1 -o m.npz", "LO:HI:N"),
+        ("sweep --vary q=0:1:5 -o m.npz", "cannot vary q"),
+        ("sweep --vary lr=0:1:1e5 --vary beta=0:1:1e5 -o m.npz", "limit"),
+        ("sweep --vary lr=0:1:4000 --vary beta=0:1:4000 --steps 100000 -o m.npz", "limit"),
+        ("sweep --vary lr=0:1:5 -o nowhere/m.npz", "does not exist"),
+        ("save -o .", "not a writable file"),
+    ],
+)
+def test_bad_input_gets_one_message_and_leaves_no_file(line, cause, cli, tmp_path):
+    status, out, err = cli(line)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert cause in err
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("--version", VERSION),
+        ("--help", "doctor"),
+        ("run --steps 1", "run,step"),
+        ("list optimizers", "gd"),
+        ("doctor", "native"),
+        ("sweep --vary lr=0:1:2 -o m", ""),
+        ("save -o s", ""),
+    ],
+)
+def test_headless_commands_never_import_qt(words, expected, tmp_path):
+    script = f"import sys; sys.modules['PySide6'] = None; sys.path[0] = {str(ROOT)!r}; import main; sys.exit(main.main())"
+    done = subprocess.run(
+        [sys.executable, "-c", script, *words.split()], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert expected in done.stdout

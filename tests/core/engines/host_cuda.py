@@ -1,0 +1,117 @@
+"""Stands in for CuPy where there is no GPU.
+
+Every kernel is compiled to a cubin by NVRTC, and the same source is built by the host's C++
+compiler and run one thread after another.
+"""
+
+import ctypes
+import importlib.metadata
+import shutil
+import subprocess
+import sys
+import types
+from contextlib import contextmanager
+from functools import cache
+
+import numpy as np
+import pytest
+
+from core.engines import choice
+
+PRELUDE = """
+#include <math.h>
+#include <string.h>
+#define __global__
+static struct { long long x; } blockIdx, blockDim, threadIdx;
+static double __longlong_as_double(long long bits) { double d; memcpy(&d, &bits, 8); return d; }
+"""
+LAUNCHER = """
+struct Any { long long bits; template <class T> operator T() const { return (T)bits; } };
+extern "C" void launch(long long blocks, long long threads, long long* a) {
+    blockDim.x = threads;
+    for (blockIdx.x = 0; blockIdx.x < blocks; ++blockIdx.x)
+        for (threadIdx.x = 0; threadIdx.x < threads; ++threadIdx.x)
+            kernel(%s);
+}
+"""
+
+
+@cache
+def nvrtc():
+    try:
+        files = importlib.metadata.files("nvidia-cuda-nvrtc")
+    except importlib.metadata.PackageNotFoundError:
+        pytest.skip("NVRTC is not installed")
+    libraries = {f.name: str(f.locate()) for f in files if ".so" in f.name and ".alt" not in f.name}
+    ctypes.CDLL(next(path for name, path in libraries.items() if "builtins" in name))
+    return ctypes.CDLL(next(path for name, path in libraries.items() if "libnvrtc.so" in name))
+
+
+def compile_cubin(source, options):
+    library, program, size = nvrtc(), ctypes.c_void_p(), ctypes.c_size_t()
+    assert not library.nvrtcCreateProgram(
+        ctypes.byref(program), source.encode(), b"k.cu", 0, None, None
+    )
+    flags = [flag.encode() for flag in (*options, "--gpu-architecture=sm_90")]
+    failed = library.nvrtcCompileProgram(
+        program, len(flags), (ctypes.c_char_p * len(flags))(*flags)
+    )
+    library.nvrtcGetProgramLogSize(program, ctypes.byref(size))
+    log = ctypes.create_string_buffer(size.value)
+    library.nvrtcGetProgramLog(program, log)
+    assert not failed, log.value.decode()
+    library.nvrtcGetCUBINSize(program, ctypes.byref(size))
+    library.nvrtcDestroyProgram(ctypes.byref(program))
+    assert size.value > 0
+
+
+class HostCupy(types.ModuleType):
+    __version__ = "emulated"
+    empty, full = staticmethod(np.empty), staticmethod(np.full)
+    asarray = asnumpy = staticmethod(np.asarray)
+    cuda = types.SimpleNamespace(
+        runtime=types.SimpleNamespace(getDeviceProperties=lambda _: {"name": b"the host"}),
+        get_current_stream=lambda: types.SimpleNamespace(synchronize=lambda: None),
+    )
+
+    def __init__(self, folder):
+        super().__init__("cupy")
+        self.folder = folder
+        self.libraries = {}
+
+    def RawKernel(self, source, name, options):
+        def launch(grid, block, arguments):
+            words = [a.ctypes.data if a.ndim else int(a) for a in arguments]
+            assert all(a.flags.c_contiguous for a in arguments)
+            library = self.build(source, options, len(words))
+            sizes = map(ctypes.c_longlong, (*grid, *block))
+            library.launch(*sizes, (ctypes.c_longlong * len(words))(*words))
+
+        return launch
+
+    def build(self, source, options, count):
+        if source not in self.libraries:
+            compile_cubin(source, options)
+            call = ", ".join(f"Any{{a[{i}]}}" for i in range(count))
+            text = PRELUDE + source + LAUNCHER % call
+            target = self.folder / f"{len(self.libraries)}.so"
+            flags = ["-O1", "-ffp-contract=off", "-shared", "-fPIC", "-x", "c++", "-"]
+            subprocess.run(["g++", *flags, "-o", target], input=text.encode(), check=True)
+            self.libraries[source] = ctypes.CDLL(str(target))
+        return self.libraries[source]
+
+    @contextmanager
+    def installed(self):
+        nvrtc()
+        if not shutil.which("g++"):
+            pytest.skip("g++ is not installed")
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setitem(sys.modules, "cupy", self)
+            forget_engines()
+            yield
+        forget_engines()
+
+
+def forget_engines():
+    sys.modules.pop("core.engines.cupy_engine", None)
+    choice.load_engine.cache_clear()

@@ -1,0 +1,75 @@
+import sys
+import threading
+
+import pytest
+
+from core.engines import choice
+from core.engines.choice import Engines
+from core.engines.job import Control
+from core.engines.native import engine as native
+from core.errors import Cancelled, EngineError
+from core.experiments.paths import trace_path
+from core.experiments.sweep import Axis, sweep
+from tests.support import path_of, scene_of
+
+SCENE = scene_of("x^2 + y^2", (1, 1), "momentum:lr=0.1", 1300)
+LARGE = [Axis("lr", 0.1, 0.2, 128), Axis("beta", 0, 0.1, 128)]
+
+
+@pytest.fixture
+def without_llvmlite(monkeypatch):
+    monkeypatch.setitem(sys.modules, "core.engines.native.engine", None)
+    choice.load_engine.cache_clear()
+    yield
+    choice.load_engine.cache_clear()
+
+
+def test_auto_hands_over_and_says_so(without_llvmlite):
+    engines = Engines()
+    assert trace_path(SCENE, SCENE.runs[0], engines).verdict.label == "converged"
+    assert (engines.used, list(engines.handovers)) == ("numpy", ["native"])
+
+
+def test_a_named_engine_never_falls_back(without_llvmlite):
+    with pytest.raises(EngineError, match="the native engine is not available"):
+        trace_path(SCENE, SCENE.runs[0], Engines("native"))
+
+
+def test_auto_keeps_the_gpu_for_large_jobs(emulated_gpu):
+    engines = Engines()
+    trace_path(SCENE, SCENE.runs[0], engines)
+    assert engines.used == "native"
+    sweep(SCENE, SCENE.runs[0], LARGE, engines)
+    assert engines.used == "cupy"
+
+
+def test_a_gpu_that_fails_hands_over(emulated_gpu, monkeypatch):
+    def refuse(*_):
+        raise MemoryError("out of memory")
+
+    monkeypatch.setattr(emulated_gpu, "empty", refuse)
+    engines = Engines()
+    sweep(SCENE, SCENE.runs[0], LARGE, engines)
+    assert (engines.used, engines.handovers) == ("native", {"cupy": "out of memory"})
+
+
+def test_values_never_compile():
+    path_of("a x^2", 1, "momentum:lr=0.1,noise=1", constants={"a": 1.0})
+    compiled = native._compile.cache_info().misses
+    path_of("a x^2", 3, "momentum:lr=0.2,beta=0.1,noise=0", 77, constants={"a": 2.0}, seed=4)
+    assert native._compile.cache_info().misses == compiled
+
+
+@pytest.mark.parametrize("name", ["numpy", "native"])
+def test_a_long_job_can_be_cancelled(name):
+    scene = scene_of("sin(x) + sin(y)", (1, 1), "momentum:lr=0.1,beta=1", 100_000)
+    control = Control()
+    threading.Timer(0.2, control.cancel).start()
+    with pytest.raises(Cancelled):
+        sweep(
+            scene,
+            scene.runs[0],
+            [Axis("x", 0, 1, 1000), Axis("y", 0, 1, 1000)],
+            Engines(name),
+            control,
+        )

@@ -1,0 +1,160 @@
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from core.engines.choice import Engines
+from core.experiments.paths import trace_path
+from core.experiments.sweep import Axis, sweep
+from core.scene.edits import with_setting
+from core.verdict import Verdict
+from tests.support import path_of, scene_of
+
+LESSARD = "if(x < 1, 12.5x^2, if(x < 2, 0.5x^2 + 24x - 12, 12.5x^2 - 24x + 36))"
+ROSENBROCK = "(1-x)^2 + 100(y-x^2)^2"
+
+# loss, start, optimizer, steps, verdict, and the step, period or kind where it is known
+TABLE = [
+    ("x^2/2", 1, "gd:lr=1", 5, "converged", {"reached": 1, "stationary": "minimum"}),
+    ("x^2/2", 1, "gd:lr=1", 1, "converged", {"reached": 1}),
+    ("x^2/2", 0, "gd:lr=0.1", 5, "converged", {"reached": 0}),
+    ("x^2/2", 1, "gd:lr=0.5", 100, "converged", {"reached": 20}),  # 2^-20 < 1e-6 < 2^-19
+    ("x^2/2", 1, "gd:lr=0.5", 20, "converged", {"reached": 20}),
+    ("x^2/2", 1, "gd:lr=0.5", 19, "unfinished", {"reached": 19}),
+    ("x^2/2", 1, "momentum:lr=1,beta=0.9", 1, "unfinished", {}),  # exactly on the minimum, flying
+    ("x^2/2", 1, "gd:lr=1e-12", 500, "unfinished", {}),
+    ("x^2/2", 1, "gd:lr=1e-30", 500, "unfinished", {}),
+    ("x^2/2", 1, "gd:lr=0", 500, "unfinished", {}),
+    ("x^2/2 + 1e-9y^2", (1, 1), "gd:lr=0.5", 500, "unfinished", {}),
+    (ROSENBROCK, (30, 30), "gd:lr=1e-6", 20_000, "unfinished", {}),
+    (
+        ROSENBROCK,
+        (-1.2, 1),
+        "momentum:lr=0.001,beta=0.95",
+        5000,
+        "converged",
+        {"stationary": "minimum"},
+    ),
+    ("x^2 - y^2", (1, 0), "gd:lr=0.1", 200, "converged", {"stationary": "saddle"}),
+    ("x^2 - 1e-6y^2", (1, 0), "gd:lr=0.1", 200, "converged", {"stationary": "saddle"}),
+    ("x^2 - y^2", (1, 1e-30), "gd:lr=0.1", 1000, "diverged", {}),
+    ("cos(x) + cos(y)", (0, 0), "gd:lr=0.1", 10, "converged", {"stationary": "maximum"}),
+    ("relu(x)", 1, "gd:lr=0.3", 10, "converged", {"stationary": "flat", "reached": 4}),
+    ("|x| + |y|", (1, 1), "gd:lr=0.25", 10, "converged", {"stationary": "minimum", "reached": 4}),
+    ("(x + 0.1y)^2", (1, 2), "gd:lr=0.2", 200, "converged", {"stationary": "minimum"}),
+    ("(x^2 + y^2 - 1)^2", (0.3, 0.2), "gd:lr=0.05", 200, "converged", {"stationary": "minimum"}),
+    ("(x - 1e9)^2", 0, "momentum:lr=0.001,beta=0.9", 2000, "converged", {}),
+    ("(x - 1e9)^2", 0, "momentum:lr=1e-7,beta=0.999", 200, "unfinished", {}),
+    ("(x^2 - 1)^2", 1e-12, "gd:lr=0.1", 300, "converged", {"stationary": "minimum"}),
+    ("x", 0, "gd:lr=10", 5000, "unfinished", {}),
+    ("x^2/2", 1, "gd:lr=2.1", 200, "diverged", {"reached": 81}),  # 1 + 1.1^81 > 2100
+    ("x^2/2", 1, "gd:lr=1e6", 200, "diverged", {"complete": False}),
+    ("x^2/2", 1, "momentum:lr=0.1,beta=1.1", 400, "diverged", {"complete": True}),
+    ("|x|", 1, "momentum:lr=0.3,beta=1.1", 400, "diverged", {}),
+    ("-x^2", 1, "gd:lr=0.1", 100, "diverged", {}),
+    ("exp(x^2)", 2, "gd:lr=0.2", 50, "diverged", {}),
+    ("sqrt(1 + x^4)", 2, "gd:lr=2", 5000, "diverged", {}),
+    ("x^2/2", 1, "nesterov:lr=0.5,beta=1.05", 200, "converged", {}),
+    ("x^2/2", 1, "gd:lr=2", 10, "cycling", {"period": 2, "reached": 0}),
+    ("x^2/2", 1, "gd:lr=1.999", 100, "unfinished", {}),
+    ("|x|", 1, "gd:lr=0.3", 50, "cycling", {"period": 2}),
+    ("x^2/2", 1, "momentum:lr=1,beta=1", 50, "cycling", {"period": 6}),
+    (LESSARD, 3.3, "heavy-ball:lr=1/9,beta=4/9", 200, "cycling", {"period": 3}),
+    (LESSARD, 3.3, "nesterov:lr=1/25,beta=2/3", 200, "converged", {}),
+    # GD on this cubic is the logistic map with r = 1 + γ.
+    ("x^3/3 - x^2/2", 0.3, "gd:lr=2.5", 500, "cycling", {"period": 4}),
+    ("x^3/3 - x^2/2", 0.3, "gd:lr=2.74", 900, "cycling", {"period": 5}),
+    ("x^3/3 - x^2/2", 0.3, "gd:lr=2.9", 500, "unfinished", {"is_wandering": True}),
+    ("x^2/2", 1, "momentum:lr=0.1,beta=1", 500, "unfinished", {"is_wandering": True}),
+    ("x^2/2", 1, "momentum:lr=0.1,beta=0.97", 200, "unfinished", {"is_wandering": False}),
+    ("log(x)", 1, "gd:lr=2", 100, "undefined", {"reached": 1, "last": 1}),
+    ("sqrt(x)", -1, "gd:lr=1", 100, "undefined", {"reached": 0}),
+    ("log(x) + x^2", 1, "gd:lr=1e9", 100, "undefined", {"reached": 1}),
+    ("x + 0sqrt(x) + 1e-30sqrt(x)", 40.5, "gd:lr=1", 100, "undefined", {"reached": 41}),
+    ("1/x", 0, "gd:lr=1", 100, "undefined", {"reached": 0}),
+    ("x^2/2", 1, "sgd:lr=0.1,noise=1", 1000, "noise-floor", {}),
+    ("x^2/2", 1, "sgd:lr=0.1,noise=0", 1000, "converged", {}),
+    ("x^2/2", 10, "sgd:lr=0.0005,noise=1", 1000, "unfinished", {}),
+    ("x^2/2", 1, "momentum:lr=0.1,beta=0.995,noise=0.001", 200, "unfinished", {}),
+    ("x^2/2", 1, "momentum:lr=0.1,beta=1.005,noise=1", 200, "unfinished", {}),
+    ("x^2/2", 1, "sgd:lr=2.5,noise=1", 200, "diverged", {}),
+]
+
+
+@pytest.mark.parametrize("engine", ["numpy", "native"])
+@pytest.mark.parametrize(("loss", "start", "spec", "steps", "verdict", "details"), TABLE)
+def test_verdicts(loss, start, spec, steps, verdict, details, engine):
+    path = path_of(loss, start, spec, steps, engine)
+    assert path.verdict.label == verdict
+    assert {name: getattr(path, name) for name in details} == details
+
+
+def test_heavy_balls_cycle_is_lessards():
+    cycle = path_of(LESSARD, 3.3, "heavy-ball:lr=1/9,beta=4/9").weights[-3:, 0]
+    np.testing.assert_allclose(sorted(cycle), np.array([-2208, 792, 2592]) / 1225, rtol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("scale", "shift", "origin"), [(2.0**900, 0, 0), (2.0**-900, 0, 0), (1, 1e15, 0), (8, -3, 1000)]
+)
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "gd:lr=0.1",
+        "gd:lr=1e-9",
+        "gd:lr=0.5",
+        "gd:lr=0.6",
+        "momentum:lr=0.1,beta=0.7",
+        "sgd:lr=0.1,noise=1",
+    ],
+)
+def test_verdicts_ignore_scale_offset_and_origin(spec, scale, shift, origin):
+    def judge(c, d, o):
+        scene = scene_of(
+            "c((x-o)^2/2 + 2(y-o)^2) + d",
+            (o + 1, o + 2),
+            spec,
+            300,
+            constants={"c": c, "d": d, "o": o},
+        )
+        for key, value in scene.runs[0].settings.items():
+            scene = with_setting(scene, 0, key, value * {"lr": 1 / c, "noise": c}.get(key, 1))
+        path = trace_path(scene, scene.runs[0], Engines())
+        return path.verdict, path.reached, path.period, path.stationary
+
+    assert judge(scale, shift, origin) == judge(1, 0, 0)
+
+
+def test_a_floor_is_recognised_on_nearly_every_seed():
+    verdicts = [
+        path_of("x^2/2 + 2.5y^2", (1, 1), "sgd:lr=0.1,noise=1", 300, seed=s).verdict
+        for s in range(200)
+    ]
+    assert verdicts.count(Verdict.NOISE_FLOOR) >= 194
+
+
+@pytest.mark.parametrize(
+    ("loss", "start"),
+    [("x^2 + 5y^2 + 3", (1, 1)), ("x^2 + y^4 - y^2", (1, 1e-25)), ("x^2 + 30y^2", (1, 1e-40))],
+)
+def test_stopping_early_changes_nothing(loss, start):
+    scene = scene_of(loss, start, "momentum", 600)
+    axes = [Axis("lr", 0.01, 0.5, 40, True), Axis("beta", 0, 1.05, 37)]
+    early, full = (
+        sweep(scene, scene.runs[0], axes, Engines(), stop_early=stop) for stop in (True, False)
+    )
+    assert (early["verdict"] == Verdict.CONVERGED).sum() > 100
+    np.testing.assert_array_equal(early["verdict"], full["verdict"])
+    np.testing.assert_array_equal(early["steps"], full["steps"])
+    np.testing.assert_allclose(early["final_loss"], full["final_loss"], rtol=1e-12, atol=1e-14)
+
+
+@pytest.mark.parametrize("spec", ["momentum", "nesterov:noise=0.01"])
+def test_every_cell_replays_as_a_path_even_in_chaos(spec):
+    scene = scene_of("sin(3x) + x^2/5 + y^2 - log(x + 9)", (2, 1), spec, 150)
+    axes = [Axis("lr", 0.01, 1.5, 15, True), Axis("beta", 0, 1.1, 11)]
+    cells = sweep(scene, scene.runs[0], axes, Engines())
+    assert len(np.unique(cells["verdict"])) >= 4
+    for i, j in np.ndindex(15, 11):
+        settings = scene.runs[0].settings | {"lr": axes[0].values[i], "beta": axes[1].values[j]}
+        path = trace_path(scene, replace(scene.runs[0], settings=settings), Engines())
+        assert (path.verdict, path.reached) == (cells["verdict"][i, j], cells["steps"][i, j])

@@ -1,0 +1,34 @@
+"""Short ways to build scenes and run them."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from core.engines.choice import Engines
+from core.experiments.paths import trace_path
+from core.landscape import landscape_of
+from core.scene.defaults import completed
+from core.scene.model import Scene
+from core.scene.spec import read_spec
+from core.terrain.sample import Sampler
+
+ROOT = Path(__file__).parent.parent
+
+
+def cases(name):
+    return json.loads((ROOT / "tests/cases" / f"{name}.json").read_text(encoding="utf-8"))
+
+
+def scene_of(loss, start, spec, steps=200, **fields):
+    start = tuple(map(float, np.atleast_1d(start)))
+    return completed(Scene(loss, start=start, steps=steps, runs=(read_spec(spec),), **fields))
+
+
+def path_of(loss, start, spec, steps=200, engine="native", **fields):
+    scene = scene_of(loss, start, spec, steps, **fields)
+    return trace_path(scene, scene.runs[0], Engines(engine))
+
+
+def sampler_of(text, engine="numpy", **constants):
+    return Sampler(landscape_of(text, constants), Engines(engine))
