@@ -127,9 +127,9 @@ _ENTRIES = (
         "rastrigin",
         translatable("Rastrigin"),
         "20 + x^2 + y^2 - 10cos(2π x) - 10cos(2π y)",
-        ((-3.2, 3.2), (-3.2, 3.2)),
+        ((-3.6, 3.6), (-3.6, 3.6)),
         (-2.45, 2.42),
-        ("gd:lr=0.001", "sgd:lr=0.003,noise=65", "momentum:lr=0.0005,beta=0.97"),
+        ("gd:lr=0.001", "sgd:lr=0.003,noise=55", "momentum:lr=0.0005,beta=0.97"),
         steps=1000,
     ),
     Entry(

@@ -112,8 +112,8 @@ def _weights(symbols: Mapping[str, int]) -> tuple[str, ...]:
     used = [name for name in symbols if _WEIGHT_LIKE.fullmatch(name)]
     if not used:
         return ()
-    # Names from 0 come first, but x0 is a weight only beside x1: in (x - x0)^2 it is a constant.
-    for naming in sorted(_NAMINGS, key=lambda naming: naming[0] not in symbols):
+    # x0 is a weight only beside x1: in (x - x0)^2 it is a constant.
+    for naming in sorted(_NAMINGS, key=lambda naming: -len(symbols.keys() & naming)):
         if set(used) <= set(naming):
             return naming if naming[-1] in symbols else naming[:1]
     first = next((naming for naming in _NAMINGS if used[0] in naming), ())

@@ -58,7 +58,7 @@ class _Trajectory:
         code, recipe = self.code, self.recipe
         self.run()
         final_loss = code.local(recipe.loss.value(self.final))
-        diverged = code.local(self.lost | self.is_escaping(final_loss))
+        diverged = code.local(self.lost | ~is_finite(final_loss) | self.is_escaping())
         undecided = code.local(~self.resting & ~diverged)
         orbit = _Orbit(self, undecided & ~recipe.noisy)
         floored = FALSE
@@ -66,6 +66,7 @@ class _Trajectory:
             floored = code.local(undecided & recipe.noisy & self.floor.reached(self.final))
         reached, undefined = self.replay(diverged, orbit, floored)
 
+        undefined |= ~is_finite(final_loss) & recipe.loss.is_undefined(self.final)
         verdict = select(self.resting, Verdict.CONVERGED, Verdict.UNFINISHED)
         verdict = select(floored, Verdict.NOISE_FLOOR, verdict)
         verdict = select(orbit.period > 0, Verdict.CYCLING, verdict)
@@ -149,7 +150,7 @@ class _Trajectory:
         stationary = rest.is_stationary(self.w, gradient, self.curvature, within)
         return (move <= within) & stationary & is_finite(within)
 
-    def is_escaping(self, final_loss: Node) -> Node:
+    def is_escaping(self) -> Node:
         """Far, still growing, and not simply gathering speed towards a distant minimum."""
         code, loss, start = self.code, self.recipe.loss, self.recipe.start
         escaping = code.local(~self.resting & ~self.lost & (self.peak > FAR * self.scale))
@@ -159,7 +160,7 @@ class _Trajectory:
             higher = ~(loss.relief(self.final) <= loss.relief(origin))
             steeper = loss.gradient(self.final).size() > loss.gradient(origin).size()
             code.set({escaping: escaping & (higher | steeper | (self.move > RUNAWAY * self.scale))})
-        return escaping | (~self.resting & equal(abs(final_loss), math.inf))
+        return escaping
 
     def replay(self, diverged: Node, orbit: "_Orbit", floored: Node) -> tuple[Node, Node]:
         """The step at which the verdict was reached, and whether the run left the domain."""

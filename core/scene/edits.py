@@ -25,10 +25,14 @@ def with_run(scene: Scene, index: int, **changes: Any) -> Scene:
 def with_setting(scene: Scene, index: int, key: str, value: float) -> Scene:
     run = scene.runs[index]
     settings = run.settings | {key: value}
-    # At β ≥ 1 the ratio has no meaning, and γ stays as it is.
-    if key == "beta" and run.locked and max(value, run.settings[key]) < 1:
-        settings["lr"] = rounded(settings["lr"] * (1 - value) / (1 - run.settings[key]), 12)
-    return with_run(scene, index, settings=settings)
+    held = run.held
+    if key == "beta" and run.locked:
+        if run.settings[key] < 1:
+            held = settings["lr"] / (1 - run.settings[key])
+        if value < 1:  # from 1 on the ratio has no meaning, and γ stays as it is
+            settings["lr"] = rounded(held * (1 - value), 12) if held else settings["lr"]
+            held = 0.0
+    return with_run(scene, index, settings=settings, held=held)
 
 
 def with_option(scene: Scene, index: int, key: str, wanted: bool) -> Scene:

@@ -31,6 +31,7 @@ class Run(Frozen, frozen=True):
     style: Annotated[int, Meta(ge=-1)] = -1  # picks its colour and marker; -1 until it has one
     hidden: bool = False
     locked: bool = False  # holds γ/(1−β) while β moves
+    held: float = 0.0  # that ratio, remembered while β is 1 or more
 
     def __post_init__(self) -> None:
         accepted = self.rule.accepted

@@ -57,9 +57,9 @@ def descend(sampler: Sampler, seeds: Array, reach: Array) -> Array:
         radius[active] = np.where(better, length, radius[active] / 8)
         arrived |= active & (radius < PRECISION * reach + 1e-14 * abs(points).sum(-1))
         active &= ~arrived
-    points, reach = points[arrived], reach[arrived]
+    points, reach = np.compress(arrived, points, axis=0), reach[arrived]
     if not len(points):
-        return points
+        return np.empty((0, sampler.dimension))
     grain = 1e-4 * reach + 1e-11 * abs(points).sum(-1)
     found = kinds_of(sampler, points, grain) == "minimum"
     return _isolated(sampler, points[found], 100 * grain[found])

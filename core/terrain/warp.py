@@ -91,5 +91,5 @@ def fit_loss_axis(settled: list[Array], diverging: list[Array], lowest: float | 
     wild = np.concatenate([[], *diverging]) - base
     gaps = np.concatenate([gaps, np.clip(wild[~np.isnan(wild)], -1e3 * largest, 1e3 * largest)])
     places = _decades(gaps[np.isfinite(gaps)], unit)
-    bottom, top = np.floor(places.min() + 1e-2), np.ceil(places.max())
+    bottom, top = np.floor(places.min()), np.ceil(places.max())
     return LossAxis(base, float(unit), float(bottom), float(max(top, bottom + 1)))

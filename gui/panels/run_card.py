@@ -131,7 +131,9 @@ class RunCard(QFrame):
         self._session.document.edit(scene, tr("Show or hide a run"))
 
     def _toggle_lock(self) -> None:
-        scene = edits.with_run(self._session.scene, self.index, locked=not self.run.locked)
+        scene = edits.with_run(
+            self._session.scene, self.index, locked=not self.run.locked, held=0.0
+        )
         self._session.document.edit(scene, tr("Lock or unlock γ/(1−β)"))
 
     def _duplicate(self) -> None:

@@ -24,6 +24,8 @@ class Playback(QObject):
         self.speed = 1.0
         self.looping = True
         self.playing = False
+        # Where swaps do not wait for the display, its refresh rate is still the limit.
+        self.shortest_period = 1 / max(QGuiApplication.primaryScreen().refreshRate(), 30)
         self._rested = 0.0
         self._last_tick = 0.0
         self._swap_due = False
@@ -91,7 +93,5 @@ class Playback(QObject):
             self._schedule()
 
     def _schedule(self) -> None:
-        # Where swaps do not wait for the display, its refresh rate is still the limit.
-        period = 1 / max(QGuiApplication.primaryScreen().refreshRate(), 30)
-        left = period - (time.monotonic() - self._last_tick)
+        left = self.shortest_period - (time.monotonic() - self._last_tick)
         self._timer.start(SWAP_TIMEOUT if self._swap_due else max(0, int(left * 1000)))

@@ -22,7 +22,10 @@ class Frame(NamedTuple):
     @np.errstate(all="ignore")
     def to_pixels(self, points: Array) -> Array:
         low, high = np.transpose(self.window)
-        return self.place((np.asarray(points) - low) / (high - low))
+        offsets = np.asarray(points) - low
+        # A point too far for pixels is drawn in along its direction, which the arrow shows.
+        excess = abs(offsets).max(-1, keepdims=True) / 1e100 / (high - low).min()
+        return self.place(offsets / np.nan_to_num(excess, nan=1, posinf=1).clip(1) / (high - low))
 
     @np.errstate(all="ignore")
     def place(self, shares: Array) -> Array:

@@ -12,6 +12,8 @@ from core.numbers import read_decimal, shortest
 from gui.text import explain
 from gui.widgets.parts import styled
 
+_LEAVING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
+
 
 class Field(QLineEdit):
     """Undo belongs to the scene unless there is typing to undo."""
@@ -73,6 +75,8 @@ class NumberField(Field):
             self._revert()
         else:
             super().keyPressEvent(event)
+        if event.key() in _LEAVING and not self.isModified():
+            self.clearFocus()  # so that Space plays again
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         if not self.isModified():

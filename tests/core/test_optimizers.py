@@ -78,5 +78,7 @@ def test_figure_5_momentum_smooths_the_path():
     ],
 )
 def test_stationary_variance(spec, variance):
-    weights = path_of("x^2/2 + y^2/2", (0, 0), f"{spec},noise=1", 100_000).weights[500:]
-    assert weights.var() == pytest.approx(variance, rel=0.03)
+    paths = [
+        path_of("x^2/2 + y^2/2", (0, 0), f"{spec},noise=1", 100_000, seed=s) for s in range(20)
+    ]
+    assert np.var([path.weights[500:] for path in paths]) == pytest.approx(variance, rel=0.01)

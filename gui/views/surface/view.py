@@ -67,7 +67,7 @@ class SurfaceView(QOpenGLWindow):
         self.update()
 
     def _receive(self, surface: Surface) -> None:
-        self.surface = surface
+        self.surface, self.complete = surface, False
         self.update()
 
     def initializeGL(self) -> None:

@@ -24,7 +24,7 @@ def draws(spec="sgd:lr=1,noise=1", steps=50_000, **options):
 
 
 def test_noise_is_independent_standard_normal():
-    noise = draws()
+    noise = np.vstack([draws(seed=seed) for seed in range(20)])
     for column in noise.T:
         assert stats.kstest(column, "norm").pvalue > 0.01
     correlations = np.corrcoef([*noise[1:].T, *noise[:-1].T]) - np.eye(4)

@@ -40,7 +40,9 @@ def test_a_typed_loss_is_framed_and_gd_converges_on_it(typed, minima, widest):
 
 
 def test_the_step_size_comes_from_the_curvature():
-    assert with_loss(gallery_scene(OPENING), "x^2 + 50y^2").runs[0].settings["lr"] == 0.9 / 100
+    assert with_loss(gallery_scene(OPENING), "x^2 + 50y^2").runs[0].settings["lr"] == pytest.approx(
+        0.9 / 100
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Each benchmark measures a peer beside Descent Lab, in the same run."""

@@ -1,0 +1,59 @@
+import threading
+
+import pytest
+
+pytest.importorskip("PySide6")
+
+from PySide6.QtCore import QSettings
+
+from core.gallery import OPENING
+from core.scene.defaults import framed, gallery_scene
+from gui.app import configure
+from gui.window import Window
+from tests.gui.driver import Driver
+
+
+@pytest.fixture(scope="session", autouse=True)
+def application(qapp, tmp_path_factory):
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    QSettings.setPath(
+        QSettings.Format.IniFormat,
+        QSettings.Scope.UserScope,
+        str(tmp_path_factory.mktemp("settings")),
+    )
+    configure(qapp)
+    return qapp
+
+
+@pytest.fixture
+def launch(qtbot, qtlog):
+    """Opens real windows. A Qt warning or a thread left behind fails the test."""
+    drivers = []
+
+    def open_window(scene=None, size=(1280, 720), **options):
+        window = Window(framed(scene or gallery_scene(OPENING)), **options)
+        window.setGeometry(0, 0, *size)
+        with qtbot.waitExposed(window):
+            window.show()
+        window.activateWindow()
+        qtbot.waitUntil(window.isActiveWindow)
+        drivers.append(Driver(qtbot, window))
+        drivers[-1].settle()
+        return drivers[-1]
+
+    QSettings().clear()
+    yield open_window
+    for driver in drivers:
+        driver.window.session.document.history.setClean()
+        assert driver.window.close()
+        driver.window.deleteLater()
+    qtbot.waitUntil(lambda: all(thread.name != "worker" for thread in threading.enumerate()))
+    qtbot.wait(1)
+    assert [
+        record.message for record in qtlog.records if "XDG_RUNTIME_DIR" not in record.message
+    ] == []
+
+
+@pytest.fixture
+def app(launch):
+    return launch()

@@ -1,0 +1,126 @@
+"""Works the window with mouse and key events, and reads its pixels off the screen."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QImage, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from gui.state.worker import Worker
+
+LEFT = Qt.MouseButton.LeftButton
+PLAIN = Qt.KeyboardModifier.NoModifier
+
+
+def pixels_of(image):
+    image = image.convertToFormat(QImage.Format.Format_RGBX8888)
+    shape = image.height(), image.width(), 4
+    return np.frombuffer(image.constBits(), np.uint8).reshape(shape)[..., :3].astype(int)
+
+
+class Driver:
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window, self.session = qtbot, window, window.session
+        self.playback = window.session.playback
+
+    scene = property(lambda self: self.session.scene)
+    outcome = property(lambda self: self.session.laboratory.outcome)
+    cards = property(lambda self: self.window.sidebar.cards)
+    editor = property(lambda self: self.window.sidebar.landscape.editor)
+    plane = property(lambda self: self.view("contour").currentWidget())
+    surface = property(lambda self: self.view("surface").view)
+
+    def view(self, name):
+        return self.window.views.panels[name].view
+
+    def settle(self):
+        def idle():
+            host = self.view("surface")
+            drawing = (
+                host
+                and host.isVisible()
+                and not host.apology.isVisible()
+                and not host.view.complete
+            )
+            return not drawing and not any(
+                worker.busy for worker in self.window.findChildren(Worker)
+            )
+
+        for _ in range(2):  # a result can prompt another request
+            self.qtbot.wait(25)
+            self.qtbot.waitUntil(idle, timeout=60_000)
+
+    def click(self, widget, at=None):
+        QTest.mouseClick(
+            widget, LEFT, PLAIN, QPointF(*at).toPoint() if at is not None else QPoint()
+        )
+        self.settle()
+
+    def drag(self, widget, start, end, each=lambda: None):
+        QTest.mousePress(widget, LEFT, PLAIN, QPointF(*start).toPoint())
+        for point in np.linspace(start, end, 6)[1:]:
+            self.qtbot.wait(15)
+            QTest.mouseMove(widget, QPointF(*point).toPoint())
+            each()
+        QTest.mouseRelease(widget, LEFT, PLAIN, QPointF(*end).toPoint())
+        self.settle()
+
+    def slide(self, slider, value, each=lambda: None):
+        ends = (
+            slider.track.point_at(slider.scale.share(v)).toTuple() for v in (slider.value, value)
+        )
+        self.drag(slider.track, *ends, each)
+
+    def scroll(self, target, at, amount):
+        at = QPointF(*at)
+        phase = Qt.ScrollPhase.NoScrollPhase
+        event = QWheelEvent(
+            at,
+            target.mapToGlobal(at),
+            QPoint(),
+            QPoint(0, amount),
+            Qt.MouseButton.NoButton,
+            PLAIN,
+            phase,
+            False,
+        )
+        QApplication.sendEvent(target, event)
+        self.settle()
+
+    def type(self, field, text):
+        QTest.mouseClick(field, LEFT)
+        self.qtbot.wait(1)
+        field.selectAll()
+        if text.isascii():
+            QTest.keyClicks(field, text)
+        else:
+            field.insert(text)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+        self.settle()
+
+    def press(self, keys):
+        QTest.keySequence(self.window.windowHandle(), keys)
+        self.settle()
+
+    def choose(self, menu, text):
+        menu.popup(QPoint(50, 50))
+        (action,) = (a for a in menu.actions() if a.text().replace("&", "").startswith(text))
+        self.click(menu, menu.actionGeometry(action).center().toTuple())
+
+    def picture(self, widget=None):
+        """What is on the screen, the native GL window included."""
+        widget = widget or self.window
+        self.qtbot.wait(40)
+        corner = widget.mapToGlobal(QPoint())
+        shot = self.window.screen().grabWindow(
+            0, corner.x(), corner.y(), widget.width(), widget.height()
+        )
+        return pixels_of(shot.toImage())
+
+    def ink(self, widget, style):
+        """The (x, y) of each pixel that has a run's colour."""
+        colour = self.session.theme.run_colour(style).getRgb()[:3]
+        return np.argwhere(abs(self.picture(widget) - colour).sum(-1) < 40)[:, ::-1]
+
+    def has_ink_near(self, widget, style, pixel, radius=4):
+        return bool((np.hypot(*(self.ink(widget, style) - pixel).T) <= radius).any())
