@@ -85,7 +85,7 @@ def stock():
 
     view, axis = gl.GLViewWidget(), np.linspace(-2, 2, 256)
     view.addItem(
-        gl.GLSurfacePlotItem(axis, axis, (axis[:, None] ** 2 + axis**2) / 4, shader="shaded")
+        gl.GLSurfacePlotItem(x=axis, y=axis, z=np.add.outer(axis**2, axis**2) / 4, shader="shaded")
     )
     for seed in range(3):
         view.addItem(

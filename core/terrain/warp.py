@@ -82,7 +82,7 @@ def fit_loss_axis(settled: list[Array], diverging: list[Array], lowest: float | 
     values = values[np.isfinite(values)]
     if not values.size:
         return LossAxis(0, 0.1, 0, 2)
-    base = lowest if lowest is not None and abs(lowest) > 1e-13 * abs(values).max() else 0.0
+    base = lowest if lowest is not None and abs(lowest) > 1e-7 * abs(values).max() else 0.0
     gaps = values - base
     largest = float(abs(gaps).max()) or abs(base) or 1.0
     smallest = float(np.min(abs(gaps), initial=largest, where=gaps != 0))

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -30,6 +31,7 @@ class Worker(QObject):
         super().__init__(parent)
         self._running: _Request | None = None
         self._waiting: _Request | None = None
+        self._thread = ThreadPoolExecutor(1, "worker")
         self._closing = threading.Lock()
         self._started = 0.0
         self._closed = False
@@ -61,12 +63,13 @@ class Worker(QObject):
         with self._closing:
             self._closed = True
         self.cancel()
+        self._thread.shutdown(wait=False)
 
     def _start_next(self) -> None:
         self._running, self._waiting = self._waiting, None
         if self._running:
             self._started = time.monotonic()
-            threading.Thread(target=self._work, args=(self._running,), name="worker").start()
+            self._thread.submit(self._work, self._running)
 
     def _work(self, request: _Request) -> None:
         ending: tuple[object, Exception | None]

@@ -24,7 +24,9 @@ class Frame(NamedTuple):
         low, high = np.transpose(self.window)
         offsets = np.asarray(points) - low
         # A point too far for pixels is drawn in along its direction, which the arrow shows.
-        excess = abs(offsets).max(-1, keepdims=True) / 1e100 / (high - low).min()
+        excess = (
+            np.maximum(abs(offsets[..., :1]), abs(offsets[..., 1:])) / 1e100 / (high - low).min()
+        )
         return self.place(offsets / np.nan_to_num(excess, nan=1, posinf=1).clip(1) / (high - low))
 
     @np.errstate(all="ignore")
@@ -57,8 +59,10 @@ def corners(rect: QRectF) -> tuple[Array, Array]:
 
 
 def inside(points: Array, rect: QRectF) -> Array:
-    low, high = corners(rect)
-    return np.asarray(((points >= low) & (points <= high)).all(-1))
+    x, y = points[..., 0], points[..., 1]
+    return np.asarray(
+        (x >= rect.left()) & (x <= rect.right()) & (y >= rect.top()) & (y <= rect.bottom())
+    )
 
 
 @np.errstate(all="ignore")
@@ -67,6 +71,8 @@ def clip(starts: Array, ends: Array, rect: QRectF) -> tuple[Array, Array, Array]
     low, high = corners(rect)
     crossing = np.flatnonzero(~(inside(starts, rect) & inside(ends, rect)))
     lines, shares = np.hstack([starts, ends]), np.tile([0.0, 1.0], (len(starts), 1))
+    if not len(crossing):
+        return lines, np.arange(len(lines)), shares
     a, b = starts[crossing], ends[crossing]
     # Measured from the nearer end: the other may be too far for float64 to place the crossing.
     flip = (abs(a).sum(-1) > abs(b).sum(-1))[:, None]
@@ -85,7 +91,7 @@ def clip(starts: Array, ends: Array, rect: QRectF) -> tuple[Array, Array, Array]
 def visible_steps(pixels: Array, path: Path, rect: QRectF) -> tuple[Array, Array]:
     """A path's lines inside the rectangle, and the (fractional) steps at their two ends."""
     cells = np.floor(pixels * 1.5)
-    moved = np.flatnonzero(np.r_[True, (cells[1:] != cells[:-1]).any(-1)])
+    moved = np.flatnonzero(np.r_[True, np.logical_or(*(cells[1:] != cells[:-1]).T)])
     lines, index, shares = clip(pixels[moved[:-1]], pixels[moved[1:]], rect)
     times = moved[1:][index, None] - 1 + shares
     if path.verdict == Verdict.DIVERGED:

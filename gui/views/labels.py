@@ -8,6 +8,7 @@ from core.engines.job import Array
 from gui.views.geometry import Strokes, corners
 from gui.views.marks import label_box, point
 
+SAMPLES = 72  # points that stand for a trail
 _SIDES = np.array(
     [(0, -1), (0, 1), (1, 0), (-1, 0), (0.9, -0.9), (-0.9, 0.9), (0.9, 0.9), (-0.9, -0.9)]
 )
@@ -28,9 +29,9 @@ def place_labels(
     trails: list[Strokes], texts: list[str], font: QFont, rect: QRectF
 ) -> list[tuple[QRectF, float] | None]:
     """For each trail, its label's box and the step from which it is shown."""
-    samples = [_along(trail, 160) if len(trail.lines) else None for trail in trails]
+    samples = [_along(trail, SAMPLES) if len(trail.lines) else None for trail in trails]
     taken = np.vstack([np.empty((0, 2)), *(sample[0] for sample in samples if sample)])
-    owners = np.repeat([i for i, sample in enumerate(samples) if sample], 160)
+    owners = np.repeat([i for i, sample in enumerate(samples) if sample], SAMPLES)
     low, high = corners(rect)
     placed: list[tuple[QRectF, float] | None] = []
     for index, (sample, text) in enumerate(zip(samples, texts, strict=True)):
@@ -39,9 +40,10 @@ def place_labels(
             continue
         size = label_box(text, font, QPointF())
         half = np.array([size.width(), size.height()]) / 2
-        anchors, times = sample[0][4::10], sample[1][4::10]
+        anchors, times = sample[0][2::6], sample[1][2::6]
         centres = (anchors[:, None] + _SIDES * (half + 7)).reshape(-1, 2)
-        gaps = (abs(centres[:, None] - taken) - half).max(-1)
+        across, down = (abs(centres[:, [axis]] - taken[:, axis]) - half[axis] for axis in range(2))
+        gaps = np.maximum(across, down)
         others = np.where(owners == index, np.inf, gaps).min(-1, initial=40)
         score = 4 * np.minimum(gaps.min(-1), 5) + others - 0.03 * np.arange(len(centres))
         score -= 200 * ((centres - half < low) | (centres + half > high)).any(-1)

@@ -24,11 +24,14 @@ class LossView(StepPlot):
         if outcome is None:
             return
         paths = [path for _, path in outcome.shown]
-        self.scale = scale = fit_loss_axis(
+        scale = fit_loss_axis(
             [path.losses for path in paths if path.verdict != Verdict.DIVERGED],
             [path.losses for path in paths if path.verdict == Verdict.DIVERGED],
             outcome.lowest,
         )
+        if scale != self.scale:
+            self.scale = scale
+            self.reframe(self.frame)
         ticks = [
             (place, power_of_ten(gap)) for place, gap in scale.ticks(max(2, self.height() // 40))
         ]

@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from pyqtgraph.functions import arrayToQPolygonF
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF
@@ -85,10 +86,8 @@ def draw_lines(painter: QPainter, lines: Array, colour: QColor, width: float) ->
 
 
 def draw_dots(painter: QPainter, points: Array, colour: QColor, radius: float) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour)
-    for x, y in points.tolist():
-        painter.drawEllipse(QPointF(x, y), radius, radius)
+    painter.setPen(QPen(colour, 2 * radius, c=Qt.PenCapStyle.RoundCap))
+    painter.drawPoints(arrayToQPolygonF(*points.T))
 
 
 def label_box(text: str, font: QFont, centre: QPointF, within: QRectF | None = None) -> QRectF:

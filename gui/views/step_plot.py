@@ -30,6 +30,7 @@ class StepPlot(TrailPlot):
     def __init__(self, session: Session, name: str) -> None:
         self.levels: list[float] = []
         self.captions = ("", "")
+        self._axes: object = None
         super().__init__(session, name)
         self.box.setMouseEnabled(x=False, y=False)
         self.plotItem.layout.setContentsMargins(0, 6, 22, 0)  # room for the last tick's label
@@ -44,6 +45,9 @@ class StepPlot(TrailPlot):
         ticks: list[tuple[float, str]],
         captions: tuple[str, str],
     ) -> None:
+        if self._axes == (across, upward, ticks, captions):
+            return
+        self._axes = across, upward, ticks, captions
         self.levels, self.captions = [place for place, _ in ticks], captions
         margin = 0.04 * (upward[1] - upward[0])
         self.axes["left"].setTicks([ticks])
@@ -51,7 +55,6 @@ class StepPlot(TrailPlot):
         self.box.setRange(
             xRange=(0, across), yRange=(upward[0] - margin, upward[1] + margin), padding=0
         )
-        self.reframe(self.frame)
         self.invalidate()
 
     def strokes_of(self, pixels: Array, path: Path, rect: QRectF) -> tuple[Strokes, Strokes]:

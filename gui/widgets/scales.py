@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -77,7 +78,7 @@ class MomentumScale:
 
     highest: float = 1.1
 
-    @property
+    @cached_property
     def _knots(self) -> tuple[list[float], list[float]]:
         nines = np.linspace(1, 3, 21)
         shares = [0, *(0.44 + 0.2 * (nines - 1)), 0.87, 0.89, 1]

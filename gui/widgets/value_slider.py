@@ -35,6 +35,8 @@ class ValueSlider(QWidget):
         self.track.nudged.connect(self._nudge)
 
     def show_value(self, value: float, scale: Scale | None = None) -> None:
+        if self.track.ticks and (value, scale or self.scale) == (self.value, self.scale):
+            return
         self.value, self.scale = value, scale or self.scale
         self.track.ticks = [self.scale.share(tick) for tick in self.scale.ticks()]
         self.track.show_share(self.scale.share(value))

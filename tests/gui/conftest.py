@@ -47,7 +47,7 @@ def launch(qtbot, qtlog):
         driver.window.session.document.history.setClean()
         assert driver.window.close()
         driver.window.deleteLater()
-    qtbot.waitUntil(lambda: all(thread.name != "worker" for thread in threading.enumerate()))
+    qtbot.waitUntil(lambda: not any("worker" in thread.name for thread in threading.enumerate()))
     qtbot.wait(1)
     assert [
         record.message for record in qtlog.records if "XDG_RUNTIME_DIR" not in record.message
