@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from core.data.source import Data, Generated
 from core.errors import translatable
-from core.scene.model import DEFAULT_STEPS, Region
+from core.region import Region
+from core.scene.model import DEFAULT_STEPS
 
 
 class Knob(NamedTuple):
@@ -29,6 +31,7 @@ class Entry:
     runs: tuple[str, ...]
     steps: int = DEFAULT_STEPS
     knobs: Mapping[str, Knob] = field(default_factory=dict)
+    data: Generated | None = None
 
 
 _ENTRIES = (
@@ -150,6 +153,34 @@ _ENTRIES = (
         ("gd:lr=0.16", "momentum:lr=0.01,beta=0.9"),
         steps=120,
     ),
+    Entry(
+        "line",
+        translatable("Line fit"),
+        "(a x + b - y)^2/2",
+        ((-1.6, 2.6), (-2.0, 2.4)),
+        (-1.0, 1.9),
+        ("gd:lr=0.08", "sgd:lr=0.04,batch=4"),
+        data=Generated("line", rows=100, noise=0.8, scale=3.0),
+    ),
+    Entry(
+        "logistic",
+        translatable("Logistic regression"),
+        "softplus(a x + b) - y (a x + b)",
+        ((-2.0, 4.0), (-3.4, 2.6)),
+        (-1.4, 1.9),
+        ("gd:lr=1", "sgd:lr=0.3,batch=4"),
+        data=Generated("logistic", rows=100, noise=1.2, scale=2.0),
+    ),
+    Entry(
+        "neuron",
+        translatable("One neuron"),
+        "(tanh(a x + b) - y)^2/2",
+        ((-2.6, 3.2), (-3.0, 3.0)),
+        (-1.6, 1.8),
+        ("gd:lr=0.4", "sgd:lr=0.25,batch=4", "momentum:lr=0.05,beta=0.8,batch=16"),
+        steps=300,
+        data=Generated("neuron", rows=100, noise=0.3, scale=2.0),
+    ),
 )
 GALLERY = {entry.name: entry for entry in _ENTRIES}
 OPENING = GALLERY["bowl"]
@@ -159,5 +190,9 @@ def entry_named(name: str) -> Entry | None:
     return GALLERY.get(name.strip().lower())
 
 
-def entry_with(formula: str) -> Entry | None:
-    return next((entry for entry in _ENTRIES if entry.formula == formula), None)
+def entry_with(formula: str, data: Data | None) -> Entry | None:
+    """The entry that a scene came from, whatever its sliders have done since."""
+    model = getattr(data, "model", data)
+    return next(
+        (e for e in _ENTRIES if (e.formula, e.data and e.data.model) == (formula, model)), None
+    )

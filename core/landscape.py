@@ -1,24 +1,42 @@
-"""A loss as graphs of its value and derivatives, and a landscape: a loss with its constants set."""
+"""A loss as graphs of its value and derivatives, and a landscape: a loss with its numbers set."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+from core.data.source import Data, scattered_rows, subset
+from core.engines.job import Array
 from core.expr.derivative import derivative
-from core.expr.formula import Formula, constant_variable, read_formula, weight_variable
-from core.expr.graph import Node, substitute
+from core.expr.formula import (
+    Formula,
+    column_value,
+    constant_variable,
+    read_formula,
+    weight_variable,
+)
+from core.expr.graph import FALSE, ROW, Node, mean, select, substitute, variable
 from core.expr.structure import outside_domain, without_offset
 from core.expr.vector import Vector
 
+ROWS = variable("rows", uniform=True)
+SURVEY_ROWS = 600
+
 
 class Loss:
+    """With a table, each quantity is the mean over its rows."""
+
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
         self.dimension = len(formula.weights)
         self._weights = [weight_variable(axis) for axis in range(self.dimension)]
 
-    def _at(self, graphs: list[Node], point: Vector) -> Vector:
-        return Vector(substitute(graphs, dict(zip(self._weights, point, strict=True))))
+    def _at(self, graphs: list[Node], point: Vector, others: Mapping[Node, Node] = {}) -> Vector:
+        return Vector(
+            substitute(graphs, {**dict(zip(self._weights, point, strict=True)), **others})
+        )
+
+    def _mean_at(self, graphs: list[Node], point: Vector) -> Vector:
+        return self._at(graphs, point).map(mean, ROWS)
 
     @cached_property
     def _slopes(self) -> list[Node]:
@@ -31,43 +49,92 @@ class Loss:
         ]
 
     def value(self, point: Vector) -> Node:
-        return self._at([self.formula.graph], point).parts[0]
+        return self._mean_at([self.formula.graph], point).parts[0]
 
     def relief(self, point: Vector) -> Node:
         """The value without its constant terms, for comparing heights."""
         names = {weight.name for weight in self._weights}
-        return self._at([without_offset(self.formula.graph, names)], point).parts[0]
+        return self._mean_at([without_offset(self.formula.graph, names)], point).parts[0]
 
     def gradient(self, point: Vector) -> Vector:
-        return self._at(self._slopes, point)
+        return self._mean_at(self._slopes, point)
 
     def hessian(self, point: Vector) -> Vector:
         """The upper triangle: xx, or xx, xy, yy."""
-        return self._at(self._curvatures, point)
+        return self._mean_at(self._curvatures, point)
 
     def is_undefined(self, point: Vector) -> Node:
-        return self._at([outside_domain(self.formula.graph)], point).parts[0]
+        outside = outside_domain(self.formula.graph)
+        return (
+            FALSE
+            if outside is FALSE
+            else self._mean_at([select(outside, 1, 0)], point).parts[0] > 0
+        )
+
+    def gradient_of_row(self, point: Vector, row: Node) -> Vector:
+        return self._at(self._slopes, point, {ROW: row})
+
+    @property
+    def _cells(self) -> dict[Node, Node]:
+        return {column_value(i): variable(f"cell{i}") for i in range(len(self.formula.columns))}
+
+    def example_value(self, point: Vector) -> Node:
+        """For an example whose cells are inputs, and need not be in the table."""
+        return self._at([self.formula.graph], point, self._cells).parts[0]
+
+    def example_gradient(self, point: Vector) -> Vector:
+        return self._at(self._slopes, point, self._cells)
 
 
 @lru_cache(maxsize=64)
-def loss_of(text: str) -> Loss:
-    return Loss(read_formula(text))
+def _loss(text: str, columns: tuple[str, ...], given: frozenset[str]) -> Loss:
+    return Loss(read_formula(text, columns, given))
+
+
+def loss_of(text: str, data: Data | None = None, constants: Mapping[str, float] = {}) -> Loss:
+    return _loss(text, data.names, frozenset(constants)) if data else _loss(text, (), frozenset())
 
 
 @dataclass(frozen=True)
 class Landscape:
     loss: Loss
     constants: tuple[float, ...] = ()
+    data: Data | None = None
 
     @property
     def weights(self) -> tuple[str, ...]:
         return self.loss.formula.weights
 
     @property
+    def rows(self) -> int:
+        return self.data.rows if self.data else 1
+
+    @property
     def inputs(self) -> dict[str, float]:
-        return {constant_variable(i).name: value for i, value in enumerate(self.constants)}
+        constants = {constant_variable(i).name: value for i, value in enumerate(self.constants)}
+        return {**constants, ROWS.name: self.rows}
+
+    @property
+    def columns(self) -> list[Array]:
+        return [self.data.values(name) for name in self.loss.formula.columns] if self.data else []
+
+    @property
+    def tables(self) -> dict[str, Array]:
+        return {column_value(i).args[0].name: values for i, values in enumerate(self.columns)}
+
+    def on_rows(self, rows: Array) -> "Landscape":
+        assert self.data is not None
+        return replace(self, data=subset(self.data, self.loss.formula.columns, rows))
+
+    def thinned(self) -> "Landscape":
+        """On few enough rows to be searched quickly."""
+        return (
+            self
+            if self.rows <= SURVEY_ROWS
+            else self.on_rows(scattered_rows(self.rows, SURVEY_ROWS))
+        )
 
 
-def landscape_of(text: str, constants: Mapping[str, float]) -> Landscape:
-    loss = loss_of(text)
-    return Landscape(loss, tuple(constants[name] for name in loss.formula.constants))
+def landscape_of(text: str, constants: Mapping[str, float], data: Data | None = None) -> Landscape:
+    loss = loss_of(text, data, constants)
+    return Landscape(loss, tuple(constants[name] for name in loss.formula.constants), data)

@@ -5,8 +5,11 @@ from core.errors import UserError
 MOST_STEPS = 100_000
 MOST_RUNS = 100
 MOST_CELLS = 4096 * 4096
-BUDGET = 10**11  # cells × steps
-LARGEST_SCENE_FILE = 1_000_000  # bytes
+MOST_PARTICLES = 1_000_000
+MOST_ROWS = 1_000_000
+MOST_NUMBERS = 20_000_000  # rows × numeric columns
+BUDGET = 10**11  # cells × steps × rows
+LARGEST_SCENE_FILE = 250_000_000  # bytes
 
 
 def check_budget(cells: int, cost: float) -> None:
@@ -16,7 +19,7 @@ def check_budget(cells: int, cost: float) -> None:
         )
     if cells * cost > BUDGET:
         raise UserError(
-            "cells × steps comes to {work:.3g}, and the limit is {limit:.0e}",
+            "cells × steps × rows comes to {work:.3g}, and the limit is {limit:.0e}",
             work=cells * cost,
             limit=BUDGET,
         )

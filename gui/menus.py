@@ -50,6 +50,7 @@ def _table(window: Window) -> dict[str, list[Action | None]]:
     return {
         tr("&File"): [
             Action("open", tr("&Open…"), files.open, (Key.Open,)),
+            Action("table", tr("Open a &table…"), window.tables.open, ("Ctrl+T",)),
             Action("save", tr("&Save"), files.save, (Key.Save,)),
             Action("save-as", tr("Save &as…"), files.save_as, ("Ctrl+Shift+S",)),
             None,
@@ -59,6 +60,7 @@ def _table(window: Window) -> dict[str, list[Action | None]]:
             Action("undo", tr("&Undo"), document.history.undo, (Key.Undo,)),
             Action("redo", tr("&Redo"), document.history.redo, ("Ctrl+Shift+Z", "Ctrl+Y")),
             None,
+            Action("paste", tr("&Paste a table"), window.tables.paste, (Key.Paste,)),
             Action("formula", tr("&Type a loss"), window.focus_formula, ("Ctrl+L",)),
             Action("gallery", tr("&Gallery…"), window.sidebar.landscape.open_gallery, ("Ctrl+G",)),
         ],
@@ -97,6 +99,13 @@ def _table(window: Window) -> dict[str, list[Action | None]]:
             ),
             Action("forward", tr("One step &on"), lambda: playback.step(1), ("Right",)),
             Action("back", tr("One step &back"), lambda: playback.step(-1), ("Left",)),
+            Action(
+                "steer",
+                tr("S&teer from the playhead"),
+                lambda: session.set_steering(not session.steering),
+                ("S",),
+                lambda: session.steering,
+            ),
             Action("rewind", tr("To the &start"), lambda: playback.seek(0), ("Home",)),
             Action("end", tr("To the &end"), lambda: playback.step(playback.steps), ("End",)),
             Action(

@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QGuiApplication
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
+from core.region import Region
 from core.scene.defaults import home_of
-from core.scene.model import Camera, Region, Scene
+from core.scene.model import Camera, Scene
 from gui.files import Files
 from gui.menus import build_menus
 from gui.panels.sidebar import Sidebar
@@ -16,6 +17,7 @@ from gui.panels.transport import Transport
 from gui.panels.view_area import GAP, ViewArea
 from gui.state.session import Session
 from gui.state.worker import Worker
+from gui.tables import Tables
 from gui.text import tr
 from gui.theme import THEMES
 from gui.views.surface.host import SurfaceHost
@@ -41,6 +43,9 @@ class Window(QMainWindow):
         content.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setCentralWidget(content)
         self.setStatusBar(self.status)
+        self.tables = Tables(session, self.files, self)
+        self.sidebar.landscape.data.columns_wanted.connect(self.tables.choose_columns)
+        self.setAcceptDrops(True)
         self.commands, menus = build_menus(self)
         self.status.engine.setMenu(menus[-1])
         self._add_corner()
@@ -97,6 +102,13 @@ class Window(QMainWindow):
                 document.look(region=region, camera=Camera())
 
         self._homing.submit(lambda _: home_of(scene), deliver)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasUrls() or event.mimeData().hasText():
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.tables.receive(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.files.may_discard():

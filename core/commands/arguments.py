@@ -11,11 +11,12 @@ from core.errors import UserError
 COMMANDS = {
     "run": "print each run's path as CSV, and its verdict",
     "sweep": "run a grid of hyperparameters or starts",
+    "cloud": "run many copies of a noisy run",
     "save": "write a scene file",
     "list": "name the landscapes or the optimizers",
     "doctor": "check the engines, the GPU and OpenGL",
 }
-VIEWS = ("contour", "surface", "loss")
+VIEWS = ("contour", "surface", "loss", "cloud", "fit")
 # Their values may begin with a minus sign, which argparse would take for an option.
 _SIGNED = ("--loss", "--start", "--steps", "--seed")
 
@@ -60,7 +61,9 @@ def _parser(command: str) -> _Parser:
             metavar="NAME=LO:HI:N[:log]",
             help="a hyperparameter or a weight's start; once or twice",
         )
-    if command in ("sweep", "save"):
+    if command == "cloud":
+        parser.add_argument("--particles", required=True, metavar="N", help="up to 1,000,000")
+    if command in ("sweep", "cloud", "save"):
         parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
     return parser
 
@@ -81,4 +84,5 @@ def _add_scene_options(parser: _Parser) -> None:
     add(
         "--set", action="append", default=[], metavar="NAME=VALUE", help="a constant of the formula"
     )
+    add("--data", type=Path, metavar="FILE", help="a CSV or TSV table; --loss is then for one row")
     add("--engine", choices=("auto", "numpy", "native", "cupy"), default="auto")

@@ -2,57 +2,52 @@
 
 import difflib
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from core.commands.arguments import COMMANDS
+from core.data.losses import READY_LOSSES, ready_formula, usable_columns
+from core.data.reader import open_table
+from core.data.source import Data, Stored
 from core.errors import FormulaError, UserError
+from core.expr.formula import free_names
 from core.expr.vocabulary import symbol_named
 from core.gallery import GALLERY, OPENING, entry_named, entry_with
-from core.landscape import loss_of
 from core.numbers import read_count, read_number
-from core.scene.defaults import completed, usual_runs
-from core.scene.model import DEFAULT_STEPS, Scene, View
+from core.scene.defaults import completed, starting_constants, usual_runs
+from core.scene.model import DEFAULT_STEPS, Run, Scene
 from core.scene.spec import read_spec
 from core.scene.storage import open_scene
 
 
 def scene_from(options: Namespace) -> Scene:
     saved = _open(options.scene) if options.scene else None
-    loss = (
-        _formula(options.loss)
-        if options.loss is not None
-        else saved.loss
-        if saved
-        else OPENING.formula
+    loss, data = _loss_and_data(options, saved)
+    entry, given = entry_with(loss, data), dict(map(_constant, options.set))
+    known = {name: float(knob.value) for name, knob in entry.knobs.items()} if entry else {}
+    known |= saved.constants if saved else {}
+    names = free_names(loss, data.names if data else ())
+    constants = {name: value for name, value in known.items() if name in names} | given
+    if options.command == "window":
+        constants = starting_constants(loss, data, constants) | constants
+
+    runs = tuple(map(read_spec, options.optimizer or ())) or (
+        saved.runs if saved else usual_runs(loss, data)
     )
-    formula, entry = loss_of(loss).formula, entry_with(loss)
-
-    constants = dict.fromkeys(formula.constants, 1.0) if options.command == "window" else {}
-    if entry:
-        constants |= {name: float(knob.value) for name, knob in entry.knobs.items()}
+    steps = saved.steps if saved else entry.steps if entry else DEFAULT_STEPS
+    if options.steps is not None:
+        steps = read_count(options.steps, "--steps")
+    scene = Scene(loss, constants, steps=steps, runs=runs, data=data)
     if saved:
-        constants |= {k: v for k, v in saved.constants.items() if k in formula.constants}
-    constants |= dict(map(_constant, options.set))
-
-    if saved:
-        fits = len(saved.landscape.weights) == len(formula.weights)
-        view = saved.view if saved.loss == loss else replace(saved.view, region=())
-        scene = replace(
-            saved, loss=loss, constants=constants, start=saved.start if fits else (), view=view
-        )
-    else:
-        steps = entry.steps if entry else DEFAULT_STEPS
-        scene = Scene(loss, constants, steps=steps, runs=usual_runs(loss), view=View())
-
+        same = (saved.loss, saved.data) == (loss, data)
+        fits = len(saved.landscape.weights) == len(scene.landscape.weights)
+        view = saved.view if same else replace(saved.view, region=())
+        scene = replace(scene, start=saved.start if fits else (), seed=saved.seed, view=view)
     if options.start is not None:
         parts = options.start.strip("()[] ").split(",")
         scene = replace(scene, start=tuple(read_number(part, "--start") for part in parts))
-    if options.optimizer:
-        scene = replace(scene, runs=tuple(map(read_spec, options.optimizer)))
-    if options.steps is not None:
-        scene = replace(scene, steps=read_count(options.steps, "--steps"))
     if options.seed is not None:
         scene = replace(scene, seed=read_count(options.seed, "--seed"))
     return completed(scene)
@@ -68,18 +63,57 @@ def _open(path: Path) -> Scene:
     return open_scene(path)
 
 
-def _formula(text: str) -> str:
-    if entry := entry_named(text):
-        return entry.formula
+def _loss_and_data(options: Namespace, saved: Scene | None) -> tuple[str, Data | None]:
+    text = options.loss
+    table = open_table(options.data).data if options.data else None
+    if text is None and saved:
+        return saved.loss, table or saved.data
+    if table and (text is None or text in READY_LOSSES):
+        return ready_formula(text or "line", table, *_two_columns(table)), table
+    if entry := (OPENING if text is None else entry_named(text)):
+        if table:
+            raise UserError(
+                "{name} uses no table: with --data, choose from {names}, or type a loss",
+                name=entry.name,
+                names=", ".join(READY_LOSSES),
+            )
+        return entry.formula, entry.data
+    data = table or (saved.data if saved else None)
     try:
-        loss_of(text)
+        free_names(text, data.names if data else ())
     except FormulaError:
         for guess in difflib.get_close_matches(text.lower(), GALLERY, 1, 0.75):
             raise UserError(
                 "unknown landscape “{name}”: did you mean {guess}?", name=text, guess=guess
             ) from None
         raise
-    return text
+    return text, data
+
+
+def _two_columns(table: Stored) -> tuple[str, str]:
+    """The feature and the target, where the table leaves no doubt."""
+    names = (
+        ("x", "y")
+        if {"x", "y"} <= set(table.names)
+        else table.names
+        if len(table.names) == 2
+        else usable_columns(table)
+    )
+    if len(names) != 2:
+        raise UserError(
+            "choose among {names} by typing the loss, as in --loss '(a*x + b - y)^2'",
+            names=", ".join(table.names[:12]),
+        )
+    return names[0], names[1]
+
+
+def one_run(scene: Scene, options: Namespace, suits: Callable[[Run], bool]) -> Run:
+    """The --optimizer, or else the scene's first run that suits."""
+    if len(options.optimizer or ()) > 1:
+        raise UserError("{command} takes one --optimizer", command=options.command)
+    if not scene.runs:
+        raise UserError("the scene has no runs: give an --optimizer")
+    return next(filter(suits, scene.runs), scene.runs[-1])
 
 
 def _constant(assignment: str) -> tuple[str, float]:

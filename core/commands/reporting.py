@@ -1,10 +1,32 @@
 """What commands tell the user on standard error."""
 
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tqdm import tqdm
 
 from core.engines.choice import Engines
+from core.engines.job import Control
 
 
 def report_handovers(engines: Engines) -> None:
     for name, reason in engines.handovers.items():
         print(f"the {name} engine handed over to {engines.used}: {reason}", file=sys.stderr)
+
+
+@contextmanager
+def progress(total: int, unit: str) -> Iterator[Control]:
+    """A bar that appears only once the job has proved long."""
+    interval = 0.1 if sys.stderr.isatty() else 2
+    lock = threading.Lock()
+    with tqdm(
+        total=total, unit=f" {unit}", unit_scale=True, delay=1, leave=False, mininterval=interval
+    ) as bar:
+
+        def advance(cells: int) -> None:
+            with lock:
+                bar.update(cells)
+
+        yield Control(advance)

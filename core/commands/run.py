@@ -23,16 +23,23 @@ def main(options: Namespace) -> None:
         return
     print("run", "step", *scene.landscape.weights, "loss", sep=",")
     for number, (run, path) in enumerate(zip(scene.runs, paths, strict=True), 1):
-        columns = [map(repr, column.tolist()) for column in (*path.weights.T, path.losses)]
-        labels = (f"{number},{step}" for step in range(len(path.losses)))
-        print("\n".join(map(",".join, zip(labels, *columns, strict=True))))
-        print(f"run {number} ({run.spec}): {_in_words(path)}", file=sys.stderr)
+        _print_rows(str(number), path)
+        if path.average:
+            _print_rows(f"{number}-average", path.average)
+        print(f"run {number} ({run.spec}): {_in_words(run, path)}", file=sys.stderr)
 
 
-def _in_words(path: Path) -> str:
+def _print_rows(run: str, path: Path) -> None:
+    columns = [map(repr, column.tolist()) for column in (*path.weights.T, path.losses)]
+    labels = (f"{run},{step}" for step in range(len(path.losses)))
+    print("\n".join(map(",".join, zip(labels, *columns, strict=True))))
+
+
+def _in_words(run: Run, path: Path) -> str:
     detail = f" with period {path.period}" if path.period else ""
     detail += f" ({path.stationary})" if path.stationary else ""
     detail += " (not settling)" if path.is_wandering else ""
+    detail += f", after {path.evaluations} evaluations" if run.rule.on_host else ""
     return f"{path.verdict.label} at step {path.reached}{detail}"
 
 
@@ -49,4 +56,9 @@ def _summary(run: Run, path: Path) -> dict[str, object]:
         "final_loss": strict(path.losses[-1]),
         "period": path.period or None,
     }
+    if run.rule.on_host:
+        summary["evaluations"] = path.evaluations
+    if path.average:
+        summary["average"] = [strict(value) for value in path.average.weights[-1]]
+        summary["average_loss"] = strict(path.average.losses[-1])
     return summary | ({"stationary": path.stationary} if path.verdict == Verdict.CONVERGED else {})

@@ -1,32 +1,32 @@
 """descent-lab sweep"""
 
+import math
 import sys
 from argparse import Namespace
 
 import numpy as np
 
-from core.commands.options import scene_from
-from core.commands.reporting import report_handovers
+from core.commands.options import one_run, scene_from
+from core.commands.reporting import progress, report_handovers
 from core.engines.choice import Engines
 from core.errors import UserError
 from core.experiments.sweep import Axis, can_vary, sweep
 from core.expr.vocabulary import symbol_named
 from core.files import replacing
 from core.numbers import read_count, read_number
-from core.scene.model import Run, Scene
+from core.scene.model import Scene
 from core.verdict import Verdict
 
 
 def main(options: Namespace) -> None:
     if len(options.vary) > 2:
         raise UserError("a sweep has one or two --vary, not {count}", count=len(options.vary))
-    if len(options.optimizer or ()) > 1:
-        raise UserError("a sweep takes one --optimizer, not {count}", count=len(options.optimizer))
     scene, engines = scene_from(options), Engines(options.engine)
     axes = [_axis(text, scene) for text in options.vary]
-    run = _run_for(scene, axes)
-    with replacing(options.output) as stream:
-        results = sweep(scene, run, axes, engines)
+    run = one_run(scene, options, lambda run: {a.name for a in axes} <= set(can_vary(scene, run)))
+    cells = math.prod(axis.cells for axis in axes)
+    with replacing(options.output) as stream, progress(cells, "cells") as control:
+        results = sweep(scene, run, axes, engines, control)
         results |= {axis.name: axis.values for axis in axes}
         results["verdict_names"] = np.array([verdict.label for verdict in Verdict])
         np.savez(stream, allow_pickle=False, **results)
@@ -46,11 +46,3 @@ def _axis(text: str, scene: Scene) -> Axis:
         name = symbol_named(name)
     low, high = (read_number(part, f"each end of {name}") for part in parts[:2])
     return Axis(name, low, high, read_count(parts[2], f"N of {name}"), len(parts) == 4)
-
-
-def _run_for(scene: Scene, axes: list[Axis]) -> Run:
-    """The scene's first run that has all that is varied."""
-    if not scene.runs:
-        raise UserError("the scene has no runs: give an --optimizer")
-    names = {axis.name for axis in axes}
-    return next((run for run in scene.runs if names <= set(can_vary(scene, run))), scene.runs[-1])

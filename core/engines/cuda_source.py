@@ -4,8 +4,17 @@ import math
 from collections.abc import Iterator
 from string import Template
 
-from core.engines.program import Assign, Block, LeaveUnless, Let, Program, Statement, Store
-from core.expr.graph import Node
+from core.engines.program import (
+    Accumulate,
+    Assign,
+    Block,
+    LeaveUnless,
+    Let,
+    Program,
+    Statement,
+    Store,
+)
+from core.expr.graph import ROW, Node
 from shaders import read_source
 
 # Unfused arithmetic rounds exactly as the other engines do.
@@ -29,6 +38,7 @@ _SYNTAX = {
     "xor": "{} ^ {}",
     "shl": "{} << {}",
     "shr": "{} >> {}",
+    "load": "{}[(int){}]",
     "select": "{} ? {} : {}",
     "to_word": "(unsigned int){}",
     "to_real": "(double){}",
@@ -36,7 +46,8 @@ _SYNTAX = {
 
 
 def cuda_source(program: Program) -> str:
-    arrays = [f"const double* __restrict__ column{i}" for i in range(len(program.columns))]
+    arrays = [f"const double* __restrict__ table{i}" for i in range(len(program.tables))]
+    arrays += [f"const double* __restrict__ column{i}" for i in range(len(program.columns))]
     arrays += [
         f"{_STORED[output.storage]}* __restrict__ output{i}"
         for i, output in enumerate(program.outputs.values())
@@ -51,6 +62,10 @@ def cuda_source(program: Program) -> str:
 def _lines(program: Program, body: list[Statement], indent: str) -> Iterator[str]:
     for statement in body:
         match statement:
+            case Let(name, node, _) if node.op == "table":
+                yield f"{indent}const double* {name} = table{program.tables.index(node.name)};"
+            case Accumulate(local, value):
+                yield f"{indent}{local.name} += {value};"
             case Let(name, node, args):
                 yield f"{indent}const {_TYPE[node.kind]} {name} = {_value(program, node, args)};"
             case Assign(local, value):
@@ -65,6 +80,7 @@ def _lines(program: Program, body: list[Statement], indent: str) -> Iterator[str
                     indent
                     + {
                         "repeat": f"for (int left = (int){head}; left > 0; --left) {{",
+                        "rows": f"for (int row = 0; row < (int){head}; ++row) {{",
                         "when": f"if ({head}) {{",
                         "loop": "for (;;) {",
                     }[form]
@@ -77,7 +93,7 @@ def _value(program: Program, node: Node, args: tuple[str, ...]) -> str:
     if node.is_constant:
         return _literal(node)
     if node.op == "var":
-        if node in program.locals:
+        if node is ROW or node in program.locals:
             return node.name
         if node.uniform:
             return f"parameters[{program.parameters.index(node.name)}]"

@@ -26,7 +26,8 @@ class CupyEngine:
     def run(self, job: Job) -> dict[str, Array]:
         kernel = _compile(job.program)
         outputs = job.empty_outputs(job.cells, cupy)
-        arrays = [cupy.asarray(job.parameters()), *job.columns(job.cells, cupy), *outputs]
+        shared = map(cupy.asarray, (job.parameters(), *job.looked_up()))
+        arrays = [*shared, *job.columns(job.cells, cupy), *outputs]
         for first, last in job.chunks(max(FEWEST_THREADS, int(LAUNCH_COST / (job.cost + 10)))):
             bounds = np.array([first, last, job.cells], np.int64)
             kernel((-(-(last - first) // BLOCK),), (BLOCK,), (*bounds, *arrays))

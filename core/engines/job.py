@@ -41,8 +41,9 @@ class Job:
     program: Program
     inputs: Mapping[str, Array | float]
     steps: int = 0
-    cost: float = 1  # gradient evaluations for each cell
+    cost: float = 1  # evaluations for each cell: steps × rows
     control: Control = field(default_factory=Control)
+    tables: Mapping[str, Array] = field(default_factory=dict)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -55,6 +56,9 @@ class Job:
 
     def parameters(self) -> Array:
         return np.array([self.inputs[name] for name in self.program.parameters], np.float64)
+
+    def looked_up(self) -> list[Array]:
+        return [np.ascontiguousarray(self.tables[name], float) for name in self.program.tables]
 
     def columns(self, padded: int, xp: Any = np) -> list[Array]:
         """The varying inputs, flat, with the last cell repeated to fill the last tile."""

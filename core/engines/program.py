@@ -13,9 +13,10 @@ from itertools import count
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from core.expr.functions import expand
-from core.expr.graph import ZERO, Kind, Node, Operand, constant, ordered, variable
+from core.expr.graph import ROW, ZERO, Kind, Node, Operand, constant, ordered, variable
 from core.expr.vector import Vector
 
+Form: TypeAlias = Literal["repeat", "rows", "when", "loop"]
 Storage: TypeAlias = Literal["float64", "int32", "uint8"]
 
 
@@ -32,6 +33,11 @@ class Assign(NamedTuple):
     value: str
 
 
+class Accumulate(NamedTuple):
+    local: Node
+    value: str
+
+
 class Store(NamedTuple):
     output: str
     row: str
@@ -43,14 +49,17 @@ class LeaveUnless(NamedTuple):
 
 
 class Block(NamedTuple):
-    """`repeat` runs its body `head` times, `when` if `head` holds, `loop` until it is left."""
+    """`repeat` runs its body `head` times, `when` if `head` holds, `loop` until it is left.
 
-    form: Literal["repeat", "when", "loop"]
+    `rows` is a `repeat` whose body only accumulates, so its turns may run side by side.
+    """
+
+    form: Form
     head: str
     body: list[Statement]
 
 
-Statement: TypeAlias = Let | Assign | Store | LeaveUnless | Block
+Statement: TypeAlias = Let | Assign | Accumulate | Store | LeaveUnless | Block
 
 
 class Output(NamedTuple):
@@ -63,6 +72,7 @@ class Program:
     body: list[Statement] = field(default_factory=list)
     parameters: list[str] = field(default_factory=list)  # one number for the whole batch
     columns: list[str] = field(default_factory=list)  # one number for each trajectory
+    tables: list[str] = field(default_factory=list)  # arrays that all of them can look into
     locals: list[Node] = field(default_factory=list)
     outputs: dict[str, Output] = field(default_factory=dict)
     operations: set[str] = field(default_factory=set)  # those that differ between trajectories
@@ -89,11 +99,14 @@ class Builder:
         return self._program
 
     def local(self, initial: Operand, *, uniform: bool = False) -> Node:
-        kind: Kind = initial.kind if isinstance(initial, Node) else "real"
+        local = self._declare(initial.kind if isinstance(initial, Node) else "real", uniform)
+        self.set({local: initial})
+        return local
+
+    def _declare(self, kind: Kind, uniform: bool) -> Node:
         local = variable(f"local{len(self._mutable)}", kind, uniform=uniform)
         self._mutable.add(local.name)
         self._program.locals.append(local)
-        self.set({local: initial})
         return local
 
     def locals(self, initial: Iterable[Operand]) -> Vector:
@@ -134,7 +147,7 @@ class Builder:
         return self._nested("loop", "")
 
     @contextmanager
-    def _nested(self, form: Literal["repeat", "when", "loop"], head: str) -> Iterator[None]:
+    def _nested(self, form: Form, head: str) -> Iterator[None]:
         outer, before = self._block, self._current
         self._block = []
         self._current = dict(before) if form == "when" else {}
@@ -145,24 +158,67 @@ class Builder:
 
     def _evaluate(self, values: Iterable[Operand]) -> list[str]:
         roots = expand(v if isinstance(v, Node) else constant(v) for v in values)
-        for node in ordered(roots, lambda n: n in self._fixed or n in self._current):
-            self._let(node)
+        self._require(roots)
         return [self._name(root) for root in roots]
+
+    def _is_known(self, node: Node) -> bool:
+        return node in self._fixed or node in self._current
+
+    def _require(self, roots: list[Node]) -> None:
+        nodes = [n for n in ordered(roots, self._is_known) if ROW.name not in n.variables]
+        means = [node for node in nodes if node.op == "mean"]
+        for node in nodes:
+            if self._is_known(node):
+                continue
+            if node.op != "mean":
+                self._remember(node, self._let(node, tuple(map(self._name, node.args))))
+                continue
+            # Means over the same rows share one loop, and the work inside it.
+            together = [m for m in means if not self._is_known(m) and self._share_loop(node, m)]
+            self._average(together)
+
+    def _share_loop(self, first: Node, other: Node) -> bool:
+        alike = other.args[1] is first.args[1] and self._home(other) is self._home(first)
+        inner = ordered(other.args, self._is_known)
+        return other is first or (alike and all(node.op != "mean" for node in inner))
+
+    def _average(self, means: list[Node]) -> None:
+        rows, terms = means[0].args[1], [each.args[0] for each in means]
+        inner = ordered(terms, lambda node: ROW.name not in node.variables)
+        outer = [a for node in inner for a in node.args if ROW.name not in a.variables]
+        self._require([ZERO, rows, *outer])
+        names: dict[Node, str] = {}
+        body: list[Statement] = []
+        for node in inner:
+            let = self._let(node, tuple(names.get(a) or self._name(a) for a in node.args))
+            names[node] = let.name
+            body.append(let)
+        totals = [self._declare("real", term.uniform) for term in terms]
+        body += [Accumulate(total, names[t]) for total, t in zip(totals, terms, strict=True)]
+        home = self._home(means[0])
+        home += [Assign(total, self._name(ZERO)) for total in totals]
+        home.append(Block("rows", self._name(rows), body))
+        for each, total in zip(means, totals, strict=True):
+            home.append(read := self._let(total, ()))
+            self._remember(each, self._let(total / rows, (read.name, self._name(rows))))
 
     def _name(self, node: Node) -> str:
         return self._fixed.get(node) or self._current[node]
 
-    def _let(self, node: Node) -> None:
-        program = self._program
+    def _home(self, node: Node) -> list[Statement]:
+        """What never changes is computed once, ahead of every loop."""
+        return self._block if node.variables & self._mutable else self._prologue
+
+    def _let(self, node: Node, args: tuple[str, ...]) -> Let:
         if not node.uniform:
-            program.operations.add(node.op)
-        let = Let(f"t{next(self._numbers)}", node, tuple(map(self._name, node.args)))
-        if node.variables & self._mutable:
-            self._current[node] = let.name
-            self._block.append(let)
-            return
-        # What never changes is computed once, ahead of every loop.
-        self._fixed[node] = let.name
-        self._prologue.append(let)
-        if node.op == "var":
+            self._program.operations.add(node.op)
+        return Let(f"t{next(self._numbers)}", node, args)
+
+    def _remember(self, node: Node, let: Let) -> None:
+        program, home = self._program, self._home(node)
+        home.append(let)
+        (self._fixed if home is self._prologue else self._current)[node] = let.name
+        if node.op == "table":
+            program.tables.append(node.name)
+        elif node.op == "var" and home is self._prologue:
             (program.parameters if node.uniform else program.columns).append(node.name)

@@ -31,9 +31,17 @@ class Outcome:
             pair for pair in zip(self.scene.runs, self.paths, strict=True) if not pair[0].hidden
         ]
 
-    def path_of(self, style: int) -> Path | None:
+    def pair_of(self, style: int) -> tuple[Run, Path] | None:
         pairs = zip(self.scene.runs, self.paths, strict=True)
-        return next((path for run, path in pairs if run.style == style), None)
+        return next((pair for pair in pairs if pair[0].style == style), None)
+
+    def path_of(self, style: int) -> Path | None:
+        pair = self.pair_of(style)
+        return pair[1] if pair else None
+
+
+def identity_of(run: Run) -> object:
+    return run.spec, run.steering
 
 
 def ground_of(scene: Scene) -> tuple[object, ...]:
@@ -46,10 +54,11 @@ def outcome_of(
 ) -> Outcome:
     engines, known = Engines(choice), {}
     if previous and previous.choice == choice and ground_of(previous.scene) == ground_of(scene):
-        known = dict(zip((run.spec for run in previous.scene.runs), previous.paths, strict=True))
+        known = dict(zip(map(identity_of, previous.scene.runs), previous.paths, strict=True))
         engines.used, engines.handovers = previous.engine, dict(previous.handovers)
     paths = tuple(
-        known.get(run.spec) or trace_path(scene, run, engines, control) for run in scene.runs
+        known.get(identity_of(run)) or trace_path(scene, run, engines, control)
+        for run in scene.runs
     )
     floors = [
         float(path.losses[-1])

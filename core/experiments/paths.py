@@ -1,12 +1,15 @@
 """One run, step by step, with its verdict."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import numpy as np
 
 from core.engines.choice import Engines
 from core.engines.job import Array, Control
-from core.experiments.batch import trajectory_job
+from core.experiments.batch import Batch
+from core.limits import check_budget
 from core.scene.model import Run, Scene
 from core.terrain.sample import Sampler
 from core.terrain.stationary import kinds_of
@@ -19,16 +22,25 @@ class Path:
 
     weights: Array  # [step, weight]
     losses: Array
-    verdict: Verdict
-    reached: int
-    period: int
-    stationary: str  # for a converged run: minimum, saddle, maximum or flat
-    complete: bool  # whether it got to step K
-    noisy: bool
+    work: Array  # evaluations of the full gradient so far; with a table, epochs
+    verdict: Verdict = Verdict.UNFINISHED
+    reached: int = 0
+    period: int = 0
+    stationary: str = ""  # for a converged run: minimum, saddle, maximum or flat
+    complete: bool = True  # whether it got to step K
+    noisy: bool = False
+    average: "Path | None" = None
+    # For the step from each iterate: `probe` and `gradient` as the oracle saw them, then its terms.
+    details: Mapping[str, Array] = field(default_factory=dict)
 
     @property
     def last(self) -> int:
         return len(self.weights) - 1
+
+    @property
+    def evaluations(self) -> int:
+        """Up to the step at which the verdict was reached."""
+        return int(self.work[min(self.reached, self.last)])
 
     @property
     def is_wandering(self) -> bool:
@@ -43,27 +55,94 @@ class Path:
             return bool(moves[1] > 0.9 * moves[0] and sum(moves) > 2 * spread)
 
 
+@np.errstate(all="ignore")
 def trace_path(scene: Scene, run: Run, engines: Engines, control: Control | None = None) -> Path:
-    control = control or Control()
-    results = engines.run(trajectory_job(scene, run, {}, control, record=True))
-    weights = np.stack([results[f"weight{axis}"] for axis in range(len(scene.start))], axis=-1)
+    landscape, batch = scene.landscape, Batch(scene, run)
+    check_budget(1, scene.steps * landscape.rows)
+    sampler = Sampler(landscape, engines if landscape.data else None, control)
+    if run.rule.on_host:
+        iterates, work = _run_on_host(scene, run, sampler, int(batch.inputs["longest_period"]) + 2)
+        batch.tables |= {f"path{axis}": values for axis, values in enumerate(iterates.T)}
+    else:
+        shares = (
+            run.values("batch", scene.steps) / landscape.rows
+            if "batch" in run.settings
+            else np.ones(scene.steps)
+        )
+        work = np.r_[0, shares.cumsum()]
+    results = engines.run(batch.judged(sampler.control, record=True))
+
     verdict, reached = Verdict(int(results["verdict"])), int(results["steps"])
-    weights = weights[: reached + 1 if verdict == Verdict.UNDEFINED else None]
-    weights = weights[: np.isfinite(weights).all(-1).cumprod().sum()]
-    sampler = Sampler(scene.landscape, control=control)
+    names = [name.removesuffix(".0") for name in results if name.endswith(".0")]
+    recorded = {
+        name: np.stack([results[f"{name}.{i}"] for i in range(len(scene.start))], -1)
+        for name in names
+    }
+    weights = recorded.pop("weights")[: reached + 1 if verdict == Verdict.UNDEFINED else None]
+    weights = weights[: np.isfinite(weights.sum(-1)).cumprod().sum()]
     stationary = ""
     if verdict == Verdict.CONVERGED:
         travel = abs(weights[-1] - weights[0]).sum() or 1
         radius = 1e-4 * travel + 1e-11 * abs(weights[-1]).sum()
         stationary = str(kinds_of(sampler, weights[-1:], radius)[0])
-    complete = len(weights) > scene.steps
-    return Path(
+    path = Path(
         weights,
         sampler.value(weights),
+        work[: len(weights)],
         verdict,
         reached,
         int(results["period"]),
         stationary,
-        complete,
-        run.settings.get("noise", 0) > 0,
+        complete=len(weights) > scene.steps,
+        noisy=run.is_noisy,
+        details=recorded,
+    )
+    return replace(path, average=_averaged(path, run.average, sampler)) if run.average else path
+
+
+def _averaged(path: Path, first: int, sampler: Sampler) -> Path:
+    """The mean of the iterates from step `first` on; before that, the iterates themselves."""
+    later = path.weights[first:]
+    means = later[:1] + (later - later[:1]).cumsum(0) / np.arange(1, len(later) + 1)[:, None]
+    weights = np.vstack([path.weights[:first], means])
+    weights = weights[: np.isfinite(weights.sum(-1)).cumprod().sum()]
+    return replace(
+        path,
+        weights=weights,
+        losses=sampler.value(weights),
+        work=path.work[: len(weights)],
+        details={},
+    )
+
+
+class _CountingOracle:
+    """A value with its gradient counts 1, and a Hessian as one gradient for each weight."""
+
+    def __init__(self, sampler: Sampler) -> None:
+        self._sampler = sampler
+        self.evaluations = 0
+
+    def evaluate(self, w: Array) -> tuple[float, Array]:
+        self.evaluations += 1
+        return np.float64(self._sampler.relief(w)), self._sampler.gradient(w)
+
+    def curvatures(self, w: Array) -> tuple[Array, Array]:
+        self.evaluations += len(w)
+        return self._sampler.curvatures(w)
+
+
+def _run_on_host(scene: Scene, run: Run, sampler: Sampler, beyond: int) -> tuple[Array, Array]:
+    """Runs some steps beyond K, where the detector looks for a cycle."""
+    assert run.rule.on_host is not None
+    oracle, length = _CountingOracle(sampler), scene.steps + beyond
+    iterates, work = [np.array(scene.start)], [0]
+    for w in islice(run.rule.on_host(iterates[0], run.settings, oracle), length):
+        iterates.append(w)
+        work.append(oracle.evaluations)
+        if not np.isfinite(w).all():
+            break
+    # A rule that has stopped stays where it is, having paid for finding that out.
+    resting = length + 1 - len(iterates)
+    return np.array(iterates + iterates[-1:] * resting), np.array(
+        work + [oracle.evaluations] * resting, float
     )

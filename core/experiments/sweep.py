@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from core.engines.choice import Engines
 from core.engines.job import Array, Control
 from core.errors import UserError
-from core.experiments.batch import trajectory_job
+from core.experiments.batch import Batch
 from core.limits import check_budget
 from core.scene.model import Run, Scene
 
@@ -22,11 +23,18 @@ class Axis(NamedTuple):
 
     @property
     def values(self) -> Array:
-        return (np.geomspace if self.logarithmic else np.linspace)(self.low, self.high, self.cells)
+        spaced = (np.geomspace if self.logarithmic else np.linspace)(
+            self.low, self.high, self.cells
+        )
+        return spaced.round() if self.name == "batch" else spaced
 
 
 def can_vary(scene: Scene, run: Run) -> tuple[str, ...]:
-    return (*run.rule.accepted, *scene.landscape.weights)
+    batches = scene.data and "batch" not in run.changing
+    return (
+        *(key for key in run.rule.accepted if key != "batch" or batches),
+        *scene.landscape.weights,
+    )
 
 
 def sweep(
@@ -43,7 +51,7 @@ def sweep(
     grids = np.meshgrid(*(axis.values for axis in axes), indexing="ij", sparse=True)
     varied = {axis.name: values for axis, values in zip(axes, grids, strict=True)}
     return engines.run(
-        trajectory_job(scene, run, varied, control or Control(), stop_early=stop_early)
+        Batch(scene, run, varied).judged(control or Control(), stop_early=stop_early)
     )
 
 
@@ -65,7 +73,7 @@ def _check(scene: Scene, run: Run, axes: Sequence[Axis]) -> None:
         if axis.logarithmic and min(axis.low, axis.high) <= 0:
             raise UserError("a log axis for {name} needs both ends above 0", name=name)
         if name in run.rule.accepted:
-            for end in (axis.low, axis.high):
-                run.rule.accepted[name].check(end)
+            for end in axis._replace(cells=2).values:  # a scene checks the values that it holds
+                replace(scene, runs=(replace(run, settings=run.settings | {name: float(end)}),))
         cells *= axis.cells
     check_budget(cells, scene.steps)

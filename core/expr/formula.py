@@ -2,15 +2,15 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import reduce
 
 from core.errors import FormulaError
 from core.expr import functions as fn
 from core.expr.grammar import Syntax, parse
-from core.expr.graph import Node, apply, constant, equal, variable
-from core.expr.tokens import Token, plain_characters, tokenize
+from core.expr.graph import ROW, Node, apply, constant, equal, load, variable
+from core.expr.tokens import Token, plain_characters, quote, tokenize
 from core.expr.vocabulary import FUNCTIONS, NUMBERS, as_condition, as_number, function_named
 
 LONGEST_FORMULA = 2000
@@ -49,16 +49,66 @@ def constant_variable(index: int) -> Node:
     return variable(f"constant{index}", uniform=True)
 
 
+def column_value(index: int) -> Node:
+    return load(f"data{index}", ROW)
+
+
 @dataclass(frozen=True)
 class Formula:
     text: str
     syntax: Syntax
     weights: tuple[str, ...]
     constants: tuple[str, ...]
-    graph: Node
+    columns: tuple[str, ...]  # those of the table that it uses
+    graph: Node  # with a table, the loss of one row
 
 
-def read_formula(text: str) -> Formula:
+def read_formula(text: str, columns: Sequence[str] = (), given: Set[str] = frozenset()) -> Formula:
+    """With a table's columns, the names that are neither columns nor `given` are the weights."""
+    syntax, tokens, declared = _read(text, columns)
+    symbols = _symbols(tokens)
+    used = tuple(name for name in columns if any(token.text == quote(name) for token in tokens))
+    if columns:
+        weights = declared or _fitted(symbols, given)
+        if not used:
+            raise FormulaError(
+                "no column appears: the table has {names}", 0, names=", ".join(columns[:8])
+            )
+    else:
+        weights = declared or _weights(symbols)
+    constants = tuple(sorted(set(symbols) - set(weights) - set(NUMBERS)))
+    meanings = {
+        **{name: weight_variable(i) for i, name in enumerate(weights)},
+        **{name: constant_variable(i) for i, name in enumerate(constants)},
+        **{quote(name): column_value(i) for i, name in enumerate(used)},
+    }
+    graph = as_number(_lower(syntax, meanings))
+    if not symbols.keys() & set(weights):
+        raise FormulaError("no weight appears: use x, or x and y", tokens[0].position)
+    return Formula(text, syntax, weights, constants, used, graph)
+
+
+def read_function(text: str, arguments: tuple[str, ...]) -> Formula:
+    """A formula in the given names and no others, such as a schedule in k and K."""
+    syntax, tokens, _ = _read(text, ())
+    for name, position in _symbols(tokens).items():
+        if name not in (*arguments, *NUMBERS):
+            raise FormulaError(
+                "{name} means nothing here: use {names}",
+                position,
+                name=name,
+                names=", ".join(arguments),
+            )
+    meanings = {name: weight_variable(i) for i, name in enumerate(arguments)}
+    return Formula(text, syntax, arguments, (), (), as_number(_lower(syntax, meanings)))
+
+
+def free_names(text: str, columns: Sequence[str]) -> list[str]:
+    """The formula's weights and constants together, in alphabetical order."""
+    return sorted(_symbols(_read(text, columns)[1]).keys() - NUMBERS.keys(), key=str.casefold)
+
+
+def _read(text: str, columns: Sequence[str]) -> tuple[Syntax, list[Token], tuple[str, ...]]:
     if len(text) > LONGEST_FORMULA:
         raise FormulaError(
             "the formula is longer than {limit} characters", LONGEST_FORMULA, limit=LONGEST_FORMULA
@@ -66,45 +116,56 @@ def read_formula(text: str) -> Formula:
     plain = plain_characters(text)
     if not plain.strip():
         raise FormulaError("the formula is empty", 0)
-    declared, start = _heading(plain)
-    tokens = tokenize(plain, start)
+    declared, start = _heading(plain, columns)
+    tokens = tokenize(plain, start, columns)
     for token in tokens:
         if token.text == "=" and start:
             raise FormulaError("a second “=”: a formula has at most one", token.position)
-    syntax = parse(tokens)
+    return parse(tokens), tokens, declared
 
+
+def _symbols(tokens: list[Token]) -> dict[str, int]:
+    """Each symbol, and where it first stands."""
     symbols: dict[str, int] = {}
     for token in tokens:
         if token.kind == "symbol":
             symbols.setdefault(token.text, token.position)
-    weights = declared or _weights(symbols)
-    constants = tuple(sorted(set(symbols) - set(weights) - set(NUMBERS)))
-    meanings = {
-        **{name: constant(value) for name, value in NUMBERS.items()},
-        **{name: weight_variable(i) for i, name in enumerate(weights)},
-        **{name: constant_variable(i) for i, name in enumerate(constants)},
-    }
-    graph = as_number(_lower(syntax, meanings))
-    if not symbols.keys() & set(weights):
-        raise FormulaError("no weight appears: use x, or x and y", start)
-    return Formula(text, syntax, weights, constants, graph)
+    return symbols
 
 
-def _heading(text: str) -> tuple[tuple[str, ...], int]:
+def _fitted(symbols: Mapping[str, int], given: Set[str]) -> tuple[str, ...]:
+    names = sorted(symbols.keys() - given - NUMBERS.keys(), key=str.casefold)
+    if not names:
+        raise FormulaError("no weight appears: every name is a column of the table, or is set", 0)
+    if len(names) > 2:
+        raise FormulaError(
+            "{names} are not columns, and two weights is the limit: --set the others",
+            symbols[names[2]],
+            names=", ".join(names),
+        )
+    return tuple(names)
+
+
+def _heading(text: str, columns: Sequence[str]) -> tuple[tuple[str, ...], int]:
     """The weights that `f(a, b) =` declares, if any, and where the loss itself begins."""
     match = _HEADING.match(text)
     if match is None or function_named((match["name"] or "").lstrip("\\")):
         return (), 0
+    if match["name"] in columns:
+        raise FormulaError(
+            "type the loss of one row, such as (a*x + b - y)^2, not the model's equation",
+            match.end() - 1,
+        )
     group = "parameters" if match["parameters"] else "arguments"
     if not match[group]:
         return (), match.end()
-    tokens = tokenize(text[: match.end(group)], match.start(group))
+    tokens = tokenize(text[: match.end(group)], match.start(group), columns)
     listed = [token for token in tokens if token.kind == "symbol"]
     if len(listed) > 2:
         raise _third_weight(listed[2].text, listed[2].position)
     names = tuple(dict.fromkeys(token.text for token in listed))
     # In f(w) = w1 + w2, w is the whole vector.
-    used = {token.text for token in tokenize(text, match.end())}
+    used = {token.text for token in tokenize(text, match.end(), columns)}
     return (names if used & set(names) else ()), match.end()
 
 
@@ -136,8 +197,8 @@ def _lower(tree: Syntax, meanings: Mapping[str, Node]) -> Node:
     parts = [_lower(part, meanings) for part in tree.parts]
     numbers = [as_number(part) for part in parts]
     match tree.form:
-        case "symbol":
-            return meanings[tree.text]
+        case "symbol" | "column":
+            return meanings[tree.text] if tree.text in meanings else constant(NUMBERS[tree.text])
         case "number":
             node = constant(float(tree.text))
         case "negative":

@@ -8,7 +8,7 @@ sum         product {("+" | "-") product}
 product     signed {("*" | "/") signed | power}
 signed      {"+" | "-"} power
 power       atom ["^" signed]
-atom        number | symbol | bracketed | call | root | fraction
+atom        number | symbol | column | bracketed | call | root | fraction
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 class Syntax(NamedTuple):
     """A piece of a formula. A chain joins its parts, left to right, with its operators."""
 
-    form: str  # number, symbol, call, chain, negative, not or power
+    form: str  # number, symbol, column, call, chain, negative, not or power
     position: int
     text: str = ""
     parts: tuple[Syntax, ...] = ()
@@ -128,7 +128,7 @@ class _Parser:
             return self.open[-1:] != ["|"]
         if token.text == "if":
             return self.if_is_call()
-        return token.kind in ("number", "symbol", "function") or token.text in (
+        return token.kind in ("number", "symbol", "column", "function") or token.text in (
             *_CLOSING,
             *("√", "∛", "frac"),
         )
@@ -160,7 +160,7 @@ class _Parser:
 
     def atom(self) -> Syntax:
         token = self.next
-        if token.kind in ("number", "symbol"):
+        if token.kind in ("number", "symbol", "column"):
             return Syntax(self.take().kind, token.position, token.text)
         with self.deeper():
             if token.kind == "function":

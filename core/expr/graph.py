@@ -82,6 +82,8 @@ class Node:
         self.variables: frozenset[str] = (
             frozenset([name]) if op == "var" else frozenset().union(*(a.variables for a in args))
         )
+        if op == "mean":
+            self.variables -= {"row"}
 
     @property
     def is_constant(self) -> bool:
@@ -173,6 +175,16 @@ def variable(name: str, kind: Kind = "real", *, uniform: bool = False) -> Node:
 
 ZERO, ONE, NAN = constant(0), constant(1), constant(math.nan)
 TRUE, FALSE = constant(1, "bool"), constant(0, "bool")
+ROW = variable("row", uniform=True)  # counts from 0 inside a mean
+
+
+def load(table: str, index: Node) -> Node:
+    return apply("load", _intern("table", (), "real", True, name=table), index)
+
+
+def mean(term: Node, rows: Node) -> Node:
+    """Of the term, as ROW runs over so many rows."""
+    return apply("mean", term, rows) if ROW.name in term.variables else term
 
 
 def apply(op: str, *operands: Operand) -> Node:

@@ -25,6 +25,8 @@ _ENCLOSURES = {
 
 
 def symbol_latex(name: str) -> str:
+    if len(name.rstrip("0123456789[]")) > 1:
+        return rf"\,\text{{{re.sub('[_{}]', ' ', name)}}}\,"
     return re.sub(r"\[?([0-9]+)\]?$", r"_{\1}", name)
 
 
@@ -47,6 +49,10 @@ def _write(tree: Syntax) -> tuple[str, int]:
             return digits, _ATOM
         case "symbol":
             return symbol_latex(tree.text), _ATOM
+        case "column":
+            # The mathematics font has Latin and Greek only, and a name is never LaTeX.
+            name = re.sub(r"[^A-Za-zα-ω0-9]+", " ", tree.text).strip() or "column"
+            return (f"{name}_i" if len(name) == 1 else rf"\,{{\text{{{name}}}}}_i"), _ATOM
         case "negative":
             return "-" + _inside(tree.parts[0], _PRODUCT), _SUM
         case "not":

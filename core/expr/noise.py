@@ -5,13 +5,15 @@ The generator is Threefry-2x32 with 20 rounds (Salmon, Moraes, Dror and Shaw, SC
 
 import math
 
-from core.expr.functions import sqrt
-from core.expr.graph import Node, apply
+from core.expr.functions import larger, smaller, sqrt
+from core.expr.graph import Node, apply, select
 
 LARGEST_SEED = 2**32 - 1
 
 _ROTATIONS = ((13, 15, 26, 6), (17, 29, 16, 24))
 _KEY_PARITY = 0x1BD11BDA
+_GOLDEN = 0x9E3779B9
+_SHUFFLE_ROUNDS = 20
 
 
 def word(value: Node | float) -> Node:
@@ -40,3 +42,34 @@ def normal_pair(seed: Node, particle: Node, step: Node) -> tuple[Node, Node]:
     radius = sqrt(-2 * apply("log", uniform(first)))
     angle = 2 * math.pi * uniform(second)
     return radius * apply("cos", angle), radius * apply("sin", angle)
+
+
+def row_with_replacement(seed: Node, particle: Node, step: Node, slot: Node, rows: Node) -> Node:
+    """The row in one slot of a step's minibatch."""
+    first, second = threefry((word(seed), word(slot) + 1), (word(particle), word(step)))
+    share = (apply("to_real", first) + uniform(second)) * 2.0**-32
+    return smaller(apply("floor", share * rows), rows - 1)
+
+
+def row_in_epochs(seed: Node, particle: Node, position: Node, rows: Node) -> Node:
+    """The row at a position in an endless series of shuffles of the table.
+
+    The swap-or-not shuffle (Hoang, Morris and Rogaway, 2012) places one row without the others.
+    """
+    epoch = apply("floor", (position + 0.5) / rows)
+    row = position - epoch * rows
+    pivots, coins = threefry((word(seed), word(LARGEST_SEED)), (word(particle), word(epoch)))
+    for turn in range(_SHUFFLE_ROUNDS):
+        salt = turn * _GOLDEN % 2**32
+        partner = apply("floor", uniform(_mix(pivots + salt)) * rows) - row
+        partner = select(partner < 0, partner + rows, partner)
+        coin = uniform(_mix(_mix(coins + salt) ^ word(larger(row, partner))))
+        row = select(coin < 0.5, partner, row)
+    return row
+
+
+def _mix(bits: Node) -> Node:
+    """MurmurHash3's finaliser."""
+    for shift, factor in ((16, 0x85EBCA6B), (13, 0xC2B2AE35)):
+        bits = (bits ^ apply("shr", bits, shift)) * factor
+    return bits ^ apply("shr", bits, 16)

@@ -9,11 +9,13 @@ from core.landscape import Loss
 
 
 @lru_cache(maxsize=128)
-def field_program(loss: Loss, quantity: str) -> Program:
+def field_program(loss: Loss, quantity: str, single: bool) -> Program:
     """`quantity` names a method of the loss. Each part of its result is an output."""
     code = Builder()
-    point = Vector(variable(f"point{axis}") for axis in range(loss.dimension))
+    point = Vector(variable(f"point{axis}", uniform=single) for axis in range(loss.dimension))
     result = getattr(loss, quantity)(point)
-    for index, part in enumerate(result if isinstance(result, Vector) else [result]):
+    parts = list(result) if isinstance(result, Vector) else [result]
+    code.compute(*parts)
+    for index, part in enumerate(parts):
         code.store(f"part{index}", part)
     return code.finish()

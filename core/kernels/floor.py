@@ -57,10 +57,11 @@ class FloorWatch:
         count, total = self._earlier
         steady = (abs(total / count - mean) <= LARGEST_CHANGE * spread) & (count >= FEWEST_SAMPLES)
         # A ring that is dying away looks steady too, but is too large for the noise to explain.
-        friction = 1 / recipe.input("steps")
+        steps = recipe.input("steps")
+        friction = 1 / steps
         if recipe.rule.characteristic is not None:
             steepest = larger(eigenvalues(normalised(recipe.loss.hessian(w)))[0], 0)
-            friction = 1 - recipe.rule.characteristic(recipe.settings, steepest)[1]
+            friction = ONE - recipe.rule.characteristic(recipe.settings(steps), steepest)[1]
         *_, signal, noise = self._later
         return steady & (friction > 0) & (signal * friction <= LARGEST_GAIN * noise)
 

@@ -4,7 +4,7 @@ Every test compares lengths with lengths, so none depends on the loss's scale or
 """
 
 from core.expr.functions import larger, sqrt
-from core.expr.graph import FALSE, TRUE, Node, equal
+from core.expr.graph import FALSE, ONE, TRUE, ZERO, Node, equal
 from core.expr.vector import Vector
 from core.kernels.stepping import Recipe
 
@@ -55,10 +55,10 @@ def eigenvalues(curvature: Vector) -> list[Node]:
 
 def is_contracting(recipe: Recipe, curvature: Vector) -> Node:
     """Whether both roots lie inside the unit circle (Jury's test), in every direction."""
-    if recipe.rule.characteristic is None:
+    if recipe.rule.characteristic is None or recipe.scheduled:
         return FALSE
     stable = TRUE
     for eigenvalue in eigenvalues(curvature):
-        b, c = recipe.rule.characteristic(recipe.settings, eigenvalue)
-        stable &= (c < 1) & (abs(b) < 1 + c)
+        b, c = recipe.rule.characteristic(recipe.settings(ZERO), eigenvalue)
+        stable &= (c < ONE) & (abs(b) < 1 + c)
     return stable

@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from core.expr.graph import FALSE, ZERO, Node, variable
-from core.expr.noise import normal_pair
+from core.expr.functions import is_finite, smaller
+from core.expr.graph import FALSE, ROW, TRUE, Node, load, mean, select, variable
+from core.expr.noise import normal_pair, row_in_epochs, row_with_replacement
 from core.expr.vector import Vector
-from core.landscape import Loss
+from core.landscape import ROWS, Loss
 from core.optimizers.rule import Rule, Settings, Step
 
 
@@ -19,7 +20,9 @@ class Recipe:
     loss: Loss
     rule: Rule
     keys: frozenset[str]
-    varying: frozenset[str] = frozenset()
+    varying: frozenset[str] = frozenset()  # inputs that differ between cells
+    scheduled: frozenset[str] = frozenset()  # keys whose values differ between steps
+    shuffled: bool = False
 
     def input(self, name: str) -> Node:
         return variable(name, uniform=name not in self.varying)
@@ -28,18 +31,42 @@ class Recipe:
     def start(self) -> Vector:
         return Vector(self.input(f"start{i}") for i in range(self.loss.dimension))
 
-    @property
-    def settings(self) -> Settings:
-        return {key: self.input(key) for key in sorted(self.keys)}
+    def settings(self, k: Node) -> Settings:
+        return {key: self.setting(key, k) for key in sorted(self.keys)}
+
+    def setting(self, key: str, k: Node) -> Node:
+        if key not in self.scheduled:
+            return self.input(key)
+        steered, factor = (
+            load(f"{table}_{key}", self._within_run(k)) for table in ("steered", "factor")
+        )
+        return select(is_finite(steered), steered, self.input(key)) * factor
+
+    def _within_run(self, k: Node) -> Node:
+        return smaller(k, self.input("steps") - 1)
 
     @property
     def stochastic(self) -> bool:
-        return "noise" in self.keys
+        return bool(self.keys & {"noise", "batch"})
 
     @property
     def noisy(self) -> Node:
         """Whether this trajectory really draws anything: a sweep may include σ = 0."""
-        return self.input("noise") > 0 if self.stochastic else FALSE
+        last = self.input("steps")
+        noisy = self.setting("noise", last) > 0 if "noise" in self.keys else FALSE
+        if "batch" in self.keys:
+            noisy |= self.setting("batch", last) < ROWS if self.shuffled else TRUE
+        return noisy
+
+    def drawn_row(self, k: Node, slot: Node) -> Node:
+        seed, particle = self.input("seed"), self.input("particle")
+        if not self.shuffled:
+            return row_with_replacement(seed, particle, k, slot, ROWS)
+        if "batch" in self.scheduled:
+            return row_in_epochs(
+                seed, particle, load("rows_read", self._within_run(k)) + slot, ROWS
+            )
+        return row_in_epochs(seed, particle, k * self.input("batch") + slot, ROWS)
 
     def initial_state(self) -> Vector:
         """The iterate, then the rule's memory, as one flat vector."""
@@ -52,8 +79,8 @@ class Recipe:
         rest = iter(state.parts[self.loss.dimension :])
         layout = self.rule.memory(self.start)
         memory = {name: Vector([next(rest) for _ in part]) for name, part in layout.items()}
-        oracle = _Oracle(self, k)
-        step = self.rule.step(self.iterate(state), memory, self.settings, k, oracle)
+        oracle = _Oracle(self, k, self.iterate(state))
+        step = self.rule.step(self.iterate(state), memory, self.settings(k), k, oracle)
         following = _flatten(step.iterate, *(step.memory[name] for name in layout))
         return Traced(step, following, oracle.point, oracle.answer)
 
@@ -66,18 +93,33 @@ class Traced(NamedTuple):
 
 
 class _Oracle:
-    def __init__(self, recipe: Recipe, k: Node) -> None:
+    def __init__(self, recipe: Recipe, k: Node, w: Vector) -> None:
         self._recipe = recipe
         self._k = k
-        self.point = self.answer = Vector([ZERO])
+        self.point, self.answer = w, recipe.loss.gradient(w)
 
     def gradient(self, point: Vector) -> Vector:
-        recipe = self._recipe
-        self.point, self.answer = point, recipe.loss.gradient(point)
-        if recipe.stochastic:
-            draws = normal_pair(recipe.input("seed"), recipe.input("particle"), self._k)
-            self.answer += recipe.input("noise") * Vector(draws[: len(point)])
+        recipe, k = self._recipe, self._k
+        self.point = point
+        self.answer = (
+            self._of_minibatch(point) if "batch" in recipe.keys else recipe.loss.gradient(point)
+        )
+        if "noise" in recipe.keys:
+            draws = normal_pair(recipe.input("seed"), recipe.input("particle"), k)
+            self.answer += recipe.setting("noise", k) * Vector(draws[: len(point)])
         return self.answer
+
+    def _of_minibatch(self, point: Vector) -> Vector:
+        recipe, k = self._recipe, self._k
+        terms, batch = (
+            recipe.loss.gradient_of_row(point, recipe.drawn_row(k, ROW)),
+            recipe.setting("batch", k),
+        )
+        if "batch" not in recipe.varying | recipe.scheduled:
+            return terms.map(mean, batch)
+        # Trajectories in lockstep all loop over the largest batch, and skip the slots they lack.
+        slots = recipe.input("largest_batch")
+        return terms.where(batch > ROW, 0).map(mean, slots) * (slots / batch)
 
 
 def _flatten(*vectors: Vector) -> Vector:

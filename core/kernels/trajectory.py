@@ -60,7 +60,7 @@ class _Trajectory:
         final_loss = code.local(recipe.loss.value(self.final))
         diverged = code.local(self.lost | ~is_finite(final_loss) | self.is_escaping())
         undecided = code.local(~self.resting & ~diverged)
-        orbit = _Orbit(self, undecided & ~recipe.noisy)
+        orbit = _Orbit(self, FALSE if recipe.scheduled else undecided & ~recipe.noisy)
         floored = FALSE
         if self.floor:
             floored = code.local(undecided & recipe.noisy & self.floor.reached(self.final))
@@ -99,9 +99,14 @@ class _Trajectory:
         code.set({self.final: self.final.where(self.done & ~self.lost, last)})
 
     def record_step(self, traced: Traced, k: Node) -> None:
-        if self.record:
-            for axis, value in enumerate(self.w):
-                self.code.store(f"weight{axis}", value, row=k)
+        if not self.record:
+            return
+        terms = {f"term {name}": term for name, term in traced.step.terms.items()}
+        vectors = {"weights": self.w, "probe": traced.probe, "gradient": traced.gradient, **terms}
+        self.code.compute(*(value for vector in vectors.values() for value in vector))
+        for name, vector in vectors.items():
+            for axis, value in enumerate(vector):
+                self.code.store(f"{name}.{axis}", value, row=k)
 
     def checkpoint(self, traced: Traced, move: Node, k: Node) -> None:
         code, w, done = self.code, self.w, self.done

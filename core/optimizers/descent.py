@@ -3,9 +3,17 @@
 from dataclasses import replace
 
 from core.errors import translatable
-from core.expr.graph import ZERO, Node
+from core.expr.graph import Node
 from core.expr.vector import Vector
-from core.optimizers.rule import NOISE, STEP_SIZE, Memory, Oracle, Rule, Settings, Step
+from core.optimizers.rule import (
+    NOISE_SOURCES,
+    STEP_SIZE,
+    Memory,
+    Oracle,
+    Rule,
+    Settings,
+    Step,
+)
 
 
 def _descend(w: Vector, memory: Memory, h: Settings, k: Node, oracle: Oracle) -> Step:
@@ -20,12 +28,13 @@ GD = Rule(
     step=_descend,
     hyperparameters=(STEP_SIZE,),
     optional=(),
-    characteristic=lambda h, curvature: (1 - h["lr"] * curvature, ZERO),
+    characteristic=lambda h, curvature: (1 - h["lr"] * curvature, 0),
 )
 SGD = replace(
     GD,
     name="sgd",
     title=translatable("SGD"),
-    latex=r"w \leftarrow w - γ\,({∇}f(w) + σ\,ξ)",
-    hyperparameters=(STEP_SIZE, NOISE),
+    latex=r"w \leftarrow w - γ\,g, \quad \mathrm{E}[g] = {∇}f(w)",
+    optional=NOISE_SOURCES,
+    stochastic=True,
 )

@@ -3,6 +3,8 @@
 Heavy ball is Polyak's form (1964). It equals `momentum` only while γ is constant.
 """
 
+from typing import Any
+
 from core.errors import translatable
 from core.expr.graph import Node
 from core.expr.vector import Vector
@@ -37,11 +39,11 @@ def _nesterov(w: Vector, memory: Memory, h: Settings, k: Node, oracle: Oracle) -
     return Step(w - h["lr"] * (g + ahead), {"p": p}, terms)
 
 
-def _polyak_roots(h: Settings, curvature: Node) -> tuple[Node, Node]:
+def _polyak_roots(h: Settings, curvature: Any) -> tuple[Any, Any]:
     return 1 + h["beta"] - h["lr"] * curvature, h["beta"]
 
 
-def _nesterov_roots(h: Settings, curvature: Node) -> tuple[Node, Node]:
+def _nesterov_roots(h: Settings, curvature: Any) -> tuple[Any, Any]:
     shrink = 1 - h["lr"] * curvature
     return (1 + h["beta"]) * shrink, h["beta"] * shrink
 

@@ -3,20 +3,27 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol, TypeAlias
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
+from core.engines.job import Array
 from core.errors import UserError, translatable
 from core.expr.graph import ZERO, Node
 from core.expr.vector import Vector
 
 Memory: TypeAlias = Mapping[str, Vector]
-Settings: TypeAlias = Mapping[str, Node]
+Settings: TypeAlias = Mapping[str, Any]  # nodes in a kernel; numbers or arrays in the theory
 
 
 class Oracle(Protocol):
     def gradient(self, point: Vector) -> Vector: ...
+
+
+class HostOracle(Protocol):
+    def evaluate(self, w: Array) -> tuple[float, Array]: ...
+
+    def curvatures(self, w: Array) -> tuple[Array, Array]: ...
 
 
 class Step(NamedTuple):
@@ -31,7 +38,7 @@ class Hyperparameter:
     symbol: str
     meaning: str
     default: float | None  # None: taken from the landscape
-    scale: Literal["log", "momentum"] = "log"
+    scale: Literal["log", "momentum", "share", "count"] = "log"
     lowest: float = 0
     highest: float = math.inf
 
@@ -40,6 +47,8 @@ class Hyperparameter:
             raise UserError("{key} must be a finite number", key=self.key)
         if value < self.lowest:
             raise UserError("{key} must be at least {limit:g}", key=self.key, limit=self.lowest)
+        if self.scale == "count" and value % 1:
+            raise UserError("{key} must be a whole number", key=self.key)
         if value >= self.highest:
             raise UserError("{key} must be below {limit:g}", key=self.key, limit=self.highest)
 
@@ -47,6 +56,14 @@ class Hyperparameter:
 STEP_SIZE = Hyperparameter("lr", "γ", translatable("step size"), None)
 MOMENTUM = Hyperparameter("beta", "β", translatable("momentum"), 0.9, "momentum", -math.inf)
 NOISE = Hyperparameter("noise", "σ", translatable("gradient noise"), None)
+BATCH = Hyperparameter("batch", "B", translatable("batch size"), 1, "count", 1)
+NOISE_SOURCES = (NOISE, BATCH)
+EPSILON = Hyperparameter("eps", "ε", translatable("guard against division by 0"), 1e-8)
+WEIGHT_DECAY = Hyperparameter("weight_decay", "λ", translatable("weight decay"), 0.01)
+
+
+def decay_rate(key: str, symbol: str, meaning: str, default: float) -> Hyperparameter:
+    return Hyperparameter(key, symbol, meaning, default, "momentum", 0, 1)
 
 
 def at_rest(*names: str) -> Callable[[Vector], Memory]:
@@ -64,9 +81,16 @@ class Rule:
     latex: str
     step: Callable[[Vector, Memory, Settings, Node, Oracle], Step]
     hyperparameters: tuple[Hyperparameter, ...]
-    optional: tuple[Hyperparameter, ...] = (NOISE,)
+    optional: tuple[Hyperparameter, ...] = NOISE_SOURCES
     memory: Callable[[Vector], Memory] = field(default=at_rest())
-    characteristic: Callable[[Settings, Node], tuple[Node, Node]] | None = None
+    characteristic: Callable[[Settings, Any], tuple[Any, Any]] | None = None
+    stochastic: bool = False  # whether it samples, or adds noise, unless told otherwise
+    step_in_weights: float = 0  # where γ is a distance: the share of the view that suits it
+    on_host: Callable[[Array, Mapping[str, float], HostOracle], Iterator[Array]] | None = None
+
+    @property
+    def momentum_key(self) -> str | None:
+        return next((key for key in ("beta", "beta1") if key in self.accepted), None)
 
     @property
     def accepted(self) -> dict[str, Hyperparameter]:

@@ -4,12 +4,19 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from core.data.source import Data
 from core.gallery import Entry, entry_named
-from core.landscape import loss_of
 from core.numbers import rounded
-from core.scene.defaults import completed, framed, gallery_scene, pace_of, with_styles
-from core.scene.model import Run, Scene
-from core.terrain.survey import including
+from core.region import including
+from core.scene.defaults import (
+    completed,
+    framed,
+    gallery_scene,
+    starting_constants,
+    suited,
+    with_styles,
+)
+from core.scene.model import Change, Run, Scene
 
 
 def with_view(scene: Scene, **changes: Any) -> Scene:
@@ -22,26 +29,82 @@ def with_run(scene: Scene, index: int, **changes: Any) -> Scene:
     return replace(scene, runs=tuple(runs))
 
 
-def with_setting(scene: Scene, index: int, key: str, value: float) -> Scene:
+def with_setting(
+    scene: Scene, index: int, key: str, value: float, step: int | None = None
+) -> Scene:
+    """Given a step, steers: the value holds from that step on, in place of any later changes."""
     run = scene.runs[index]
-    settings = run.settings | {key: value}
+    before = run.sliders_at(-1 if step is None else step)
+    settings = before | {key: value}
     held = run.held
     if key == "beta" and run.locked:
-        if run.settings[key] < 1:
-            held = settings["lr"] / (1 - run.settings[key])
+        if before[key] < 1:
+            held = settings["lr"] / (1 - before[key])
         if value < 1:  # from 1 on the ratio has no meaning, and γ stays as it is
             settings["lr"] = rounded(held * (1 - value), 12) if held else settings["lr"]
             held = 0.0
-    return with_run(scene, index, settings=settings, held=held)
+    if step is None:
+        return with_run(scene, index, settings=settings, held=held)
+    moved = [name for name in settings if name == key or settings[name] != before[name]]
+    kept = tuple(c for c in run.steering if c.key not in moved or c.step < step)
+    if step == 0:
+        return with_run(scene, index, settings=settings, steering=kept, held=held)
+    changes = tuple(Change(step, name, settings[name]) for name in moved)
+    return with_run(scene, index, steering=kept + changes, held=held)
+
+
+def with_schedule(scene: Scene, index: int, key: str, schedule: str) -> Scene:
+    return with_run(scene, index, **{"schedule" if key == "lr" else "beta_schedule": schedule})
+
+
+def held_constant(scene: Scene, index: int, key: str) -> Scene:
+    """Without the key's schedule and steering."""
+    run = scene.runs[index]
+    scene = with_run(scene, index, steering=tuple(c for c in run.steering if c.key != key))
+    return with_schedule(scene, index, key, "") if run.schedule_of(key) else scene
 
 
 def with_option(scene: Scene, index: int, key: str, wanted: bool) -> Scene:
     """Adds or removes an optional hyperparameter."""
-    settings = {k: v for k, v in scene.runs[index].settings.items() if k != key}
-    if wanted:
-        default = scene.runs[index].rule.accepted[key].default
-        settings[key] = pace_of(scene).noise if default is None else default
-    return with_run(scene, index, settings=settings)
+    runs = list(scene.runs)
+    run = runs[index] = _without(runs[index], key)
+    if not wanted:
+        return replace(scene, runs=tuple(runs))
+    value = run.rule.accepted[key].default or suited(scene, run)[key]
+    return with_run(scene, index, settings=run.settings | {key: float(value)})
+
+
+def _without(run: Run, key: str) -> Run:
+    return replace(
+        run,
+        settings={name: value for name, value in run.settings.items() if name != key},
+        steering=tuple(change for change in run.steering if change.key != key),
+        shuffle=run.shuffle and key != "batch",
+    )
+
+
+def _runs_for(scene: Scene, data: Data | None) -> tuple[Run, ...]:
+    """The scene's runs, with no batch larger than the table."""
+    if data is None:
+        return tuple(_without(run, "batch") for run in scene.runs)
+
+    def fitted(key: str, value: float) -> float:
+        return float(min(value, data.rows)) if key == "batch" else value
+
+    return tuple(
+        replace(
+            run,
+            settings={key: fitted(key, value) for key, value in run.settings.items()},
+            steering=tuple(replace(c, value=fitted(c.key, c.value)) for c in run.steering),
+        )
+        for run in scene.runs
+    )
+
+
+def with_generated(scene: Scene, **changes: Any) -> Scene:
+    assert scene.data is not None
+    data = replace(scene.data, **changes)
+    return replace(scene, data=data, runs=_runs_for(scene, data))
 
 
 def with_constant(scene: Scene, name: str, value: float) -> Scene:
@@ -53,7 +116,9 @@ def with_start_in_view(scene: Scene, start: tuple[float, ...]) -> Scene:
 
 
 def with_new_run(scene: Scene, optimizer: str) -> Scene:
-    return completed(replace(scene, runs=(*scene.runs, Run(optimizer))))
+    """Its step size suits the landscape: PyTorch's defaults would barely move here."""
+    scene = completed(replace(scene, runs=(*scene.runs, Run(optimizer))))
+    return with_setting(scene, -1, "lr", suited(scene, scene.runs[-1])["lr"])
 
 
 def with_duplicate(scene: Scene, index: int) -> Scene:
@@ -68,23 +133,31 @@ def without_run(scene: Scene, index: int) -> Scene:
 
 
 def with_entry(scene: Scene, entry: Entry) -> Scene:
-    view = replace(scene.view, region=entry.region)
+    view = replace(scene.view, region=entry.region, selected=-1)
     return replace(gallery_scene(entry), seed=scene.seed, view=view)
 
 
 def with_loss(scene: Scene, text: str) -> Scene:
     """The same optimizers on a typed loss, with a view, a start and step sizes that suit it."""
-    if entry := entry_named(text):
-        return with_entry(scene, entry)
-    constants = {name: scene.constants.get(name, 1.0) for name in loss_of(text).formula.constants}
+    entry = entry_named(text)
+    return with_entry(scene, entry) if entry else with_table(scene, scene.data, text)
+
+
+def on_table(scene: Scene, data: Data | None, text: str) -> Scene:
+    """The scene with only this loss in it, which is quick to make and so to check."""
+    constants = starting_constants(text, data, scene.constants)
     view = replace(scene.view, region=())
-    bare = framed(
-        completed(replace(scene, loss=text, constants=constants, start=(), runs=(), view=view))
-    )
-    pace = pace_of(bare)
-    fresh = {"lr": pace.step_size, "noise": pace.noise}
-    runs = [
-        replace(run, settings={key: fresh.get(key, value) for key, value in run.settings.items()})
-        for run in scene.runs
-    ]
-    return replace(bare, runs=tuple(runs))
+    return replace(scene, loss=text, data=data, constants=constants, start=(), runs=(), view=view)
+
+
+def with_table(scene: Scene, data: Data | None, text: str) -> Scene:
+    bare = framed(completed(on_table(scene, data, text)))
+    runs = _runs_for(scene, data)
+    if data and not scene.data:  # real sampling takes the place of its imitation
+        runs = tuple(_without(run, "noise") if run.rule.stochastic else run for run in runs)
+    retuned = []
+    for run in completed(replace(bare, runs=runs)).runs:
+        fresh = suited(bare, run)
+        settings = {key: fresh.get(key, value) for key, value in run.settings.items()}
+        retuned.append(replace(run, settings=settings, steering=(), held=0.0))
+    return replace(bare, runs=tuple(retuned))

@@ -1,58 +1,134 @@
 """The scene's fields, which are also those of a saved file, and their validation."""
 
 import math
-from collections.abc import Iterable
-from typing import Annotated, TypeAlias
+from collections.abc import Callable, Iterable
+from typing import Annotated, Literal
 
+import numpy as np
 from msgspec import Meta, Struct
 
+from core.data.source import Data
+from core.engines.job import Array
 from core.errors import UserError
 from core.expr.noise import LARGEST_SEED
 from core.landscape import Landscape, landscape_of, loss_of
-from core.limits import MOST_RUNS, MOST_STEPS
+from core.limits import MOST_PARTICLES, MOST_RUNS, MOST_STEPS
 from core.numbers import shortest
 from core.optimizers import rule_named
 from core.optimizers.rule import Rule
+from core.region import Region
+from core.schedules import factors
 
 FORMAT = 1
 DEFAULT_STEPS = 200
-
-Span: TypeAlias = tuple[float, float]
-Region: TypeAlias = tuple[Span, ...]  # a span for each weight
 
 
 class Frozen(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     pass
 
 
+class Change(Frozen, frozen=True):
+    """A steered hyperparameter's value from a step on."""
+
+    step: Annotated[int, Meta(ge=0)]
+    key: str
+    value: float
+
+
 class Run(Frozen, frozen=True):
     optimizer: str
     settings: dict[str, float] = {}
+    schedule: str = ""  # multiplies γ
+    beta_schedule: str = ""
+    steering: tuple[Change, ...] = ()
+    shuffle: bool = False  # epochs, rather than draws with replacement
+    average: Annotated[int, Meta(ge=0)] = 0  # the step from which iterates are averaged; 0 for none
     style: Annotated[int, Meta(ge=-1)] = -1  # picks its colour and marker; -1 until it has one
     hidden: bool = False
     locked: bool = False  # holds γ/(1−β) while β moves
     held: float = 0.0  # that ratio, remembered while β is 1 or more
 
     def __post_init__(self) -> None:
-        accepted = self.rule.accepted
-        for key, value in self.settings.items():
-            if key not in accepted:
-                raise UserError(
-                    "{name} does not use “{key}”: it takes {keys}",
-                    name=self.optimizer,
-                    key=key,
-                    keys=", ".join(accepted),
-                )
-            accepted[key].check(value)
+        used = {
+            "schedule": self.schedule or self.steering,
+            "beta_schedule": self.beta_schedule,
+            "shuffle": self.shuffle,
+        }
+        for key in (*self.settings, *(c.key for c in self.steering), *filter(used.get, used)):
+            self.require_key(key)
+        for key, value in (*self.settings.items(), *((c.key, c.value) for c in self.steering)):
+            if key not in self.rule.accepted:
+                raise UserError("{key} is not a hyperparameter", key=key)
+            self.rule.accepted[key].check(value)
+        _check_whole("average", self.average, 0, MOST_STEPS)
+
+    def require_key(self, key: str) -> None:
+        if key not in self.keys:
+            raise UserError(
+                "{name} does not use “{key}”: it takes {keys}",
+                name=self.optimizer,
+                key=key,
+                keys=", ".join(self.keys),
+            )
 
     @property
     def rule(self) -> Rule:
         return rule_named(self.optimizer)
 
     @property
+    def keys(self) -> list[str]:
+        """All that its SPEC may set."""
+        rule = self.rule
+        extras = {
+            "shuffle": "batch" in rule.accepted,
+            "schedule": not rule.on_host,
+            "beta_schedule": rule.momentum_key,
+        }
+        return [*rule.accepted, *filter(extras.get, extras), "average"]
+
+    @property
     def spec(self) -> str:
-        pairs = ",".join(f"{key}={shortest(value)}" for key, value in self.settings.items())
-        return f"{self.optimizer}:{pairs}"
+        extras = {
+            "shuffle": int(self.shuffle),
+            "schedule": self.schedule,
+            "beta_schedule": self.beta_schedule,
+            "average": self.average,
+        }
+        pairs = [f"{key}={shortest(value)}" for key, value in self.settings.items()]
+        pairs += [f"{key}={value}" for key, value in extras.items() if value]
+        return f"{self.optimizer}:{','.join(pairs)}"
+
+    @property
+    def is_noisy(self) -> bool:
+        steered = any(change.key == "noise" for change in self.steering)
+        return steered or "batch" in self.settings or self.settings.get("noise", 0) > 0
+
+    def schedule_of(self, key: str) -> str:
+        return {"lr": self.schedule, self.rule.momentum_key: self.beta_schedule}.get(key, "")
+
+    @property
+    def changing(self) -> frozenset[str]:
+        """The keys whose values are not the same at every step."""
+        steered = {change.key for change in self.steering}
+        return frozenset(key for key in self.settings if key in steered or self.schedule_of(key))
+
+    def steered(self, key: str, steps: int) -> Array:
+        """The steered value at each step; NaN until the first change."""
+        changes = sorted((c for c in self.steering if c.key == key), key=lambda c: c.step)
+        passed = np.searchsorted([c.step for c in changes], np.arange(steps), side="right")
+        return np.take([math.nan, *(c.value for c in changes)], passed)
+
+    def values(self, key: str, steps: int) -> Array:
+        """The value that each step uses."""
+        unscheduled = np.nan_to_num(self.steered(key, steps), nan=self.settings[key])
+        return np.asarray(unscheduled * factors(self.schedule_of(key), steps))
+
+    def sliders_at(self, step: float) -> dict[str, float]:
+        """The settings as steering has left them by a step, before any schedule."""
+        changes = sorted(self.steering, key=lambda change: change.step)
+        return self.settings | {
+            c.key: c.value for c in changes if c.step <= step and c.key in self.settings
+        }
 
 
 class Camera(Frozen, frozen=True):
@@ -66,9 +142,13 @@ class View(Frozen, frozen=True):
 
     region: Region = ()
     camera: Camera = Camera()
-    panels: tuple[str, ...] = ("contour", "surface", "loss")
+    panels: tuple[str, ...] = ("contour", "surface", "loss", "fit")
     enlarged: str = ""
     future: bool = True  # whether the path beyond the playhead is drawn
+    overlays: tuple[str, ...] = ()
+    selected: int = -1  # the style of the run that one-run views are about; -1 lets each choose
+    loss_axis: Literal["steps", "epochs", "rows"] = "steps"
+    particles: Annotated[int, Meta(ge=1, le=MOST_PARTICLES)] = 20_000
 
     def __post_init__(self) -> None:
         if not all(0 < high - low < math.inf for low, high in self.region):
@@ -83,15 +163,20 @@ class Scene(Frozen, frozen=True, omit_defaults=False):
     seed: int = 0
     runs: tuple[Run, ...] = ()
     view: View = View()
+    data: Data | None = None
 
     def __post_init__(self) -> None:
-        formula = loss_of(self.loss).formula
+        formula = loss_of(self.loss, self.data, self.constants).formula
+        if self.data:
+            self.data.check(formula.columns)
         _check_whole("steps", self.steps, 1, MOST_STEPS)
         _check_whole("seed", self.seed, 0, LARGEST_SEED)
         _check_finite("start", self.start)
         _check_finite("constants", self.constants.values())
         if len(self.runs) > MOST_RUNS:
             raise UserError("a scene holds at most {limit} runs", limit=MOST_RUNS)
+        for run in self.runs:
+            self._check_run(run)
         for name, given in (("start", self.start), ("region", self.view.region)):
             if len(given) not in (0, len(formula.weights)):
                 raise UserError(
@@ -110,9 +195,27 @@ class Scene(Frozen, frozen=True, omit_defaults=False):
                     name=name,
                 )
 
+    def _check_run(self, run: Run) -> None:
+        batches = [c.value for c in run.steering if c.key == "batch"]
+        batches += [run.settings["batch"]] if "batch" in run.settings else []
+        if (batches or run.shuffle) and not self.data:
+            raise UserError(
+                "a minibatch needs a table: give --data, or choose a landscape that has one"
+            )
+        if self.data and max(batches, default=0) > self.data.rows:
+            raise UserError("batch must be at most the table's {rows:,} rows", rows=self.data.rows)
+        for schedule in filter(None, (run.schedule, run.beta_schedule)):
+            factors(schedule, self.steps)
+
     @property
     def landscape(self) -> Landscape:
-        return landscape_of(self.loss, self.constants)
+        return landscape_of(self.loss, self.constants, self.data)
+
+    def selected_run(self, suits: Callable[[Run], object]) -> Run | None:
+        """The run that was chosen; failing that, the last shown that suits, or any."""
+        shown = [run for run in self.runs if not run.hidden]
+        chosen = [run for run in shown if run.style == self.view.selected]
+        return next(reversed(chosen or list(filter(suits, shown)) or shown), None)
 
 
 def _check_whole(name: str, value: int, lowest: int, highest: int) -> None:

@@ -3,22 +3,33 @@
 from collections.abc import Iterator
 
 from core.errors import UserError
-from core.numbers import read_number
+from core.numbers import read_count, read_number
 from core.scene.model import Run
 
 
 def read_spec(spec: str) -> Run:
     name, _, rest = spec.partition(":")
     run = Run(name.strip().lower())
-    settings: dict[str, float] = {}
+    texts: dict[str, str] = {}
     for item in _items(rest):
         key, equals, value = (part.strip() for part in item.partition("="))
-        if not equals:
+        if not (equals and value):
             raise UserError("“{item}” in “{spec}” is not key=value", item=item, spec=spec)
-        if key in settings:
+        if key in texts:
             raise UserError("{key} is given twice in “{spec}”", key=key, spec=spec)
-        settings[key] = read_number(value, key) if key in run.rule.accepted else 0
-    return Run(run.optimizer, settings)
+        run.require_key(key)
+        texts[key] = value
+    shuffle = texts.get("shuffle", "0").lower()
+    if shuffle not in ("0", "1", "false", "true"):
+        raise UserError("shuffle must be 0 or 1, not “{text}”", text=shuffle)
+    return Run(
+        run.optimizer,
+        {key: read_number(text, key) for key, text in texts.items() if key in run.rule.accepted},
+        schedule=texts.get("schedule", ""),
+        beta_schedule=texts.get("beta_schedule", ""),
+        shuffle=shuffle in ("1", "true"),
+        average=read_count(texts.get("average", "0"), "average"),
+    )
 
 
 def _items(text: str) -> Iterator[str]:

@@ -1,10 +1,12 @@
 """Scene files: TOML with a format version."""
 
+import base64
 import tomllib
 from pathlib import Path
 
 import msgspec
 
+from core.data.source import Stored
 from core.errors import UserError
 from core.files import replacing
 from core.limits import LARGEST_SCENE_FILE
@@ -15,16 +17,31 @@ SUFFIX = ".descent"
 
 
 def save_scene(scene: Scene, path: Path) -> None:
+    columns = scene.data.columns if isinstance(scene.data, Stored) else ()
+    table = msgspec.to_builtins(scene, builtin_types=(bytes,))
+    if columns:
+        del table["data"]["columns"]
     with replacing(path) as stream:
-        stream.write(msgspec.toml.encode({"format": FORMAT, **msgspec.to_builtins(scene)}))
+        stream.write(
+            msgspec.toml.encode(
+                {"format": FORMAT, **{k: v for k, v in table.items() if v is not None}}
+            )
+        )
+        for column in columns:
+            # As a literal string, which TOML libraries pass over at once rather than by character.
+            stream.write(
+                b"\n[[data.columns]]\nvalues = '" + base64.b64encode(column.values) + b"'\n"
+            )
+            described = msgspec.toml.encode(msgspec.structs.replace(column, values=b""))
+            stream.write(described.replace(b"\n[fault]", b"\n[data.columns.fault]"))
 
 
 def open_scene(path: Path) -> Scene:
     """The scene as the file has it; `completed` fills in what a hand-written one leaves out."""
     try:
-        with path.open("rb") as stream:
-            content = stream.read(LARGEST_SCENE_FILE + 1)
-        return _decode(content)
+        if path.stat().st_size > LARGEST_SCENE_FILE or not path.is_file():
+            raise UserError("it is not a file of at most {limit:,} bytes", limit=LARGEST_SCENE_FILE)
+        return _decode(path.read_bytes())
     except OSError as error:
         reason: object = error.strerror
     except UnicodeDecodeError:
@@ -37,8 +54,6 @@ def open_scene(path: Path) -> Scene:
 
 
 def _decode(content: bytes) -> Scene:
-    if len(content) > LARGEST_SCENE_FILE:
-        raise UserError("it is larger than {limit:,} bytes", limit=LARGEST_SCENE_FILE)
     table = tomllib.loads(content.decode("utf-8-sig"))
     version = table.pop("format", None)
     if type(version) is not int or version < 1:
@@ -50,4 +65,8 @@ def _decode(content: bytes) -> Scene:
             known=FORMAT,
         )
     scene = msgspec.convert(table, Scene)
-    return scene if "runs" in table else msgspec.structs.replace(scene, runs=usual_runs(scene.loss))
+    return (
+        scene
+        if "runs" in table
+        else msgspec.structs.replace(scene, runs=usual_runs(scene.loss, scene.data))
+    )

@@ -1,24 +1,70 @@
-"""A landscape sampled for drawing: as a surface, as contours, or as a curve."""
+"""A landscape sampled for drawing: as a surface, as contours, or as a curve.
 
+Each comes in stages. A large table is first summed at few points, and then at more.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from core.engines.job import Array
 from core.landscape import Landscape
-from core.scene.model import Region
+from core.region import Region
 from core.terrain.sample import Sampler, grid
 from core.terrain.warp import Warp, fit_warp
 
 BANDS = 16  # contour intervals between the lowest and the highest loss in the region
 SURFACE_POINTS = 257
+# Points × rows.
+QUICK_STAGE = 2e7
+LARGEST_STAGE = 5e9
+
+
+class Detail(NamedTuple):
+    points: int  # along a side, if fewer were summed than are drawn; else 0
+    final: bool
+
+
+def _stages(
+    sampler: Sampler, window: Region, counts: tuple[int, ...]
+) -> Iterator[tuple[Array, Detail]]:
+    rows = sampler.landscape.rows
+    whole = np.prod(counts, dtype=float) * rows
+    sides = [n for n in (9, 17, 33, 65, 129) if n < min(counts)] if whole > QUICK_STAGE else []
+    costs = {side: side ** len(counts) * rows for side in sides}
+    sides = [n for n in sides if QUICK_STAGE / 4 <= costs[n] <= LARGEST_STAGE]
+    for side in sides:
+        values = sampler.value(grid(window, side))
+        for axis, count in enumerate(counts):
+            values = _stretched(values, axis, count)
+        yield values, Detail(side, final=side == sides[-1] and whole > LARGEST_STAGE)
+    if whole <= LARGEST_STAGE or not sides:
+        yield sampler.value(grid(window, counts)), Detail(0, final=True)
+
+
+@np.errstate(all="ignore")
+def _stretched(values: Array, axis: int, count: int) -> Array:
+    """Cubic interpolation, which is exact for a least-squares loss."""
+    places = np.linspace(0, values.shape[axis] - 1, count)
+    first = (places.astype(int) - 1).clip(0, values.shape[axis] - 4)
+    along = np.moveaxis(values, axis, -1)
+    total = np.zeros((*along.shape[:-1], count))
+    for node in range(4):
+        others = [other for other in range(4) if other != node]
+        total += along[..., first + node] * np.prod(
+            [(places - first - o) / (node - o) for o in others], axis=0
+        )
+    return np.moveaxis(total, -1, axis)
 
 
 @lru_cache(maxsize=8)
 def _shading(landscape: Landscape, region: Region) -> Warp:
     """Shared by the contour view and the surface, so that both show the same contours."""
-    return fit_warp(Sampler(landscape).value(grid(region, 65)), 0.62)
+    values, _ = next(_stages(Sampler(landscape), region, (65, 65)))
+    return fit_warp(values, 0.62)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +76,11 @@ class Surface:
     warp: Warp  # from loss to height
 
 
-def surface_of(sampler: Sampler, region: Region) -> Surface:
-    values = sampler.value(grid(region, SURFACE_POINTS))
-    warp = fit_warp(values[::2, ::2], 0.16)
-    shades = _shading(sampler.landscape, region)(values)
-    return Surface(sampler.landscape, region, warp(values), shades, warp)
+def surfaces_of(sampler: Sampler, region: Region) -> Iterator[Surface]:
+    for values, _ in _stages(sampler, region, (SURFACE_POINTS, SURFACE_POINTS)):
+        warp = fit_warp(values[::2, ::2], 0.16)
+        shades = _shading(sampler.landscape, region)(values)
+        yield Surface(sampler.landscape, region, warp(values), shades, warp)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,21 +89,26 @@ class Contours:
     window: Region
     shades: Array  # [x, y]
     lines: list[Array]  # in shares of the window, from 0 to 1
+    detail: Detail
 
 
 def contours_of(
     sampler: Sampler, region: Region, window: Region, counts: tuple[int, int]
-) -> Contours:
+) -> Iterator[Contours]:
     """`region` sets the levels, and `window` is what is sampled."""
+    levels = (np.arange(-BANDS // 2, 3 * BANDS // 2) + 0.5) / BANDS
+    for values, detail in _stages(sampler, window, counts):
+        shades = _shading(sampler.landscape, region)(values)
+        yield Contours(sampler.landscape, window, shades, level_lines(shades, levels), detail)
+
+
+def level_lines(values: Array, levels: Array) -> list[Array]:
+    """Of values shaped [x, y], in shares of their grid."""
     import contourpy
 
-    shades = _shading(sampler.landscape, region)(sampler.value(grid(window, counts)))
-    tracer = contourpy.contour_generator(
-        np.linspace(0, 1, counts[0]), np.linspace(0, 1, counts[1]), shades.T, line_type="Separate"
-    )
-    levels = (np.arange(-BANDS // 2, 3 * BANDS // 2) + 0.5) / BANDS
-    lines = [np.asarray(line) for level in levels for line in tracer.lines(level)]
-    return Contours(sampler.landscape, window, shades, lines)
+    axes = (np.linspace(0, 1, count) for count in values.shape)
+    tracer = contourpy.contour_generator(next(axes), next(axes), values.T, line_type="Separate")
+    return [np.asarray(line) for level in levels for line in tracer.lines(level)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,12 +117,10 @@ class Curve:
     points: Array  # [point, (weight, loss)]
     low: float
     high: float
+    detail: Detail
 
 
-def curve_of(sampler: Sampler, window: Region, count: int) -> Curve:
-    weights = grid(window, count)
-    values = sampler.value(weights)
-    warp = fit_warp(values, 0)
-    return Curve(
-        sampler.landscape, np.column_stack([weights, values]), warp.low, warp.low + warp.span
-    )
+def curves_of(sampler: Sampler, window: Region, count: int) -> Iterator[Curve]:
+    for values, detail in _stages(sampler, window, (count,)):
+        warp, points = fit_warp(values, 0), np.column_stack([grid(window, count), values])
+        yield Curve(sampler.landscape, points, warp.low, warp.low + warp.span, detail)

@@ -1,30 +1,45 @@
 """Evaluates a landscape at points, whose coordinates lie along the last axis."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from core.engines.choice import Engines
 from core.engines.job import Array, Control, Job
 from core.kernels.field import field_program
 from core.landscape import Landscape
-from core.scene.model import Region
+from core.region import Region
+
+WORTH_COMPILING = 30_000  # points × rows of a table
 
 
 class Sampler:
-    """Uses the numpy engine unless given others: a few points are not worth compiling for."""
+    """Unless given engines, it uses numpy for all that is not worth compiling for."""
 
     def __init__(
         self, landscape: Landscape, engines: Engines | None = None, control: Control | None = None
     ) -> None:
         self.landscape = landscape
         self.dimension = landscape.loss.dimension
-        self._engines = engines or Engines("numpy")
-        self._control = control or Control()
+        self.control = control or Control()
+        self._engines = engines
 
-    def _parts(self, quantity: str, points: Array) -> Array:
-        inputs = {f"point{axis}": points[..., axis] for axis in range(self.dimension)}
-        program = field_program(self.landscape.loss, quantity)
-        job = Job(program, {**inputs, **self.landscape.inputs}, control=self._control)
-        return np.stack(list(self._engines.run(job).values()), axis=-1)
+    def on(self, landscape: Landscape) -> "Sampler":
+        return Sampler(landscape, self._engines, self.control)
+
+    def _parts(self, quantity: str, points: Array, cells: Sequence[Array] = ()) -> Array:
+        landscape, count = self.landscape, points.size // self.dimension
+        single, rows = count == 1, 1 if cells else landscape.rows
+        inputs: dict[str, Array | float] = {f"cell{i}": values for i, values in enumerate(cells)}
+        for axis in range(self.dimension):
+            inputs[f"point{axis}"] = points[..., axis].item() if single else points[..., axis]
+        program = field_program(landscape.loss, quantity, single)
+        job = Job(program, inputs | landscape.inputs, 0, rows, self.control, landscape.tables)
+        engines = self._engines or Engines(
+            "auto" if rows > 1 and count * rows > WORTH_COMPILING else "numpy"
+        )
+        parts = np.stack(list(engines.run(job).values()), axis=-1)
+        return parts if cells else parts.reshape(*points.shape[:-1], len(program.outputs))
 
     def value(self, points: Array) -> Array:
         return self._parts("value", points)[..., 0]
@@ -41,6 +56,13 @@ class Sampler:
         upper = np.where(np.isfinite(upper).all(-1, keepdims=True), upper, 0)
         return np.linalg.eigh(upper[..., [[0, 1], [1, 2]] if self.dimension == 2 else [[0]]])
 
+    def example_values(self, point: Array, cells: Sequence[Array]) -> Array:
+        """The loss of each example, given an array of cells for each column in the formula."""
+        return self._parts("example_value", point, cells)[..., 0]
+
+    def example_gradients(self, point: Array, cells: Sequence[Array]) -> Array:
+        return self._parts("example_gradient", point, cells)
+
 
 def grid(region: Region, counts: tuple[int, ...] | int) -> Array:
     """Points that span the region, shaped [x, (y,) coordinate]."""
@@ -55,7 +77,3 @@ def compass(dimension: int, count: int) -> Array:
         return np.array([[1.0], [-1.0]])
     angles = np.arange(count) * 2 * np.pi / count
     return np.stack([np.cos(angles), np.sin(angles)], axis=-1).round(15)
-
-
-def extent(region: Region) -> float:
-    return max(high - low for low, high in region)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from core.engines.job import Array
-from core.scene.model import Region
-from core.terrain.sample import Sampler, compass, extent, grid
+from core.region import Region, extent
+from core.terrain.sample import Sampler, compass, grid
 
 SEARCH_ROUNDS = 70
 PRECISION = 1e-7  # of the region's extent
@@ -82,8 +82,23 @@ def _isolated(sampler: Sampler, points: Array, grain: Array) -> Array:
     return np.take(points, np.argsort(ranks, kind="stable"), axis=0)
 
 
+@np.errstate(all="ignore")
+def _polished(sampler: Sampler, points: Array) -> Array:
+    """Takes the minima of some of a table's rows to those of all of them."""
+    for point in points:
+        for _ in range(5):
+            values, vectors = sampler.curvatures(point)
+            move = vectors @ (sampler.gradient(point) @ vectors / values)
+            if not sampler.relief(point - move) < sampler.relief(point):
+                break
+            point -= move
+    return points
+
+
 def minima_in(sampler: Sampler, region: Region) -> Array:
     """The minima inside a region, sought from the dips of a grid over it."""
+    if (thinned := sampler.landscape.thinned()) is not sampler.landscape:
+        return _polished(sampler, minima_in(sampler.on(thinned), region)[:4])
     points = grid(region, 512 if sampler.dimension == 1 else 64)
     heights = np.nan_to_num(sampler.relief(points), nan=np.inf)
     padded = np.pad(heights, 1, constant_values=np.inf)

@@ -8,8 +8,8 @@ import numpy as np
 from core.engines.job import Array
 from core.landscape import Landscape
 from core.numbers import rounded
-from core.scene.model import Region
-from core.terrain.sample import Sampler, compass, extent, grid
+from core.region import Region, extent
+from core.terrain.sample import Sampler, compass, grid
 from core.terrain.stationary import descend
 
 PLAIN_REACH = 2.5  # half the view, for a landscape with no length scale of its own
@@ -24,8 +24,11 @@ class Pace(NamedTuple):
 @lru_cache(maxsize=32)
 @np.errstate(all="ignore")
 def home_region(landscape: Landscape) -> Region:
-    sampler = Sampler(landscape)
+    sampler = Sampler(landscape.thinned())
     minima = _minima_anywhere(sampler)
+    if len(minima) and landscape.data:  # a fit starts from 0, so both belong in the view
+        ends = np.array([0 * minima[0], minima[0]])
+        return _around(sampler, ends, 0.7 * abs(minima[0]).max() or PLAIN_REACH)
     if len(minima):
         centre = minima[0]
         distances = abs(minima - centre).max(-1)
@@ -83,19 +86,13 @@ def _around(sampler: Sampler, points: Array, margin: float) -> Region:
     return tuple(zip(low.tolist(), high.tolist(), strict=True))
 
 
-def including(region: Region, point: tuple[float, ...]) -> Region:
-    spans = [(min(low, at), max(high, at)) for (low, high), at in zip(region, point, strict=True)]
-    margin = 0.08 * extent(tuple(spans))
-    return tuple(
-        (low - margin * (low == at), high + margin * (high == at))
-        for (low, high), at in zip(spans, point, strict=True)
-    )
-
-
 @np.errstate(all="ignore")
 def home_start(landscape: Landscape, region: Region) -> tuple[float, ...]:
     """High on the left, if the loss is defined there and has a slope worth following."""
-    sampler = Sampler(landscape)
+    sampler = Sampler(landscape.thinned())
+    origin = np.zeros(len(region))
+    if landscape.data and 0 < abs(sampler.gradient(origin)).sum() < np.inf:
+        return tuple(origin.tolist())
     low, high = np.transpose(region)
     shares = grid(((0.13, 0.88),) * len(region), 11).reshape(-1, len(region))
     points = (low + shares * (high - low)).round(2 - int(np.floor(np.log10(extent(region)))))
@@ -110,7 +107,7 @@ def home_start(landscape: Landscape, region: Region) -> tuple[float, ...]:
 @np.errstate(all="ignore")
 def pace_for(landscape: Landscape, region: Region, start: tuple[float, ...]) -> Pace:
     """γ just under 1/L, where L is the sharpest curvature below the start; and noise that shows."""
-    sampler = Sampler(landscape)
+    sampler = Sampler(landscape.thinned())
     size = extent(region)
     points = np.vstack(
         [start, grid(region, 33 if len(region) == 2 else 257).reshape(-1, len(region))]

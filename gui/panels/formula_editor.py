@@ -20,7 +20,7 @@ class FormulaEditor(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._shown = ""
+        self._shown: object = None
         self._gesture = object()
         self._point_out = False
         self.field = Field()
@@ -40,14 +40,15 @@ class FormulaEditor(QWidget):
 
     def _follow_scene(self) -> None:
         scene = self._session.scene
-        if scene.loss == self._shown:
+        if scene.landscape.loss is self._shown:
             return
-        self._shown = scene.loss
+        self._shown = scene.landscape.loss
         if not (self.field.hasFocus() and self.field.isModified()):
             self.reset()
         formula = scene.landscape.loss.formula
+        name = "f_i" if scene.data else "f"
         weights = ", ".join(map(symbol_latex, formula.weights))
-        self.typeset.show_latex(f"f({weights}) = {to_latex(formula.syntax)}")
+        self.typeset.show_latex(f"{name}({weights}) = {to_latex(formula.syntax)}")
 
     def reset(self) -> None:
         self._pause.stop()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QToolButton, QWidget
 
 from core.gallery import GALLERY, Entry
 from core.scene.defaults import gallery_scene
-from core.terrain.relief import contours_of, curve_of
+from core.terrain.relief import contours_of, curves_of
 from core.terrain.sample import Sampler
 from gui.state.worker import Worker
 from gui.text import tr
@@ -16,7 +16,7 @@ from gui.views.curve import height_range, paint_curve
 from gui.views.geometry import Frame
 
 THUMBNAIL = QSize(124, 88)
-COLUMNS = 5
+COLUMNS = 4
 
 
 def thumbnail(entry: Entry, theme: Theme, ratio: float) -> QImage:
@@ -28,10 +28,15 @@ def thumbnail(entry: Entry, theme: Theme, ratio: float) -> QImage:
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if len(region) == 1:
-            curve = curve_of(sampler, region, THUMBNAIL.width())
+            curve = next(curves_of(sampler, region, THUMBNAIL.width()))
             paint_curve(painter, curve, Frame(rect, (*region, height_range(curve))), theme)
         else:
-            paint_contours(painter, contours_of(sampler, region, region, (124, 88)), rect, theme)
+            paint_contours(
+                painter,
+                next(contours_of(sampler, region, region, (124, 88))),
+                Frame(rect, region),
+                theme,
+            )
     return image
 
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame
 from core.gallery import GALLERY, Knob, entry_with
 from core.numbers import read_count
 from core.scene.edits import with_constant, with_entry, with_start_in_view
+from gui.panels.data_controls import DataControls
 from gui.panels.formula_editor import FormulaEditor
 from gui.panels.gallery import Gallery
 from gui.state.session import Session
@@ -27,7 +28,7 @@ class LandscapeCard(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self._session = session
-        self._loss = ""
+        self._shown: object = None
         self.sliders: dict[str, ValueSlider] = {}
         self.gallery = Gallery(self)
         self.gallery.chosen.connect(self._choose)
@@ -35,6 +36,7 @@ class LandscapeCard(QFrame):
         self.gallery_button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.gallery_button.clicked.connect(self.open_gallery)
         self.editor = FormulaEditor(session)
+        self.data = DataControls(session)
         self._constants = column(spacing=1)
         self.start = [
             NumberField(tr("start"), partial(self._set_start, axis), 62) for axis in range(2)
@@ -46,6 +48,7 @@ class LandscapeCard(QFrame):
                 row(label(tr("Landscape"), "title"), None, self.gallery_button),
                 self.editor,
                 self._constants,
+                self.data,
                 row(
                     label(tr("start"), "note"),
                     *self.start,
@@ -56,6 +59,7 @@ class LandscapeCard(QFrame):
                 margins=(10, 5, 8, 8),
             )
         )
+        self.data.refresh()
         session.document.changed.connect(self._follow_scene)
         self._follow_scene()
 
@@ -71,10 +75,13 @@ class LandscapeCard(QFrame):
 
     def _follow_scene(self) -> None:
         scene = self._session.scene
-        entry = entry_with(scene.loss)
-        knobs = {name: entry.knobs[name] if entry else PLAIN_KNOB for name in scene.constants}
-        if scene.loss != self._loss:
-            self._loss = scene.loss
+        entry = entry_with(scene.loss, scene.data)
+        knobs = {
+            name: entry.knobs.get(name, PLAIN_KNOB) if entry else PLAIN_KNOB
+            for name in scene.constants
+        }
+        if self._shown != (entry, list(knobs)):
+            self._shown = entry, list(knobs)
             self.gallery_button.setText(tr(entry.title) if entry else tr("Gallery"))
             self._make_sliders(knobs)
         for name, slider in self.sliders.items():

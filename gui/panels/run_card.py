@@ -2,28 +2,32 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPointF
-from PySide6.QtGui import QPainter, QPaintEvent, QPalette
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
+from core.optimizers.rule import MOMENTUM as BETA
 from core.optimizers.rule import Hyperparameter
 from core.scene import edits
 from core.scene.model import Run
 from core.verdict import Verdict
+from gui.panels.run_menu import fill_run_menu
+from gui.panels.schedule_row import ScheduleRow
 from gui.panels.verdict_words import verdict_in_words
 from gui.state.session import Session
 from gui.text import tr
 from gui.views import marks
+from gui.views.tracks import run_title
 from gui.widgets.icons import IconButton
-from gui.widgets.parts import column, label, row, styled
-from gui.widgets.scales import LogScale, MomentumScale, Scale
+from gui.widgets.parts import column, discard, label, row, styled
+from gui.widgets.scales import CountScale, LinearScale, LogScale, MomentumScale, Scale
 from gui.widgets.typeset import Typeset
 from gui.widgets.value_slider import ValueSlider
 
 
 def card_key(run: Run) -> tuple[object, ...]:
     """Runs with the same key can share a card."""
-    return run.style, run.optimizer, *run.settings
+    return run.style, run.optimizer, bool(run.average), *run.settings
 
 
 class _Swatch(QWidget):
@@ -54,12 +58,19 @@ class RunCard(QFrame):
         self.remove = IconButton("close", tr("Remove this run"))
         self.sliders = {key: self._slider(run.rule.accepted[key]) for key in run.settings}
         self._body = QWidget()
-        self._body.setLayout(column(self.verdict, self.rule, *self.sliders.values(), spacing=1))
+        self._lines = column(self.verdict, self.rule, *self.sliders.values(), spacing=1)
+        self.schedules: dict[str, ScheduleRow] = {}
+        self.average = None
+        if run.average:
+            self.average = ValueSlider(
+                tr("mean from"), tr("step of the"), CountScale(1), self._set_average
+            )
+            self._lines.addWidget(self.average)
+        self._body.setLayout(self._lines)
         buttons = self.lock, self.more, self.eye, self.duplicate, self.remove
         head = row(_Swatch(session, run.style), self.title, None, *buttons, spacing=1)
         self.setLayout(column(head, self._body, spacing=0, margins=(10, 4, 8, 6)))
-        self.lock.setVisible("beta" in run.settings)
-        self.more.setVisible(bool(run.rule.optional))
+        self.lock.setVisible(BETA in run.rule.hyperparameters)
         self.eye.clicked.connect(self._toggle_hidden)
         self.lock.clicked.connect(self._toggle_lock)
         self.more.clicked.connect(self._offer_options)
@@ -81,7 +92,13 @@ class RunCard(QFrame):
 
     def _scale(self, setting: Hyperparameter) -> Scale:
         if setting.scale == "momentum":
-            return MomentumScale()
+            return MomentumScale(0.9999 if setting.highest <= 1 else 1.1)
+        if setting.scale == "share":
+            return LinearScale(0, 1)
+        if setting.scale == "count":
+            return CountScale(self._session.scene.landscape.rows)
+        if setting.key == "lr" and self.run.rule.step_in_weights:
+            return LogScale(1e-4, 10)
         outcome = self._session.outcome_on(self._session.scene.landscape)
         if setting.default is None and outcome:
             if setting.key == "noise":
@@ -91,7 +108,7 @@ class RunCard(QFrame):
 
     def refresh(self) -> None:
         run, session = self.run, self._session
-        self.title.setText(marks.run_title(session.scene, run))
+        self.title.setText(run_title(session.scene, run))
         self.eye.show_icon(
             *(("hidden", tr("Show this run")) if run.hidden else ("shown", tr("Hide this run")))
         )
@@ -100,13 +117,56 @@ class RunCard(QFrame):
             "locked" if run.locked else "unlocked", tr("Hold γ/(1−β) while β moves")
         )
         self._body.setHidden(run.hidden)
-        for key, slider in self.sliders.items():
-            slider.track.colour = session.theme.run_colour(run.style)
-            held = slider.track.isSliderDown()
-            slider.show_value(
-                run.settings[key], None if held else self._scale(run.rule.accepted[key])
-            )
+        styled(self, "selected", session.scene.view.selected == run.style)
+        if self.average:
+            self.average.track.colour = session.theme.run_colour(run.style)
+            self.average.show_value(run.average, CountScale(session.scene.steps))
+        self.refresh_sliders()
+        self._refresh_schedules(run)
         self.refresh_verdict()
+
+    def refresh_sliders(self) -> None:
+        run = self.run
+        step = self._session.steering_step(run)
+        values = run.sliders_at(-1 if step is None else step)
+        for key, slider in self.sliders.items():
+            slider.track.colour = self._session.theme.run_colour(run.style)
+            held = slider.track.isSliderDown()
+            slider.show_value(values[key], None if held else self._scale(run.rule.accepted[key]))
+
+    def _refresh_schedules(self, run: Run) -> None:
+        for key in self.schedules.keys() - run.changing:
+            discard(self.schedules.pop(key))
+        for key in run.changing:
+            if key not in self.schedules:
+                symbol = run.rule.accepted[key].symbol
+                self.schedules[key] = ScheduleRow(
+                    symbol, partial(self._schedule, key), partial(self._hold, key)
+                )
+                self._lines.insertWidget(
+                    self._lines.indexOf(self.sliders[key]) + 1, self.schedules[key]
+                )
+            colour = self._session.theme.run_colour(run.style)
+            self.schedules[key].show_schedule(
+                run.schedule_of(key), run.values(key, self._session.scene.steps), colour
+            )
+
+    def _schedule(self, key: str, text: str) -> None:
+        scene = edits.with_schedule(self._session.scene, self.index, key, text)
+        self._session.document.edit(scene, tr("Change a schedule"))
+
+    def _hold(self, key: str) -> None:
+        scene = edits.held_constant(self._session.scene, self.index, key)
+        self._session.document.edit(scene, tr("Change a schedule"))
+
+    def _set_average(self, step: float, gesture: object) -> None:
+        scene = edits.with_run(self._session.scene, self.index, average=max(int(step), 1))
+        self._session.document.edit(scene, tr("Change a run's settings"), gesture)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A click makes this the run that one-run views are about; a second lets them choose."""
+        chosen = self._session.scene.view.selected == self._style
+        self._session.document.look(selected=-1 if chosen else self._style)
 
     def refresh_verdict(self) -> None:
         session = self._session
@@ -118,12 +178,21 @@ class RunCard(QFrame):
             self.verdict.setText("…")
             styled(self.verdict, "role", "note")
             return
-        self.verdict.setText(verdict_in_words(path))
+        text = verdict_in_words(path)
+        if self.run.rule.on_host:
+            text = tr("{verdict}, after {count} evaluations", verdict=text, count=path.evaluations)
+        self.verdict.setText(text)
         lost = path.verdict in (Verdict.DIVERGED, Verdict.UNDEFINED)
         styled(self.verdict, "role", "alarm" if lost else "note")
 
     def _set(self, setting: Hyperparameter, value: float, gesture: object) -> None:
-        scene = edits.with_setting(self._session.scene, self.index, setting.key, value)
+        scene = edits.with_setting(
+            self._session.scene,
+            self.index,
+            setting.key,
+            value,
+            self._session.steering_step(self.run),
+        )
         self._session.document.edit(scene, tr("Change {symbol}", symbol=setting.symbol), gesture)
 
     def _toggle_hidden(self) -> None:
@@ -147,17 +216,7 @@ class RunCard(QFrame):
         )
 
     def _offer_options(self) -> None:
-        menu, run = QMenu(self), self.run
-        for setting in run.rule.optional:
-            action = menu.addAction(
-                tr("{meaning} {symbol}", meaning=tr(setting.meaning), symbol=setting.symbol)
-            )
-            action.setCheckable(True)
-            action.setChecked(setting.key in run.settings)
-            action.toggled.connect(partial(self._set_option, setting.key))
-        menu.aboutToHide.connect(menu.deleteLater)
+        menu = QMenu(self.window())  # the choice may replace this card
+        fill_run_menu(menu, self._session, self.run)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.popup(self.more.mapToGlobal(self.more.rect().bottomLeft()))
-
-    def _set_option(self, key: str, wanted: bool) -> None:
-        change = partial(edits.with_option, index=self.index, key=key, wanted=wanted)
-        self._session.document.edit_later(change, tr("Change a run's settings"))

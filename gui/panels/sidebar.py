@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QScrollArea, QSizePolicy, QWidget
 
-from core.optimizers import RULES
+from core.optimizers import FAMILIES
 from core.scene.edits import with_new_run
 from gui.panels.landscape_card import LandscapeCard
 from gui.panels.run_card import RunCard, card_key
@@ -25,8 +25,10 @@ class Sidebar(QScrollArea):
         self.add_button = text_button(tr("+ Add an optimizer"), "add")
         self.add_button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         menu = QMenu(self)
-        for name, rule in RULES.items():
-            menu.addAction(tr(rule.title), partial(self.add_run, name))
+        for family in FAMILIES:
+            menu.addSeparator()
+            for rule in family:
+                menu.addAction(tr(rule.title), partial(self.add_run, rule.name))
         self.add_button.setMenu(menu)
         self._runs = column(spacing=6)
         content = QWidget()
@@ -40,9 +42,10 @@ class Sidebar(QScrollArea):
             session.document.changed,
             session.laboratory.outcome_changed,
             session.theme_changed,
+            session.steering_changed,
         ):
             signal.connect(self._refresh)
-        session.playback.moved.connect(self._reveal_verdicts)
+        session.playback.moved.connect(self._follow_playhead)
         self._refresh()
 
     @property
@@ -70,7 +73,11 @@ class Sidebar(QScrollArea):
         for card in self.cards:
             card.refresh()
 
-    def _reveal_verdicts(self) -> None:
-        if not self._session.scene.view.future:
-            for card in self.cards:
+    def _follow_playhead(self) -> None:
+        if [card_key(run) for run in self._session.scene.runs] != list(self._cards):
+            return  # the scene has just changed, and the cards are about to
+        for card in self.cards:
+            if not self._session.scene.view.future:
                 card.refresh_verdict()
+            if self._session.steering and card.run.steering:
+                card.refresh_sliders()

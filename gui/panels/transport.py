@@ -40,10 +40,15 @@ class Transport(QFrame):
             menu.addAction(f"{speed:g}×", partial(playback.set_speed, speed))
         self.speed.setMenu(menu)
         self.loop = IconButton("loop", tr("Play on a loop"), checkable=True)
+        self.steer = text_button(
+            tr("Steer"), "chip", tr("Sliders take effect from the playhead on (S)"), checkable=True
+        )
+        self.steer.clicked.connect(session.set_steering)
+        session.steering_changed.connect(self._show_state)
         self.setLayout(
             row(
                 *(self.rewind, self.back, self.play, self.forward, self.scrubber),
-                *(self.counter, self.steps, self.speed, self.loop),
+                *(self.counter, self.steps, self.speed, self.loop, self.steer),
                 spacing=4,
                 margins=(8, 4, 8, 4),
             )
@@ -86,6 +91,7 @@ class Transport(QFrame):
         self.play.show_icon(
             *(("pause", tr("Pause (Space)")) if playback.playing else ("play", tr("Play (Space)")))
         )
+        self.steer.setChecked(self._session.steering)
         self.loop.setChecked(playback.looping)
         self.speed.setText(f"{playback.speed:g}×")
         self.steps.show_value(self._session.scene.steps)

@@ -34,6 +34,9 @@ class Panel(QFrame):
             margins=(6, 0, 0, 0),
         )
         head.setStretch(1, 1)
+        head.setSpacing(4)
+        self._head = head
+        self.tools: list[QWidget] = []
         self._column = column(head, spacing=0, margins=(4, 3, 4, 4))
         self.setLayout(self._column)
 
@@ -41,6 +44,9 @@ class Panel(QFrame):
         if shown and self.view is None:
             self.view = self._kind.build(self._session)
             self._column.addWidget(self.view, 1)
+            self.tools = self._kind.tools(self._session)
+            for tool in self.tools:
+                self._head.insertWidget(self._head.count() - 2, tool)
         self.setVisible(shown)
         self.enlarge.show_icon(
             *(

@@ -3,7 +3,6 @@
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from core.engines.choice import Engines
 from core.engines.job import Array, Control
 from core.errors import UserError
 from core.experiments.outcome import Outcome, ground_of, outcome_of
@@ -25,8 +24,6 @@ class Laboratory(QObject):
         self.failure: UserError | None = None
         self._document = document
         self._minima: tuple[Landscape, Array] | None = None
-        self._asked: object = None
-        self._surveyed: object = None
         self._paths, self._survey = Worker(self), Worker(self)
         self._paths.failed.connect(self._fail)
         document.changed.connect(self._refresh)
@@ -37,10 +34,6 @@ class Laboratory(QObject):
         self._paths.cancel()
         self._refresh()
 
-    def sampler(self, landscape: Landscape, control: Control) -> Sampler:
-        """For the landscape's pictures, which do not depend on the chosen engine being there."""
-        return Sampler(landscape, Engines("numpy"), control)
-
     def minima(self, landscape: Landscape) -> Array:
         """Rows of a minimum's weights and its loss, lowest first."""
         if self._minima and self._minima[0] == landscape:
@@ -50,20 +43,17 @@ class Laboratory(QObject):
     def _refresh(self) -> None:
         scene, choice = self._document.scene, self.choice
         landscape, region = scene.landscape, scene.view.region
-        if self._asked != (asked := (ground_of(scene), scene.runs, choice)):
-            self._asked = asked
-            self._paths.submit(
-                lambda control: outcome_of(scene, choice, control, self.outcome), self._arrive
-            )
+        key = ground_of(scene), scene.runs, choice
+        self._paths.submit(
+            lambda control: outcome_of(scene, choice, control, self.outcome), self._arrive, key
+        )
 
         def find_minima(control: Control) -> tuple[Landscape, Array]:
-            sampler = self.sampler(landscape, control)
+            sampler = Sampler(landscape, control=control)
             points = minima_in(sampler, region)
             return landscape, np.column_stack([points, sampler.value(points)])
 
-        if self._surveyed != (landscape, region):
-            self._surveyed = landscape, region
-            self._survey.submit(find_minima, self._mark)
+        self._survey.submit(find_minima, self._mark, (landscape, region))
 
     def _arrive(self, outcome: Outcome) -> None:
         self.outcome, self.failure = outcome, None

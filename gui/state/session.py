@@ -1,12 +1,14 @@
 """What the views and panels of one window share."""
 
+import math
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from core.experiments.outcome import Outcome
 from core.landscape import Landscape
-from core.scene.model import Scene
+from core.scene.model import Run, Scene
+from gui.state.clouds import Clouds
 from gui.state.document import Document
 from gui.state.laboratory import Laboratory
 from gui.state.playback import Playback
@@ -15,12 +17,15 @@ from gui.theme import LIGHT, Theme
 
 class Session(QObject):
     theme_changed = Signal()
+    steering_changed = Signal()
 
     def __init__(self, scene: Scene, path: Path | None, engine: str, parent: QObject) -> None:
         super().__init__(parent)
         self.theme = LIGHT
         self.document = Document(scene, path, self)
         self.laboratory = Laboratory(self.document, engine, self)
+        self.clouds = Clouds(self.document, self.laboratory, self)
+        self.steering = False  # whether sliders act from the playhead on
         self.playback = Playback(scene.steps, self)
         self.document.changed.connect(self._follow_steps)
 
@@ -33,6 +38,15 @@ class Session(QObject):
         outcome = self.laboratory.outcome
         fits = outcome and landscape and outcome.scene.landscape.loss is landscape.loss
         return outcome if fits else None
+
+    def set_steering(self, steering: bool) -> None:
+        self.steering = steering
+        self.steering_changed.emit()
+
+    def steering_step(self, run: Run) -> int | None:
+        """The first step that a slider can still change, in steering mode."""
+        steers = self.steering and not run.rule.on_host
+        return math.ceil(self.playback.position) if steers else None
 
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme

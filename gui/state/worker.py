@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,18 +13,19 @@ from core.errors import Cancelled, UserError
 
 T = TypeVar("T")
 
-# A task younger than this is left to finish, or a steady drag would never see a result.
+# Seconds that a task gets for its first result, or a steady drag would never see one.
 PATIENCE = 0.3
 
 
 class _Request(NamedTuple):
-    task: Callable[[Control], Any]
+    task: Callable[[Control], Iterable[Any]]
     deliver: Callable[[Any], object]
     control: Control
 
 
 class Worker(QObject):
     failed = Signal(object)
+    _produced = Signal(object)
     _ended = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
@@ -33,28 +34,42 @@ class Worker(QObject):
         self._waiting: _Request | None = None
         self._thread = ThreadPoolExecutor(1, "worker")
         self._closing = threading.Lock()
-        self._started = 0.0
+        self._key: object = None
+        self._patient_until = 0.0
         self._closed = False
+        self._produced.connect(self._deliver)
         self._ended.connect(self._finish)
 
     @property
     def busy(self) -> bool:
         return self._running is not None
 
-    def submit(self, task: Callable[[Control], T], deliver: Callable[[T], object]) -> None:
-        if self._closed:
+    def submit(
+        self, task: Callable[[Control], T], deliver: Callable[[T], object], key: object = None
+    ) -> None:
+        """A request with the same key as the last one is not made again."""
+        self.submit_stages(lambda control: [task(control)], deliver, key)
+
+    def submit_stages(
+        self,
+        task: Callable[[Control], Iterable[T]],
+        deliver: Callable[[T], object],
+        key: object = None,
+    ) -> None:
+        """For a task that yields better and better results."""
+        if self._closed or (key is not None and key == self._key):
             return
-        self._waiting = _Request(task, deliver, Control())
+        self._key, self._waiting = key, _Request(task, deliver, Control())
         if self._running is None:
             self._start_next()
-        elif time.monotonic() - self._started > PATIENCE:
+        elif (patience := self._patient_until - time.monotonic()) <= 0:
             self._running.control.cancel()
         else:
-            QTimer.singleShot(int(PATIENCE * 1000), self, self._running.control.cancel)
+            QTimer.singleShot(int(patience * 1000), self, self._running.control.cancel)
 
     def cancel(self) -> None:
         """Nothing asked for so far will be delivered."""
-        self._waiting = None
+        self._waiting = self._key = None
         if self._running:
             self._running.control.cancel()
 
@@ -68,30 +83,35 @@ class Worker(QObject):
     def _start_next(self) -> None:
         self._running, self._waiting = self._waiting, None
         if self._running:
-            self._started = time.monotonic()
+            self._patient_until = time.monotonic() + PATIENCE
             self._thread.submit(self._work, self._running)
 
     def _work(self, request: _Request) -> None:
-        ending: tuple[object, Exception | None]
+        failure = None
         try:
-            ending = request.task(request.control), None
+            for result in request.task(request.control):
+                with self._closing:
+                    request.control.check()
+                    if not self._closed:
+                        self._produced.emit([result])
         except Exception as error:  # handed to the interface thread, which raises what is a bug
-            ending = None, error
+            failure = error
         with self._closing:
             if not self._closed:
-                self._ended.emit(ending)
+                self._ended.emit(failure)
 
-    def _finish(self, ending: tuple[object, Exception | None]) -> None:
-        result, error = ending
-        request = self._running
-        assert request is not None
-        wanted = not request.control.flag.value
-        try:
-            if error is None and wanted:
-                request.deliver(result)
-            elif isinstance(error, UserError) and wanted:
+    def _deliver(self, boxed: list[object]) -> None:
+        request, self._patient_until = self._running, 0
+        if request and not request.control.flag.value:
+            if self._waiting:
+                request.control.cancel()
+            request.deliver(boxed[0])
+
+    def _finish(self, error: Exception | None) -> None:
+        wanted = self._running and not self._running.control.flag.value and not self._waiting
+        self._start_next()
+        if isinstance(error, UserError):
+            if wanted:
                 self.failed.emit(error)
-            elif error is not None and not isinstance(error, Cancelled | UserError):
-                raise error
-        finally:
-            self._start_next()
+        elif error is not None and not isinstance(error, Cancelled):
+            raise error

@@ -1,17 +1,33 @@
-"""The views. To add one, write its widget and list it here."""
+"""The views and the overlays. To add one, write its class and list it here."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from core.errors import translatable
 from core.scene.model import Scene
+from gui.state.clouds import clouded_run
 from gui.state.session import Session
-from gui.views.contour import ContourView
-from gui.views.curve import CurveView
-from gui.views.loss import LossView
+from gui.text import tr
+from gui.views.fit import FitView
+from gui.views.landscape import LandscapeView
+from gui.views.loss import LossView, axis_chooser
+from gui.views.overlays.cloud import CloudOverlay, cloud_tracks
+from gui.views.overlays.minibatch import MinibatchOverlay
+from gui.views.overlays.overlay import Overlay
 from gui.views.surface.host import SurfaceHost
+from gui.views.tools import run_chooser
+from gui.widgets.chooser import Choice, Chooser
+
+PARTICLE_COUNTS = (1000, 20_000, 100_000, 1_000_000)
+
+
+class OverlayKind(NamedTuple):
+    title: str
+    build: type[Overlay]
+    suits: Callable[[Scene], object] = lambda scene: True
 
 
 class ViewKind(NamedTuple):
@@ -19,23 +35,72 @@ class ViewKind(NamedTuple):
     hint: str
     row: int
     build: Callable[[Session], QWidget]
-    suits: Callable[[Scene], bool] = lambda scene: True
+    suits: Callable[[Scene], object] = lambda scene: True
+    tools: Callable[[Session], list[QWidget]] = lambda session: []
 
 
-class LandscapeView(QStackedWidget):
-    """Contours for two weights, a curve for one."""
+def _has_two_weights(scene: Scene) -> bool:
+    return len(scene.start) == 2
 
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        self.curve, self.contour = CurveView(session), ContourView(session)
-        self.addWidget(self.curve)
-        self.addWidget(self.contour)
-        session.document.changed.connect(self._choose)
-        self._choose()
 
-    def _choose(self) -> None:
-        self.setCurrentIndex(len(self._session.scene.start) - 1)
+OVERLAYS = {
+    "minibatch": OverlayKind(
+        translatable("The minibatch's contours and gradients"),
+        MinibatchOverlay,
+        lambda scene: scene.data and _has_two_weights(scene),
+    ),
+}
+
+
+def _overlays_of(scene: Scene) -> list[type[Overlay]]:
+    return [
+        kind.build
+        for name, kind in OVERLAYS.items()
+        if name in scene.view.overlays and kind.suits(scene)
+    ]
+
+
+def overlay_choices(session: Session) -> list[Choice]:
+    shown = session.scene.view.overlays
+    return [
+        Choice(
+            tr(kind.title),
+            name in shown,
+            partial(session.document.look, overlays=tuple(sorted({*shown} ^ {name}))),
+        )
+        for name, kind in OVERLAYS.items()
+        if kind.suits(session.scene)
+    ]
+
+
+def _landscape_tools(session: Session) -> list[QWidget]:
+    choices = partial(overlay_choices, session)
+    return [
+        Chooser(
+            choices, tr("Draw more over the landscape"), session.document.changed, tr("Overlays")
+        )
+    ]
+
+
+def _cloud_view(session: Session) -> QWidget:
+    view = LandscapeView(session, lambda scene: [CloudOverlay], partial(cloud_tracks, session))
+    for plot in (view.curve, view.contour):
+        session.clouds.changed.connect(plot.retrace)
+    return view
+
+
+def _cloud_tools(session: Session) -> list[QWidget]:
+    def counts() -> list[Choice]:
+        present = session.scene.view.particles
+        return [
+            Choice(f"{count:,}", count == present, partial(session.document.look, particles=count))
+            for count in sorted({*PARTICLE_COUNTS, present})
+        ]
+
+    return [
+        run_chooser(session, clouded_run),
+        Chooser(counts, tr("Number of particles"), session.document.changed),
+    ]
 
 
 VIEWS = {
@@ -43,14 +108,25 @@ VIEWS = {
         translatable("2D view"),
         translatable("drag the start, pan, scroll to zoom"),
         0,
-        LandscapeView,
+        lambda session: LandscapeView(session, _overlays_of),
+        tools=_landscape_tools,
     ),
     "surface": ViewKind(
         translatable("3D view"),
         translatable("drag to turn, click to start"),
         0,
         SurfaceHost,
-        lambda scene: len(scene.start) == 2,
+        _has_two_weights,
     ),
-    "loss": ViewKind(translatable("Loss"), translatable("against the step"), 1, LossView),
+    "loss": ViewKind(
+        translatable("Loss"), "", 1, LossView, tools=lambda session: [axis_chooser(session)]
+    ),
+    "fit": ViewKind(
+        translatable("Fit"),
+        translatable("markers are the minibatch"),
+        1,
+        FitView,
+        lambda scene: scene.data,
+    ),
+    "cloud": ViewKind(translatable("Cloud"), "", 0, _cloud_view, tools=_cloud_tools),
 }

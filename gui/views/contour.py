@@ -1,15 +1,14 @@
 """A two-weight landscape from above, at equal scale so that gradients cross contours squarely."""
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QImage, QPainter, QPen
+from PySide6.QtGui import QPainter
 
 from core.engines.job import Array
 from core.experiments.paths import Path
 from core.landscape import Landscape
-from core.scene.model import Region
+from core.region import Region
 from core.terrain.relief import Contours, contours_of
+from core.terrain.sample import Sampler
 from gui.state.session import Session
 from gui.text import tr
 from gui.theme import Theme, faded
@@ -20,21 +19,20 @@ from gui.views.landscape_plot import LandscapePlot
 PIXELS_A_SAMPLE = 2.5
 
 
-def paint_contours(painter: QPainter, contours: Contours, target: QRectF, theme: Theme) -> None:
-    shades = contours.shades.T[::-1]
+def paint_contours(painter: QPainter, contours: Contours, frame: Frame, theme: Theme) -> None:
+    shades = contours.shades
     words = theme.colour_map()[(np.nan_to_num(shades).clip(0, 1) * 255).astype(np.uint8)]
-    words = np.ascontiguousarray(np.where(np.isnan(shades), np.uint32(0), words))
-    rows, columns = words.shape
-    image = QImage(words.data, columns, rows, QImage.Format.Format_ARGB32_Premultiplied)
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-    # The samples lie on the window's edges, and so at the centres of the outer pixels.
-    painter.drawImage(target, image, QRectF(0.5, 0.5, columns - 1, rows - 1))
-    pen = QPen(faded(theme.contour, 0.38), 1)
-    pen.setCosmetic(True)
-    painter.setPen(pen)
-    frame = Frame(target, contours.window)
-    for line in contours.lines:
-        painter.drawPolyline(pg.functions.arrayToQPolygonF(*frame.place(line).T))
+    # The samples lie on the window's edges, and so at the centres of the outer cells.
+    box = tuple(
+        (low - (half := (high - low) / (count - 1) / 2), high + half)
+        for (low, high), count in zip(contours.window, shades.shape, strict=True)
+    )
+    marks.draw_cells(
+        painter, frame, box, np.where(np.isnan(shades), np.uint32(0), words), smooth=True
+    )
+    marks.draw_hairlines(
+        painter, frame.over(contours.window), contours.lines, faded(theme.contour, 0.38)
+    )
 
 
 class ContourView(LandscapePlot):
@@ -53,21 +51,21 @@ class ContourView(LandscapePlot):
     def show_region(self, region: Region) -> None:
         self.box.setRange(xRange=region[0], yRange=region[1], padding=0)
 
-    def resample(self, landscape: Landscape, region: Region, frame: Frame) -> None:
+    def resample(self, landscape: Landscape, region: Region, frame: Frame, key: object) -> None:
         columns, rows = (
             int(side / PIXELS_A_SAMPLE) + 2 for side in (frame.rect.width(), frame.rect.height())
         )
-        laboratory = self.session.laboratory
-        self.sampling.submit(
+        self.sampling.submit_stages(
             lambda control: contours_of(
-                laboratory.sampler(landscape, control), region, frame.window, (columns, rows)
+                Sampler(landscape, control=control), region, frame.window, (columns, rows)
             ),
             self._receive,
+            key,
         )
 
     def _receive(self, contours: Contours) -> None:
         self.contours = contours
-        self.arrived(contours.landscape)
+        self.arrived(contours.landscape, contours.detail)
 
     def points_of(self, path: Path) -> Array:
         return path.weights
@@ -79,8 +77,5 @@ class ContourView(LandscapePlot):
         if self.contours is None:
             return
         # While a new sample is on its way, the last one moves with the view.
-        low, high = frame.to_pixels(np.transpose(self.contours.window))
-        target = QRectF(marks.point(low), marks.point(high)).normalized()
-        if target.intersects(frame.rect) and target.width() < 20 * frame.rect.width():
-            paint_contours(painter, self.contours, target, self.session.theme)
+        paint_contours(painter, self.contours, frame, self.session.theme)
         self.paint_landmarks(painter, frame, *self.contours.landscape.weights)

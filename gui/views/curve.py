@@ -8,8 +8,9 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 from core.engines.job import Array
 from core.experiments.paths import Path
 from core.landscape import Landscape
-from core.scene.model import Region
-from core.terrain.relief import Curve, curve_of
+from core.region import Region
+from core.terrain.relief import Curve, curves_of
+from core.terrain.sample import Sampler
 from gui.state.session import Session
 from gui.text import tr
 from gui.theme import Theme, faded
@@ -55,19 +56,18 @@ class CurveView(LandscapePlot):
     def show_region(self, region: Region) -> None:
         self.box.setXRange(*region[0], padding=0)
 
-    def resample(self, landscape: Landscape, region: Region, frame: Frame) -> None:
-        laboratory, count = self.session.laboratory, int(frame.rect.width())
-        self.sampling.submit(
-            lambda control: curve_of(
-                laboratory.sampler(landscape, control), frame.window[:1], count
-            ),
+    def resample(self, landscape: Landscape, region: Region, frame: Frame, key: object) -> None:
+        count = int(frame.rect.width())
+        self.sampling.submit_stages(
+            lambda control: curves_of(Sampler(landscape, control=control), frame.window[:1], count),
             self._receive,
+            key,
         )
 
     def _receive(self, curve: Curve) -> None:
         self.curve = curve
         self.box.setYRange(*height_range(curve), padding=0)
-        self.arrived(curve.landscape)
+        self.arrived(curve.landscape, curve.detail)
 
     def points_of(self, path: Path) -> Array:
         return np.column_stack([path.weights, path.losses])

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 
 from core.engines.job import Array
 from core.experiments.paths import Path
-from core.scene.model import Region
+from core.region import Region
 from core.verdict import Verdict
 
 FARTHEST = 1e150  # pixels; differences of these do not overflow
@@ -34,6 +34,11 @@ class Frame(NamedTuple):
         rect = self.rect
         pixels = shares * (rect.width(), -rect.height()) + (rect.left(), rect.bottom())
         return np.asarray(np.clip(pixels, -FARTHEST, FARTHEST))
+
+    def over(self, window: Region) -> "Frame":
+        """Where another window on the same data lies."""
+        low, high = self.to_pixels(np.transpose(window)).tolist()
+        return Frame(QRectF(QPointF(*low), QPointF(*high)).normalized(), window)
 
     def to_data(self, pixel: QPointF) -> tuple[float, float]:
         (left, right), (bottom, top) = self.window
@@ -114,6 +119,7 @@ def dots(pixels: Array, rect: QRectF, spacing: float) -> Strokes:
     return Strokes(np.tile(pixels[steps], 2), steps.astype(float))
 
 
+@np.errstate(all="ignore")
 def head_of(pixels: Array, position: float) -> tuple[Array, Array]:
     """The last iterate at or before the playhead, and the point that the run has moved on to."""
     step = min(int(position), len(pixels) - 1)

@@ -1,6 +1,7 @@
 """What the contour view and the curve view share: pan, zoom, a start to drag, and a readout."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from msgspec.structs import replace
@@ -8,15 +9,18 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QShowEvent
 
 from core.engines.job import Array
-from core.experiments.outcome import Outcome
 from core.landscape import Landscape
-from core.scene.model import Region
+from core.region import Region
+from core.terrain.relief import Detail
+from core.terrain.sample import Sampler
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.text import number, tick_label, tr
 from gui.theme import font
 from gui.views import marks
 from gui.views.geometry import Frame, inside
+from gui.views.overlays.overlay import Overlay
+from gui.views.tracks import Track, tracks_of
 from gui.views.trail_plot import TrailPlot
 
 GRAB_RADIUS = 14
@@ -29,7 +33,9 @@ class LandscapePlot(TrailPlot):
         self.landscape: Landscape | None = None  # the one on screen
         self.readout = ""
         self._region: Region = ()
-        self._asked: object = None
+        self.overlays: list[Overlay] = []
+        self.own_tracks: Callable[[], list[Track]] | None = None
+        self._detail = Detail(0, final=True)
         self._drag: object = None
         self._pressed_at = QPointF()
         self._over_start = False
@@ -47,16 +53,27 @@ class LandscapePlot(TrailPlot):
     def show_region(self, region: Region) -> None:
         raise NotImplementedError
 
-    def resample(self, landscape: Landscape, region: Region, frame: Frame) -> None:
+    def resample(self, landscape: Landscape, region: Region, frame: Frame, key: object) -> None:
         raise NotImplementedError
 
     def start_point(self) -> Array:
         raise NotImplementedError
 
-    def outcome(self) -> Outcome | None:
-        return self.session.outcome_on(self.landscape)
+    def tracks(self) -> list[Track]:
+        outcome = self.session.outcome_on(self.landscape)
+        return self.own_tracks() if outcome and self.own_tracks else tracks_of(outcome)
 
-    def arrived(self, landscape: Landscape) -> None:
+    def set_overlays(self, kinds: list[type[Overlay]]) -> None:
+        present = {type(overlay): overlay for overlay in self.overlays}
+        if list(present) != kinds:
+            self.overlays = [present.pop(kind, None) or kind(self) for kind in kinds]
+            for overlay in present.values():
+                overlay.worker.close()
+                overlay.deleteLater()
+            self.invalidate()
+
+    def arrived(self, landscape: Landscape, detail: Detail) -> None:
+        self._detail = detail
         if not self.landscape or self.landscape.loss is not landscape.loss:
             self.retrace()
         self.landscape = landscape
@@ -89,9 +106,8 @@ class LandscapePlot(TrailPlot):
             frame.rect.width(),
             frame.window[: self.dimension],
         )
-        if self.in_use and self.isVisible() and frame.rect.height() > 2 and asked != self._asked:
-            self._asked = asked
-            self.resample(scene.landscape, scene.view.region, frame)
+        if self.in_use and self.isVisible() and frame.rect.height() > 2:
+            self.resample(scene.landscape, scene.view.region, frame, asked)
 
     def _panned(self) -> None:
         window = self.frame.window[: self.dimension]
@@ -104,7 +120,9 @@ class LandscapePlot(TrailPlot):
             self.show_region(self._region)
 
     def paint_landmarks(self, painter: QPainter, frame: Frame, across: str, upward: str) -> None:
-        theme, rect = self.session.theme, frame.rect
+        theme = self.session.theme
+        for overlay in self.overlays:
+            overlay.paint_still(painter, frame)
         minima = (
             self.session.laboratory.minima(self.landscape) if self.landscape else np.empty((0, 2))
         )
@@ -112,12 +130,26 @@ class LandscapePlot(TrailPlot):
         for pixel, loss in zip(pixels, minima[:, -1], strict=True):
             lowest = math.isclose(loss, minima[0, -1], rel_tol=1e-9, abs_tol=1e-12)
             marks.draw_minimum(painter, marks.point(pixel), theme, lowest=lowest)
-        for text, corner in ((across, rect.bottomRight()), (upward, rect.topLeft())):
-            box = marks.label_box(text, font(12), corner, rect.adjusted(3, 3, -3, -3))
-            marks.draw_label(painter, box, text, font(12), QColor(theme.muted), theme)
+        self.paint_axis_names(painter, frame, across, upward)
+
+    def paint_live(self, painter: QPainter, frame: Frame) -> None:
+        for overlay in self.overlays:
+            overlay.refresh(frame)
+            overlay.paint_under(painter, frame)
+        super().paint_live(painter, frame)
+        notes = [note for overlay in self.overlays for note in overlay.notes()]
+        if not self._detail.final:
+            notes.append(tr("Refining the surface…"))
+        elif self._detail.points:
+            notes.append(
+                tr("Summed at {count} points a side, and interpolated.", count=self._detail.points)
+            )
+        self.paint_notes(painter, frame, notes)
 
     def paint_under_heads(self, painter: QPainter, frame: Frame) -> None:
         theme = self.session.theme
+        for overlay in self.overlays:
+            overlay.paint_over(painter, frame)
         if self.in_use and inside(start := frame.to_pixels(self.start_point()), frame.rect):
             marks.draw_start(painter, marks.point(start), theme, lit=self._over_start)
         if self.readout:
@@ -187,9 +219,7 @@ class LandscapePlot(TrailPlot):
             return
         place = ", ".join(number(value, 15) for value in at)
         self._probing.submit(
-            lambda control: self.session.laboratory.sampler(landscape, control).value(
-                np.array([at])
-            )[0],
+            lambda control: Sampler(landscape, control=control).value(np.array([at]))[0],
             lambda value: self._read_out(f"f({place}) = {number(value)}"),
         )
 

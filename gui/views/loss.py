@@ -1,6 +1,12 @@
-"""The loss against the step, in decades above the lowest minimum known."""
+"""The loss, in decades above the lowest minimum known, against steps, epochs or rows read."""
+
+import math
+from functools import partial
 
 import numpy as np
+from pyqtgraph.functions import arrayToQPolygonF
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
 
 from core.engines.job import Array
 from core.experiments.paths import Path
@@ -8,30 +14,64 @@ from core.terrain.warp import fit_loss_axis
 from core.verdict import Verdict
 from gui.state.session import Session
 from gui.text import number, power_of_ten, tr
+from gui.theme import faded
+from gui.views.geometry import Frame
 from gui.views.step_plot import StepPlot
+from gui.widgets.chooser import Choice, Chooser
+
+
+def axis_chooser(session: Session) -> Chooser:
+    def choices() -> list[Choice]:
+        scene = session.scene
+        titles = {"steps": tr("against steps"), "epochs": tr("against gradient evaluations")}
+        if scene.data:
+            titles |= {"epochs": tr("against epochs"), "rows": tr("against rows read")}
+        chosen = scene.view.loss_axis if scene.view.loss_axis in titles else "epochs"
+        return [
+            Choice(title, name == chosen, partial(session.document.look, loss_axis=name))
+            for name, title in titles.items()
+        ]
+
+    return Chooser(choices, tr("What the loss is plotted against"), session.document.changed)
 
 
 class LossView(StepPlot):
     def __init__(self, session: Session) -> None:
         self.scale = fit_loss_axis([], [], None)
-        super().__init__(session, tr("Loss against step"))
+        self._unit = "steps"
+        self._rows = 0  # of the table, if work is counted in rows on a log axis
+        super().__init__(session, tr("Loss"))
         session.laboratory.outcome_changed.connect(self._rescale)
+        session.document.changed.connect(self._follow_unit)
+        session.clouds.changed.connect(self.invalidate)
         self.box.sigResized.connect(self._rescale)
         self._rescale()
 
+    def _follow_unit(self) -> None:
+        if self._unit != self.session.scene.view.loss_axis:
+            self._rescale()
+
     def _rescale(self) -> None:
-        outcome = self.outcome()
+        outcome = self.session.laboratory.outcome
         if outcome is None:
             return
-        paths = [path for _, path in outcome.shown]
+        scene, paths = outcome.scene, [track.path for track in self.tracks()]
         scale = fit_loss_axis(
             [path.losses for path in paths if path.verdict != Verdict.DIVERGED],
             [path.losses for path in paths if path.verdict == Verdict.DIVERGED],
             outcome.lowest,
         )
-        if scale != self.scale:
-            self.scale = scale
+        unit = self.session.scene.view.loss_axis
+        rows = scene.data.rows if scene.data and unit != "steps" else 0
+        if (scale, unit, rows) != (self.scale, self._unit, self._rows):
+            self.scale, self._unit, self._rows = scale, unit, rows
             self.reframe(self.frame)
+            self.invalidate()
+        self.by_step = unit == "steps"
+        across = (
+            scene.steps if self.by_step else max([1, *(self._across(path)[-1] for path in paths)])
+        )
+        self.axes["bottom"].setTicks([self._work_ticks(across)] if rows else None)
         ticks = [
             (place, power_of_ten(gap)) for place, gap in scale.ticks(max(2, self.height() // 40))
         ]
@@ -40,7 +80,43 @@ class LossView(StepPlot):
             if scale.base
             else ""
         )
-        self.set_axes(outcome.scene.steps, (scale.bottom, scale.top), ticks, ("", caption))
+        self.set_axes(float(across), (scale.bottom, scale.top), ticks, caption)
+
+    def _work_ticks(self, across: float) -> list[tuple[float, str]]:
+        """A minibatch run reads thousands of times fewer rows than GD, so the axis is a log."""
+        unit = 1 if self._unit == "rows" else self._rows
+        counts = [10.0**n for n in range(-math.floor(math.log10(unit)), math.ceil(across))]
+        return [
+            (0, "0"),
+            *((math.log10(1 + count * unit), power_of_ten(count)) for count in counts),
+        ]
+
+    def _across(self, path: Path) -> Array:
+        if self._unit == "steps":
+            return np.arange(len(path.losses))
+        return np.log10(1 + path.work * self._rows) if self._rows else path.work
 
     def points_of(self, path: Path) -> Array:
-        return np.column_stack([np.arange(len(path.losses)), self.scale(path.losses)])
+        return np.column_stack([self._across(path), self.scale(path.losses)])
+
+    def paint_still(self, painter: QPainter, frame: Frame) -> None:
+        super().paint_still(painter, frame)
+        cloud, outcome = self.session.clouds.cloud, self.session.laboratory.outcome
+        path = outcome.path_of(cloud.run.style) if cloud and outcome else None
+        if not (cloud and path):
+            return
+        reached = cloud.steps <= path.last
+        across, rect = self._across(path)[cloud.steps[reached]], frame.rect
+        low, median, high = (
+            frame.to_pixels(np.column_stack([across, self.scale(losses)])).clip(
+                -10, 2 * max(rect.right(), rect.bottom())
+            )
+            for losses in cloud.band[reached].T
+        )
+        colour = self.session.theme.run_colour(cloud.run.style)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(faded(colour, 0.18))
+        painter.drawPolygon(arrayToQPolygonF(*np.vstack([low, high[::-1]]).T))
+        painter.setPen(faded(colour, 0.6))
+        painter.drawPolyline(arrayToQPolygonF(*median.T))
+        self.paint_notes(painter, frame, [tr("Band: the middle 80% of the cloud.")])

@@ -6,12 +6,21 @@ import numpy as np
 from pyqtgraph.functions import arrayToQPolygonF
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QImage,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPolygonF,
+)
 
 from core.engines.job import Array
-from core.scene.model import Run, Scene
-from gui.text import tr
+from core.region import Region
 from gui.theme import Theme, faded
+from gui.views.geometry import Frame
 
 # Corners, first corner's angle, and the size that gives each shape the same visual weight.
 _SHAPES = ((40, 0, 1.0), (3, -90, 1.35), (4, 45, 1.25), (4, 0, 1.3), (3, 90, 1.35))
@@ -19,13 +28,6 @@ _SHAPES = ((40, 0, 1.0), (3, -90, 1.35), (4, 45, 1.25), (4, 0, 1.3), (3, 90, 1.3
 
 def point(pixel: Array) -> QPointF:
     return QPointF(float(pixel[0]), float(pixel[1]))
-
-
-def run_title(scene: Scene, run: Run) -> str:
-    """The rule's name, numbered when the scene has it more than once."""
-    twins = [other.style for other in scene.runs if other.optimizer == run.optimizer]
-    title = tr(run.rule.title)
-    return f"{title} {twins.index(run.style) + 1}" if len(twins) > 1 else title
 
 
 @cache
@@ -41,10 +43,76 @@ def _outline(painter: QPainter, fill: QColor, theme: Theme) -> None:
 
 
 def draw_marker(
-    painter: QPainter, at: QPointF, style: int, theme: Theme, radius: float = 6
+    painter: QPainter,
+    at: QPointF,
+    style: int,
+    theme: Theme,
+    radius: float = 6,
+    hollow: QColor | None = None,
 ) -> None:
+    """In the run's colour, or as an outline in the colour given."""
     _outline(painter, theme.run_colour(style), theme)
-    painter.drawPolygon(marker_shape(style, radius).translated(at))
+    if hollow:
+        painter.setPen(QPen(hollow, 2, j=Qt.PenJoinStyle.RoundJoin))
+        painter.setBrush(QColor(theme.paper))
+    painter.drawPolygon(marker_shape(style, radius - bool(hollow)).translated(at))
+
+
+def draw_arrow(
+    painter: QPainter, tail: Array, tip: Array, colour: QColor, theme: Theme, width: float = 2.2
+) -> None:
+    length = float(np.hypot(*(tip - tail)))
+    if not 1.5 < length < np.inf:
+        return
+    head, half = min(4.5 * width, 0.6 * length), width / 2
+    length, wing = min(length, 1e4), max(0.45 * head, half)
+    side = [(0, half), (length - head, half), (length - head, wing)]
+    corners = [*side, (length, 0), *((x, -y) for x, y in reversed(side))]
+    painter.save()
+    painter.translate(point(tail))
+    painter.rotate(float(np.degrees(np.arctan2(*(tip - tail)[::-1]))))
+    for pen in (
+        QPen(faded(theme.paper, 0.85), 2, j=Qt.PenJoinStyle.RoundJoin),
+        QPen(Qt.PenStyle.NoPen),
+    ):
+        painter.setPen(pen)
+        painter.setBrush(colour)
+        painter.drawPolygon([QPointF(x, y) for x, y in corners])
+    painter.restore()
+
+
+def draw_hairlines(painter: QPainter, frame: Frame, lines: list[Array], colour: QColor) -> None:
+    """Lines given in shares of the frame."""
+    pen = QPen(colour, 1)
+    pen.setCosmetic(True)
+    painter.setPen(pen)
+    if frame.rect.width() < 1e6:
+        for line in lines:
+            painter.drawPolyline(arrayToQPolygonF(*frame.place(line).T))
+
+
+def tint(colour: QColor, opacities: Array) -> Array:
+    """Premultiplied ARGB words."""
+    channels = (255, colour.red(), colour.green(), colour.blue())
+    parts = [
+        (opacities * value).astype(np.uint32) << shift
+        for value, shift in zip(channels, (24, 16, 8, 0), strict=True)
+    ]
+    return np.asarray(np.bitwise_or.reduce(parts))
+
+
+def draw_cells(
+    painter: QPainter, frame: Frame, box: Region, words: Array, *, smooth: bool = False
+) -> None:
+    """Premultiplied ARGB words, shaped [x, y], as the cells of a box."""
+    rows = np.ascontiguousarray(words.T[::-1], np.uint32)
+    image = QImage(
+        rows.data, rows.shape[1], rows.shape[0], QImage.Format.Format_ARGB32_Premultiplied
+    )
+    target = frame.over(box).rect
+    if target.intersects(frame.rect) and max(target.width(), target.height()) < 1e5:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+        painter.drawImage(target, image)
 
 
 def draw_arrowhead(

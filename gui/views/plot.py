@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGraphicsView
 from gui.state.session import Session
 from gui.text import tick_label
 from gui.theme import font
+from gui.views import marks
 from gui.views.geometry import Frame
 
 
@@ -36,6 +37,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.axes = axes
         self.box: Any = self.plotItem.getViewBox()
         self.setAccessibleName(name)
+        self.setAcceptDrops(False)  # drops belong to the window
         self.setMinimumSize(160, 110)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -85,6 +87,31 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(frame.rect.toRect())
         return painter
+
+    def paint_axis_names(self, painter: QPainter, frame: Frame, across: str, upward: str) -> None:
+        theme, rect = self.session.theme, frame.rect
+        for text, corner in ((across, rect.bottomRight()), (upward, rect.topLeft())):
+            if text:
+                box = marks.label_box(text, font(12), corner, rect.adjusted(3, 3, -3, -3))
+                marks.draw_label(painter, box, text, font(12), QColor(theme.muted), theme)
+
+    def paint_notes(self, painter: QPainter, frame: Frame, notes: list[str]) -> None:
+        """Small print in the bottom left corner."""
+        if notes:
+            theme, text, room = (
+                self.session.theme,
+                "\n".join(notes),
+                frame.rect.adjusted(7, 4, -30, -4),
+            )
+            flags = (
+                Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
+            )
+            painter.setFont(font(11))
+            box = painter.boundingRect(room, flags, text)
+            marks.draw_label(
+                painter, box.adjusted(-4, -1, 4, 1), "", font(11), QColor(theme.muted), theme
+            )
+            painter.drawText(room, flags, text)
 
     def reframe(self, frame: Frame) -> None:
         """Called before painting when the size, the range or the pixel ratio has changed."""

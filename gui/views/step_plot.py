@@ -5,7 +5,6 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
 from core.engines.job import Array
-from core.experiments.outcome import Outcome
 from core.experiments.paths import Path
 from gui.state.session import Session
 from gui.theme import faded, font
@@ -23,32 +22,30 @@ def _envelope(pixels: Array) -> Array:
     columns = pixels[:whole, 1].reshape(-1, group)
     firsts = np.arange(0, whole, group)
     extremes = [firsts + columns.argmin(1), firsts + columns.argmax(1)]
-    return np.unique(np.concatenate([[0, len(pixels) - 1], *extremes]))
+    return np.unique(np.concatenate([range(min(len(pixels), 500)), [len(pixels) - 1], *extremes]))
 
 
 class StepPlot(TrailPlot):
     def __init__(self, session: Session, name: str) -> None:
         self.levels: list[float] = []
-        self.captions = ("", "")
+        self.caption = ""
+        self.by_step = True  # else the runs reach the playhead at different places
         self._axes: object = None
         super().__init__(session, name)
         self.box.setMouseEnabled(x=False, y=False)
         self.plotItem.layout.setContentsMargins(0, 6, 22, 0)  # room for the last tick's label
-
-    def outcome(self) -> Outcome | None:
-        return self.session.laboratory.outcome
 
     def set_axes(
         self,
         across: float,
         upward: tuple[float, float],
         ticks: list[tuple[float, str]],
-        captions: tuple[str, str],
+        caption: str,
     ) -> None:
-        if self._axes == (across, upward, ticks, captions):
+        if self._axes == (across, upward, ticks, caption):
             return
-        self._axes = across, upward, ticks, captions
-        self.levels, self.captions = [place for place, _ in ticks], captions
+        self._axes = across, upward, ticks, caption
+        self.levels, self.caption = [place for place, _ in ticks], caption
         margin = 0.04 * (upward[1] - upward[0])
         self.axes["left"].setTicks([ticks])
         self.fit_left_axis([text for _, text in ticks])
@@ -82,22 +79,22 @@ class StepPlot(TrailPlot):
 
     def paint_under_heads(self, painter: QPainter, frame: Frame) -> None:
         theme, rect = self.session.theme, frame.rect
-        x = (
-            rect.left()
-            + rect.width() * self.session.playback.position / self.session.playback.steps
-        )
-        painter.setPen(QPen(faded(theme.muted, 0.45), 1))
-        painter.drawLine(QPointF(x, rect.top()), QPointF(x, rect.bottom()))
-        for text, corner in zip(self.captions, (rect.bottomLeft(), rect.topRight()), strict=True):
-            if text:
-                box = marks.label_box(text, font(11), corner, rect.adjusted(3, 1, -1, -3))
-                marks.draw_label(painter, box, text, font(11), QColor(theme.muted), theme)
+        if self.by_step:
+            playback = self.session.playback
+            x = rect.left() + rect.width() * playback.position / playback.steps
+            painter.setPen(QPen(faded(theme.muted, 0.45), 1))
+            painter.drawLine(QPointF(x, rect.top()), QPointF(x, rect.bottom()))
+        if self.caption:
+            box = marks.label_box(
+                self.caption, font(11), rect.topRight(), rect.adjusted(3, 1, -1, -3)
+            )
+            marks.draw_label(painter, box, self.caption, font(11), QColor(theme.muted), theme)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if event.buttons() & Qt.MouseButton.LeftButton:
+        if self.by_step and event.buttons() & Qt.MouseButton.LeftButton:
             rect, playback = self.frame.rect, self.session.playback
             playback.set_playing(False)
             playback.seek(

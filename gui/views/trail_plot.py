@@ -8,9 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from core.engines.job import Array
-from core.experiments.outcome import Outcome
 from core.experiments.paths import Path
-from core.scene.model import Run
 from gui.state.session import Session
 from gui.theme import faded, font
 from gui.views import marks
@@ -18,6 +16,7 @@ from gui.views.geometry import Frame, Strokes, at_edge, clip, dots, head_of, ins
 from gui.views.ink import Inking
 from gui.views.labels import place_labels
 from gui.views.plot import Plot
+from gui.views.tracks import Track, tracks_of
 
 LINE_WIDTH = 1.9
 DOT_RADIUS = 2.4
@@ -26,8 +25,7 @@ DENSE = 3000  # strokes; a trail with more is drawn as a hairline
 
 
 class Drawn(NamedTuple):
-    run: Run
-    path: Path
+    track: Track
     pixels: Array
     lines: Strokes
     dots: Strokes
@@ -42,15 +40,14 @@ class TrailPlot(Plot):
         self._drawn: list[Drawn] | None = None
         self._reusable: dict[Path, Drawn] = {}
         self._labels: list[tuple[QRectF, float] | None] = []
-        self._titles: list[str] = []
         self._layers: dict[bool, tuple[QImage, Inking]] = {}
         super().__init__(session, name)
         session.laboratory.outcome_changed.connect(self.retrace)
         session.playback.moved.connect(self.redraw)
         session.document.changed.connect(self.redraw)
 
-    def outcome(self) -> Outcome | None:
-        raise NotImplementedError
+    def tracks(self) -> list[Track]:
+        return tracks_of(self.session.laboratory.outcome)
 
     def points_of(self, path: Path) -> Array:
         """The path in this plot's coordinates."""
@@ -75,18 +72,20 @@ class TrailPlot(Plot):
         self._reusable.clear()
 
     def _trace(self, frame: Frame) -> list[Drawn]:
-        outcome, drawn = self.outcome(), []
-        rect = frame.rect.adjusted(-4, -4, 4, 4)
-        for run, path in outcome.shown if outcome else []:
-            if path in self._reusable:
-                drawn.append(self._reusable[path]._replace(run=run))
-            else:
-                pixels = frame.to_pixels(self.points_of(path))
-                drawn.append(Drawn(run, path, pixels, *self.strokes_of(pixels, path, rect)))
-        self._reusable = {each.path: each for each in drawn}
-        self._titles = [marks.run_title(outcome.scene, d.run) for d in drawn] if outcome else []
+        drawn, rect = [], frame.rect.adjusted(-4, -4, 4, 4)
+        for track in self.tracks():
+            if track.path in self._reusable:
+                drawn.append(self._reusable[track.path]._replace(track=track))
+                continue
+            pixels = frame.to_pixels(self.points_of(track.path))
+            lines, marked = self.strokes_of(pixels, track.path, rect)
+            if track.kind == "average":
+                marked = Strokes(marked.lines[:0], marked.times[:0])
+            drawn.append(Drawn(track, pixels, lines, marked))
+        self._reusable = {each.track.path: each for each in drawn}
+        titles = [each.track.title for each in drawn]
         self._labels = place_labels(
-            [d.lines for d in drawn], self._titles, font(12, strong=True), frame.rect
+            [d.lines for d in drawn], titles, font(12, strong=True), frame.rect
         )
         return drawn
 
@@ -98,11 +97,17 @@ class TrailPlot(Plot):
         if future:
             painter.drawImage(0, 0, self._ink(self._drawn, frame, math.inf, faint=True))
         painter.drawImage(0, 0, self._ink(self._drawn, frame, position, faint=False))
-        self.paint_under_heads(painter, frame)
-        for each, title, label in zip(self._drawn, self._titles, self._labels, strict=True):
+        for (track, *_), label in zip(self._drawn, self._labels, strict=True):
             if label and (future or position >= label[1]):
-                colour = theme.run_colour(each.run.style)
-                marks.draw_label(painter, label[0], title, font(12, strong=True), colour, theme)
+                marks.draw_label(
+                    painter,
+                    label[0],
+                    track.title,
+                    font(12, strong=True),
+                    track.colour(theme),
+                    theme,
+                )
+        self.paint_under_heads(painter, frame)
         for each in self._drawn:
             self._paint_head(painter, frame, each, position)
 
@@ -118,9 +123,7 @@ class TrailPlot(Plot):
             with self.painter_on(layer, frame) as painter:
                 for index, part in inking.advance(step):
                     each = drawn[index // 2]
-                    colour = faded(
-                        self.session.theme.run_colour(each.run.style), FAINT if faint else 1
-                    )
+                    colour = faded(each.track.colour(self.session.theme), FAINT if faint else 1)
                     if index % 2 == 0:
                         marks.draw_lines(
                             painter, each.lines.lines[part], colour, 1 if faint else each.width
@@ -132,20 +135,21 @@ class TrailPlot(Plot):
         return layer
 
     def _paint_head(self, painter: QPainter, frame: Frame, each: Drawn, position: float) -> None:
-        theme, style = self.session.theme, each.run.style
+        theme, track = self.session.theme, each.track
         behind, head = head_of(each.pixels, position)
         if np.isnan(head).any():
             return
-        if position < each.path.last:
+        if position < track.path.last:
             stub = clip(behind[None], head[None], frame.rect)[0]
-            marks.draw_lines(painter, stub, theme.run_colour(style), each.width)
+            marks.draw_lines(painter, stub, track.colour(theme), each.width)
         if inside(head, frame.rect.adjusted(-1, -1, 1, 1)):
             painter.setClipping(False)
-            marks.draw_marker(painter, marks.point(head), style, theme)
+            hollow = None if track.kind == "run" else track.colour(theme)
+            marks.draw_marker(painter, marks.point(head), track.style, theme, hollow=hollow)
             painter.setClipping(True)
         else:
             tip, angle = self.exit_of(head, frame.rect.adjusted(3, 3, -3, -3))
-            marks.draw_arrowhead(painter, tip, angle, theme.run_colour(style), theme)
+            marks.draw_arrowhead(painter, tip, angle, track.colour(theme), theme)
 
     def exit_of(self, head: Array, rect: QRectF) -> tuple[QPointF, float]:
         tip, angle = at_edge(head, rect)

@@ -51,6 +51,25 @@ class LogScale:
 
 
 @dataclass(frozen=True)
+class CountScale:
+    """Whole numbers from 1, spaced as their logarithms."""
+
+    highest: int
+
+    def value(self, share: float) -> float:
+        return float(round(self.highest**share))
+
+    def share(self, value: float) -> float:
+        return math.log(value, self.highest) if self.highest > 1 else 1
+
+    def nudged(self, value: float, notches: int) -> float:
+        return min(max(value + notches, 1), max(self.highest, value))
+
+    def ticks(self) -> list[float]:
+        return LogScale(1, self.highest).ticks()
+
+
+@dataclass(frozen=True)
 class LinearScale:
     low: float
     high: float

@@ -1,13 +1,16 @@
 """A symbol, a slider and a field for one number. The slider's range never limits a typed value."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from PySide6.QtWidgets import QWidget
 
+from core.errors import UserError
+from core.numbers import read_count, read_decimal
 from gui.text import tr
 from gui.widgets.number_field import NumberField
 from gui.widgets.parts import label, row
-from gui.widgets.scales import Scale
+from gui.widgets.scales import CountScale, Scale
 from gui.widgets.track import Track
 
 
@@ -15,7 +18,12 @@ class ValueSlider(QWidget):
     """`commit` gets each new value, and a token that is the same throughout one drag."""
 
     def __init__(
-        self, symbol: str, meaning: str, scale: Scale, commit: Callable[[float, object], object]
+        self,
+        symbol: str,
+        meaning: str,
+        scale: Scale,
+        commit: Callable[[float, object], object],
+        indent: int = 18,
     ) -> None:
         super().__init__()
         self.scale = scale
@@ -23,10 +31,11 @@ class ValueSlider(QWidget):
         self._commit = commit
         self._gesture = object()
         name = tr("{meaning} {symbol}", meaning=meaning, symbol=symbol).strip()
+        read = read_count if isinstance(scale, CountScale) else read_decimal
         self.track = Track(name)
-        self.field = NumberField(name, lambda value: commit(value, None))
+        self.field = NumberField(name, lambda value: commit(value, None), read=read)
         title = label(symbol)
-        title.setMinimumWidth(16)
+        title.setMinimumWidth(indent)
         self.setToolTip(name)
         self.setLayout(row(title, self.track, self.field, spacing=3))
         self.track.sliderPressed.connect(self._begin)
@@ -50,4 +59,5 @@ class ValueSlider(QWidget):
         self._commit(self.scale.value(share), self._gesture)
 
     def _nudge(self, notches: int) -> None:
-        self._commit(self.scale.nudged(self.value, notches), self._gesture)
+        with suppress(UserError):  # a nudge past the end of what is allowed does nothing
+            self._commit(self.scale.nudged(self.value, notches), self._gesture)

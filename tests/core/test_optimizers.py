@@ -1,14 +1,14 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
+from scipy import optimize
 
 from core.optimizers import RULES
+from core.terrain.sample import Sampler
 from tests.support import cases, path_of
 
-TORCH = [
-    case
-    for case in cases("trajectories")["cases"]
-    if case["optimizer"].partition(":")[0] in RULES and "schedule" not in case["optimizer"]
-]
+TORCH = cases("trajectories")["cases"]
 TORCH += [
     case | {"optimizer": case["optimizer"].replace("momentum", "heavy-ball")}
     for case in TORCH
@@ -82,3 +82,100 @@ def test_stationary_variance(spec, variance):
         path_of("x^2/2 + y^2/2", (0, 0), f"{spec},noise=1", 100_000, seed=s) for s in range(20)
     ]
     assert np.var([path.weights[500:] for path in paths]) == pytest.approx(variance, rel=0.01)
+
+
+def test_the_two_forms_part_when_the_step_size_changes():
+    schedule = "lr=0.1,schedule=if(k < 2, 1, 0.1)"
+    ends = [
+        path_of("w^2/2", 1, f"{name}:{schedule}", 3).weights[-1, 0]
+        for name in ("momentum", "heavy-ball")
+    ]
+    assert ends == pytest.approx([0.6966, 0.5508], abs=1e-12)
+
+
+ROSENBROCK = "(1-x)^2 + 100(y-x^2)^2"
+
+
+@pytest.mark.parametrize(
+    ("spec", "peer"),
+    [
+        ("lion:lr=0.01,weight_decay=0.1", lambda optax: optax.lion(0.01, weight_decay=0.1)),
+        ("schedule-free:lr=0.001", lambda optax: optax.contrib.schedule_free_sgd(0.001)),
+        (
+            "adam:lr=0.01,weight_decay=0.5",
+            lambda optax: optax.chain(optax.add_decayed_weights(0.5), optax.adam(0.01)),
+        ),
+    ],
+)
+def test_iterates_match_optax(spec, peer, engine):
+    optax = pytest.importorskip("optax")
+    with pytest.importorskip("jax").enable_x64():
+        optimizer, w = peer(optax), np.array([-1.2, 1.0])
+        state = optimizer.init(w)
+        for _ in range(60):
+            updates, state = optimizer.update(optimize.rosen_der(np.asarray(w)), state, w)
+            w = optax.apply_updates(w, updates)
+        if "schedule-free" in spec:
+            w = optax.contrib.schedule_free_eval_params(state, w)
+    np.testing.assert_allclose(
+        path_of(ROSENBROCK, (-1.2, 1), spec, 60, engine).weights[-1], w, rtol=0, atol=1e-10
+    )
+
+
+@pytest.mark.parametrize(
+    ("nu", "same"),
+    [(0, "gd:lr=0.1"), (1, "momentum:lr=0.02,beta=0.8"), (0.8, "nesterov:lr=0.02,beta=0.8")],
+)
+def test_qhm_recovers_the_rules_that_its_paper_says(nu, same):
+    ours, other = (
+        path_of(BOWL, (1, 1), spec, 50).weights for spec in (f"qhm:lr=0.1,beta=0.8,nu={nu}", same)
+    )
+    np.testing.assert_allclose(ours, other, atol=1e-14)
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_a_steps_terms_add_up_to_its_move(name):
+    path = path_of(ROSENBROCK, (-1.2, 1), name, 20)
+    total = sum(term for key, term in path.details.items() if key.startswith("term"))
+    np.testing.assert_allclose(total[:-1], np.diff(path.weights, axis=0), atol=1e-13)
+
+
+def test_newton_lands_in_one_step_even_on_a_saddle(engine):
+    for loss, kind in (("x^2 + 9y^2 + x y", "minimum"), ("x^2 - y^2", "saddle")):
+        path = path_of(loss, (1, 2), "newton", 5, engine)
+        assert (path.verdict.label, path.reached, path.stationary, path.evaluations) == (
+            "converged",
+            1,
+            kind,
+            3,
+        )
+
+
+def test_newtons_classic_failures():
+    assert path_of("x^4/4 - x^2 + 2x", 0, "newton", 10).period == 2
+    assert path_of("sqrt(1 + x^2)", 1.5, "newton", 6).verdict.label == "diverged"
+    assert path_of("x - log(x)", 3, "newton", 10).verdict.label == "undefined"
+
+
+@pytest.mark.parametrize("scale", [1, 1e-200, 1e200])
+def test_lbfgs_takes_wolfe_steps_and_about_scipys_evaluations(scale):
+    path = path_of(f"{scale}({ROSENBROCK})", (-1.2, 1), "lbfgs", 80)
+    peer = optimize.minimize(optimize.rosen, [-1.2, 1], jac=optimize.rosen_der, method="L-BFGS-B")
+    assert path.verdict.label == "converged"
+    assert path.reached < path.evaluations <= 1.25 * peer.nfev
+    for before, after in pairwise(path.weights[: path.reached]):
+        slope, later = (optimize.rosen_der(w) @ (after - before) for w in (before, after))
+        assert optimize.rosen(after) <= optimize.rosen(before) + 1e-4 * slope
+        assert abs(later) <= 0.9 * abs(slope)
+
+
+def test_lbfgs_counts_every_evaluation(monkeypatch):
+    calls, relief = [], Sampler.relief
+    monkeypatch.setattr(Sampler, "relief", lambda self, w: calls.append(w) or relief(self, w))
+    assert path_of(ROSENBROCK, (-1.2, 1), "lbfgs", 300).work[-1] == len(calls)
+
+
+def test_averaging_is_the_mean_from_its_step_and_shrinks_the_floor():
+    path = path_of("x^2/2", 3, "sgd:lr=0.1,noise=1,average=100", 20_000)
+    assert path.average.weights[150, 0] == pytest.approx(path.weights[100:151].mean())
+    assert path.average.losses[-1] < path.losses[100:].mean() / 50

@@ -142,6 +142,14 @@ class Assembly:
         bits = self.pure(f"bitcast {condition} to i{condition.lanes}", f"i{condition.lanes}")
         return self.compare("icmp ne", bits, 0)
 
+    def add_in_order(self, total: Value, terms: Value) -> Value:
+        """Lane by lane, so that a sum rounds the same however its terms were computed."""
+        if terms.lanes == 1:
+            return self.binary("fadd", total, terms)
+        name = f"llvm.vector.reduce.fadd.v{terms.lanes}f64"
+        self.declarations.setdefault(name, f"declare double @{name}(double, {terms.type})")
+        return self.pure(f"call double @{name}({total}, {terms})", "double")
+
     def call(self, name: str, *operands: Value | float) -> Value:
         args = self.alike(*operands)
         result = args[0]

@@ -44,7 +44,7 @@ class NativeEngine:
         tile = kernel.tile
         padded = -(-job.cells // tile) * tile
         outputs = job.empty_outputs(padded)
-        arrays = [job.parameters(), *job.columns(padded), *outputs]
+        arrays = [job.parameters(), *job.looked_up(), *job.columns(padded), *outputs]
         pointers = [ctypes.addressof(job.control.flag), *(a.ctypes.data for a in arrays)]
         tiles = max(1, int(CHUNK_COST / (job.cost + 10) / tile))
         chunks = job.chunks(tiles * tile)
@@ -92,6 +92,6 @@ def _compile(program: Program) -> _Kernel:
         owner = llvm.create_mcjit_compiler(module, machine)
         owner.finalize_object()
         address = owner.get_function_address("kernel")
-    pointers = 2 + len(program.columns) + len(program.outputs)
+    pointers = 2 + len(program.tables) + len(program.columns) + len(program.outputs)
     prototype = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 3, *[ctypes.c_void_p] * pointers)
     return _Kernel(prototype(address), shape.tile, owner)

@@ -10,7 +10,7 @@ from core.expr.graph import Node
 ELEMENT = {"real": "double", "bool": "i1", "word": "i32"}
 
 _ARITHMETIC = {"add": "fadd", "sub": "fsub", "mul": "fmul", "div": "fdiv"}
-_BITWISE = {"add": "add", "and": "and", "or": "or", "xor": "xor", "shl": "shl", "shr": "lshr"}
+_BITWISE = {op: op for op in ("add", "mul", "and", "or", "xor", "shl")} | {"shr": "lshr"}
 _COMPARISONS = {"lt": "fcmp olt", "le": "fcmp ole", "eq": "fcmp oeq"}
 _INTRINSICS = {"abs": "fabs", "sqrt": "sqrt", "floor": "floor"}
 
@@ -22,6 +22,8 @@ def operate(code: Assembly, node: Node, args: list[Value], inline: bool) -> Valu
             return literal(node.value, ELEMENT[node.kind])
         case "select":
             return code.select(*args)
+        case "load":
+            return _look_up(code, *args)
         case "neg":
             return code.pure(f"fneg {args[0]}", "double", args[0].lanes)
         case "not":
@@ -41,6 +43,19 @@ def operate(code: Assembly, node: Node, args: list[Value], inline: bool) -> Valu
     if op in VECTOR_FUNCTIONS:
         return VECTOR_FUNCTIONS[op](code, *args) if inline else _call(code, op, *args)
     return code.each_lane(op, *args)
+
+
+def _look_up(code: Assembly, table: Value, index: Value) -> Value:
+    """A lane at a time: gather instructions are no faster on most processors."""
+    index = code.convert("fptosi", index, "i32")
+    if index.lanes == 1:
+        return code.read(code.address(table.text, index, "double"))
+    result = Value("poison", "double", index.lanes)
+    for lane in range(index.lanes):
+        place = code.pure(f"extractelement {index}, i32 {lane}", "i32")
+        value = code.read(code.address(table.text, place, "double"))
+        result = code.pure(f"insertelement {result}, {value}, i32 {lane}", "double", index.lanes)
+    return result
 
 
 def _call(code: Assembly, op: str, x: Value) -> Value:

@@ -12,11 +12,21 @@ from typing import NamedTuple
 
 from core.engines.native.assembly import Assembly, Value, literal
 from core.engines.native.operations import ELEMENT, operate
-from core.engines.program import Assign, Block, LeaveUnless, Let, Program, Statement, Store
-from core.expr.graph import Node
+from core.engines.program import (
+    Accumulate,
+    Assign,
+    Block,
+    LeaveUnless,
+    Let,
+    Program,
+    Statement,
+    Store,
+)
+from core.expr.graph import ROW, Node
 
 _STORED = {"float64": "double", "int32": "i32", "uint8": "i8"}
 _IN_MEMORY = {"real": "double", "bool": "i64", "word": "i32"}
+ROW_LANES = 8
 LONGEST_INLINED = 1500  # statements in a stretch
 
 
@@ -40,7 +50,9 @@ def _names(statement: Statement) -> tuple[str, ...]:
     match statement:
         case Let(name, _, args):
             return (name, *args)
-        case Assign(_, name) | Store(_, _, name) | LeaveUnless(name) | Block(_, name, _):
+        case Assign(_, name) | Accumulate(_, name):
+            return (name,)
+        case Store(_, _, name) | LeaveUnless(name) | Block(_, name, _):
             return (name,)
 
 
@@ -67,6 +79,7 @@ class _Translation:
                 self.reserve(local.name, local)
         self.uses = _count_stretches(program.body, Counter())
         self.cell = Value("%first", "i64")
+        self.row = literal(0, "i64")  # the first of the rows in hand; its lanes say how many
         self.exits: list[str] = []
         self.hot = not program.locals
 
@@ -80,7 +93,8 @@ class _Translation:
         code = self.code
         with code.counting(self.cell, Value("%last", "i64"), self.tile) as self.cell:
             self.block(self.program.body)
-        arrays = [f"ptr %column{i}" for i in range(len(self.program.columns))]
+        arrays = [f"ptr %table{i}" for i in range(len(self.program.tables))]
+        arrays += [f"ptr %column{i}" for i in range(len(self.program.columns))]
         arrays += [f"ptr %output{i}" for i in range(len(self.program.outputs))]
         signature = ", ".join(
             ["i64 %first, i64 %last, i64 %stride, ptr %cancelled, ptr %parameters", *arrays]
@@ -98,15 +112,24 @@ class _Translation:
                 case Block("when", head, inner):
                     with code.when_any(self.any(head)):
                         self.block(inner)
-                case Block("repeat", head, inner):
+                case Block("repeat" | "rows" as form, head, inner):
                     was_hot, self.hot = self.hot, True
-                    with code.counting(literal(0, "i64"), self.whole(head)):
-                        self.block(inner)
+                    first, last = literal(0, "i64"), self.whole(head)
+                    if form == "rows" and self.program.single:
+                        # One trajectory cannot fill the lanes, but its rows can.
+                        first = code.binary("and", last, -ROW_LANES)
+                        self.turns(inner, literal(0, "i64"), first, ROW_LANES)
+                    self.turns(inner, first, last, 1)
                     self.hot = was_hot
                 case Block("loop", _, inner):
                     self.loop(inner)
                 case _:
                     self.straight(stretch)
+
+    def turns(self, body: list[Statement], first: Value, last: Value, lanes: int) -> None:
+        with self.code.counting(first, last, lanes) as index:
+            self.row = index._replace(lanes=lanes)
+            self.block(body)
 
     def whole(self, name: str) -> Value:
         return self.code.convert("fptosi", self.scalars[name], "i64")
@@ -143,11 +166,10 @@ class _Translation:
         for statement in stretch:
             match statement:
                 case Let(name, node, args) if self.is_scalar(node):
-                    scalars[name] = (
-                        self.scalar_variable(node)
-                        if node.op == "var"
-                        else operate(code, node, [scalars[arg] for arg in args], inline)
-                    )
+                    scalars[name] = self.shared(node, [scalars[arg] for arg in args], inline)
+                case Accumulate(local, value) if local in self.slots:
+                    total = code.add_in_order(code.read(self.slots[local]), scalars[value])
+                    code.write(self.slots[local], total)
                 case Assign(local, value) if local in self.slots:
                     code.write(self.slots[local], scalars[value])
                 case Store(_, _, value) if self.program.single:
@@ -183,6 +205,9 @@ class _Translation:
                         self.keep(name, offset, known[name])
                 case Assign(local, name):
                     self.keep(local.name, offset, value(name))
+                case Accumulate(local, name):
+                    total = code.binary("fadd", self.fetch(local.name, offset), value(name))
+                    self.keep(local.name, offset, total)
                 case Store(_, _, name):
                     self.store(statement, value(name), cell)
 
@@ -209,8 +234,22 @@ class _Translation:
         array = f"%output{list(self.program.outputs).index(statement.output)}"
         code.write(code.address(array, code.binary("add", row, cell), element, self.lanes), value)
 
-    def scalar_variable(self, node: Node) -> Value:
+    def shared(self, node: Node, args: list[Value], inline: bool) -> Value:
+        """A value that is the same for the whole tile."""
+        code, row = self.code, self.row._replace(lanes=1)
+        if node is ROW:
+            first = code.convert("sitofp", row, "double")
+            if self.row.lanes == 1:
+                return first
+            offsets = ", ".join(str(literal(lane, "double")) for lane in range(ROW_LANES))
+            return code.binary("fadd", first, Value(f"<{offsets}>", "double", ROW_LANES))
+        if node.op == "load" and node.args[1] is ROW:
+            return code.read(code.address(args[0].text, row, "double", self.row.lanes))
+        if node.op == "table":
+            return Value(f"%table{self.program.tables.index(node.name)}", "ptr")
+        if node.op != "var":
+            return operate(code, node, args, inline)
         if node in self.slots:
-            return self.code.read(self.slots[node])
+            return code.read(self.slots[node])
         index = literal(self.program.parameters.index(node.name), "i64")
-        return self.code.read(self.code.address("%parameters", index, "double"))
+        return code.read(code.address("%parameters", index, "double"))

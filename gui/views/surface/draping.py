@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 
 from core.engines.job import Array
 from core.experiments.paths import Path
-from core.scene.model import Region
+from core.region import Region
 from gui.views.geometry import Frame, Strokes, dots, visible_steps
 
 SIDE = 600.0  # the landscape as a square of this many pixels, for deciding what can be told apart

@@ -29,6 +29,7 @@ from gui.views.surface.axes import axes_of
 from gui.views.surface.draping import Draped, drape
 from gui.views.surface.sprites import Sprites
 from gui.views.surface.stage import Stage
+from gui.views.tracks import Track
 
 UNDEFINED = -8  # as in terrain.glsl
 LIFT = 0.06
@@ -42,7 +43,7 @@ class Shot(NamedTuple):
     theme: Theme
     ratio: float
     draft: bool  # coarser and without multisampling, while things move
-    runs: tuple[tuple[int, Path], ...]
+    tracks: tuple[Track, ...]
     future: bool
     start: tuple[float, ...]
 
@@ -131,8 +132,8 @@ class Renderer:
                 if self._terrain[0].region != surface.region:
                     self._keep_trails(set())
             self._terrain = surface, gl.float_texture(_terrain_samples(surface), smooth=True)
-        self._keep_trails({path for _, path in shot.runs})
-        for _, path in shot.runs:
+        self._keep_trails({track.path for track in shot.tracks})
+        for path in (track.path for track in shot.tracks):
             if path not in self._trails:
                 draped = drape(path, surface.region)
                 textures = gl.table_texture(draped.lines.lines), gl.table_texture(draped.dots.lines)
@@ -183,7 +184,7 @@ class Renderer:
 
     def _restart_canvas(self, shot: Shot) -> None:
         self._copy(self._buffer("ground"), self._buffer("canvas"), gl.COLOUR_BIT | gl.DEPTH_BIT)
-        draped = [self._trails[path].draped for _, path in shot.runs]
+        draped = [self._trails[track.path].draped for track in shot.tracks]
         self._faint = Inking([each.lines for each in draped] if shot.future else [])
         self._strong = Inking([part for each in draped for part in (each.lines, each.dots)])
 
@@ -196,9 +197,9 @@ class Renderer:
         def strokes(
             run: int, kind: int, part: slice, radius: float, opacity: float, test: int
         ) -> None:
-            style, path = shot.runs[run]
-            self._trails[path].textures[kind].bind(3)
-            ink = faded(shot.theme.run_colour(style), opacity)
+            track = shot.tracks[run]
+            self._trails[track.path].textures[kind].bind(3)
+            ink = faded(track.colour(shot.theme), opacity)
             self._stroke_shader.use(
                 strokes=3, single=False, ink=ink, radius=radius * shot.ratio, lift=LIFT
             )
@@ -226,11 +227,12 @@ class Renderer:
         start = (np.array(shot.start) - low) / (high - low)
         if abs(start - 0.5).max() <= 0.5:
             sprites.start(stage.to_screen(stage.world(start)))
-        for style, path in shot.runs:
-            _, head = head_of(self._trails[path].draped.iterates, position)
+        for track in shot.tracks:
+            style, colour = track.style, track.colour(shot.theme)
+            _, head = head_of(self._trails[track.path].draped.iterates, position)
             reach = 2 * abs(head - 0.5).max()
             if reach <= 1:
-                sprites.ball(style, stage.to_screen(stage.world(head)))
+                sprites.ball(style, colour, stage.to_screen(stage.world(head)))
                 continue
             edge = 0.5 + (head - 0.5) / reach
             world = stage.world(edge)
@@ -238,7 +240,7 @@ class Renderer:
             angle = math.degrees(math.atan2(*(beyond - tip)[::-1]))
             if not stage.rect.contains(*tip):
                 tip, angle = at_edge(tip, stage.rect)
-            sprites.arrow(style, tip, angle)
+            sprites.arrow(colour, tip, angle)
 
 
 @np.errstate(all="ignore")

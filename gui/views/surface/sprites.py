@@ -74,9 +74,8 @@ class Sprites:
             at = np.round(np.array([placed.center().x(), placed.center().y()]) * self._ratio)
             self._draw(text, box.size(), paint, at / self._ratio)
 
-    def ball(self, style: int, at: Array) -> None:
+    def ball(self, style: int, colour: QColor, at: Array) -> None:
         def paint(painter: QPainter) -> None:
-            colour = self._theme.run_colour(style)
             shine = QRadialGradient(QPointF(-2.5, -3), 1.5 * BALL_RADIUS)
             shine.setStops([(0, colour.lighter(150)), (0.45, colour), (1, colour.darker(165))])
             painter.setPen(QPen(QColor(self._theme.paper), 1.2))
@@ -86,12 +85,12 @@ class Sprites:
             painter.setBrush(QColor(self._theme.paper))
             painter.drawPolygon(marks.marker_shape(style, 2.3))
 
-        self._draw(("ball", style), QSizeF(22, 22), paint, at)
+        self._draw(("ball", style, colour.rgb()), QSizeF(22, 22), paint, at)
 
-    def arrow(self, style: int, tip: Array, angle: float) -> None:
-        colour, theme = self._theme.run_colour(style), self._theme
+    def arrow(self, colour: QColor, tip: Array, angle: float) -> None:
+        theme = self._theme
         self._draw(
-            ("arrow", style),
+            ("arrow", colour.rgb()),
             QSizeF(44, 24),
             lambda painter: marks.draw_arrowhead(painter, QPointF(), 0, colour, theme),
             tip,

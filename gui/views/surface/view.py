@@ -10,13 +10,15 @@ from PySide6.QtOpenGL import QOpenGLWindow
 
 from core.errors import UserError
 from core.scene.model import Camera
-from core.terrain.relief import Surface, surface_of
+from core.terrain.relief import Surface, surfaces_of
+from core.terrain.sample import Sampler
 from gui.opengl import surface_format
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.text import tr
 from gui.views.surface.renderer import Renderer, Shot
 from gui.views.surface.stage import Stage
+from gui.views.tracks import tracks_of
 
 SETTLE = 200  # milliseconds of stillness before the surface is drawn at full quality
 DEGREES_A_PIXEL = 0.4
@@ -34,7 +36,6 @@ class SurfaceView(QOpenGLWindow):
         self.complete = False
         self._renderer: Renderer | None = None
         self._staged: object = None
-        self._asked: object = None
         self._press: tuple[QPointF, Camera] | None = None
         self._orbiting = False
         self.sampling = Worker(self)
@@ -56,13 +57,12 @@ class SurfaceView(QOpenGLWindow):
         super().exposeEvent(event)
 
     def _follow_scene(self) -> None:
-        scene, laboratory = self.session.scene, self.session.laboratory
-        landscape, region = scene.landscape, scene.view.region
-        if self.isExposed() and len(region) == 2 and self._asked != (landscape, region):
-            self._asked = landscape, region
-            self.sampling.submit(
-                lambda control: surface_of(laboratory.sampler(landscape, control), region),
+        landscape, region = self.session.scene.landscape, self.session.scene.view.region
+        if self.isExposed() and len(region) == 2:
+            self.sampling.submit_stages(
+                lambda control: surfaces_of(Sampler(landscape, control=control), region),
                 self._receive,
+                (landscape, region),
             )
         self.update()
 
@@ -98,8 +98,7 @@ class SurfaceView(QOpenGLWindow):
                 Stage(self.surface, scene.view.camera, QSizeF(self.size())),
             )
             self._settling.start()
-        outcome = session.outcome_on(self.surface.landscape)
-        runs = tuple((run.style, path) for run, path in outcome.shown) if outcome else ()
+        runs = tuple(tracks_of(session.outcome_on(self.surface.landscape)))
         draft = self._settling.isActive() or self._orbiting
         shot = Shot(
             self.stage,

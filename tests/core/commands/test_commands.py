@@ -113,6 +113,18 @@ def test_doctor_tries_each_engine(cli):
         ("sweep --vary lr=0:1:1e5 --vary beta=0:1:1e5 -o m.npz", "limit"),
         ("sweep --vary lr=0:1:4000 --vary beta=0:1:4000 --steps 100000 -o m.npz", "limit"),
         ("sweep --vary lr=0:1:5 -o nowhere/m.npz", "does not exist"),
+        ("run --optimizer sgd:batch=2", "needs a table"),
+        ("run --loss line --optimizer sgd:batch=101", "at most the table's 100 rows"),
+        ("run --loss line --optimizer sgd:batch=1.5", "whole number"),
+        ("run --optimizer gd:schedule=cosin", "is not one of"),
+        ("run --optimizer gd:schedule=1/k", "is inf at k = 0"),
+        ("run --optimizer gd:beta_schedule=linear", "does not use"),
+        ("run --optimizer adam:beta2=1", "below 1"),
+        ("run --data missing.csv", "No such file"),
+        ("sweep --optimizer lbfgs --vary lr=0.1:1:5 -o m.npz", "only as a single path"),
+        ("cloud --optimizer newton --particles 5 -o c.npz", "only as a single path"),
+        ("cloud --optimizer gd --particles 5 -o c.npz", "no noise"),
+        ("cloud --particles 1000001 -o c.npz", "1,000,000"),
         ("save -o .", "not a writable file"),
     ],
 )
@@ -142,3 +154,23 @@ def test_headless_commands_never_import_qt(words, expected, tmp_path):
     )
     assert done.returncode == 0, done.stderr
     assert expected in done.stdout
+
+
+def test_cloud_writes_each_particles_end(cli):
+    options = "--loss x^2+y^2 --optimizer sgd:lr=0.1,noise=1 --steps 50"
+    assert cli(f"cloud {options} --particles 7 -o c.npz")[0] == 0
+    with np.load("c.npz") as saved:
+        assert saved["final"].shape == (7, 2)
+        assert (
+            saved["final"][0].tolist()
+            == strict_json(cli(f"run {options} --json")[1])["runs"][0]["final"]
+        )
+
+
+def test_a_table_is_fitted_and_travels_in_the_scene(cli, tmp_path):
+    table = tmp_path / "t.csv"
+    table.write_text("name,shoe size,الطول\nAda,1,3.5\nBo,2,4.5\nCy,4,9\n", encoding="utf-8")
+    cli("save --data t.csv --loss '(slope*shoe size + c - الطول)^2' --optimizer lbfgs -o t.descent")
+    table.unlink()
+    final = strict_json(cli("run t.descent --json")[1])["runs"][0]["final"]
+    assert final == pytest.approx(np.polyfit([1, 2, 4], [3.5, 4.5, 9], 1)[::-1])

@@ -3,7 +3,10 @@
 import numpy as np
 import pytest
 
+from core.data.source import Generated
 from core.engines.choice import Engines
+from core.engines.job import Control
+from core.experiments.cloud import final_particles
 from core.experiments.paths import trace_path
 from core.experiments.sweep import Axis, sweep
 from core.expr.vocabulary import FUNCTIONS
@@ -14,7 +17,7 @@ from tests.support import path_of, sampler_of, scene_of
 
 OTHERS = ["native", "emulated", pytest.param("cupy", marks=pytest.mark.gpu)]
 pytestmark = pytest.mark.parametrize("engine", OTHERS, indirect=True)
-FIRST_ORDER = [name for name, rule in RULES.items() if "lr" in rule.accepted]
+FIRST_ORDER = [name for name, rule in RULES.items() if not rule.on_host]
 
 
 def assert_sweeps_agree(scene, run, axes, engine):
@@ -27,13 +30,20 @@ def assert_sweeps_agree(scene, run, axes, engine):
 @pytest.mark.parametrize("name", GALLERY)
 def test_gallery(name, engine):
     scene = gallery_scene(GALLERY[name])
-    scene = scene_of(scene.loss, scene.start, scene.runs[-1].spec, 60, constants=scene.constants)
+    scene = scene_of(
+        scene.loss, scene.start, scene.runs[-1].spec, 60, constants=scene.constants, data=scene.data
+    )
     run = scene.runs[0]
     ours, reference = (trace_path(scene, run, Engines(each)) for each in (engine, "numpy"))
     np.testing.assert_allclose(ours.weights, reference.weights, rtol=0, atol=1e-10)
     axes = [
         Axis("lr", run.settings["lr"] / 100, run.settings["lr"], 9, True),
-        Axis("beta", 0, 0.9, 5),
+        Axis(
+            "beta" if "beta" in run.settings else "batch",
+            0.6,
+            0.9 if "beta" in run.settings else 9,
+            5,
+        ),
     ]
     assert_sweeps_agree(scene, run, axes, engine)
 
@@ -75,3 +85,27 @@ def test_every_function(engine):
     np.testing.assert_allclose(
         ours.gradient(points), reference.gradient(points), rtol=1e-11, atol=1e-11
     )
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "gd:lr=0.1",
+        "sgd:lr=0.1,batch=11,shuffle=1",
+        "adam:lr=0.1,batch=3,noise=0.1,schedule=cosine,beta_schedule=warmup",
+    ],
+)
+def test_tables_minibatches_and_schedules(spec, engine):
+    scene = scene_of(
+        "(tanh(a x + b) - y)^2 + a^2/9", (1, 1), spec, 40, data=Generated("neuron", 37, 0.3, 2)
+    )
+    run = scene.runs[0]
+    ours, reference = (trace_path(scene, run, Engines(each)) for each in (engine, "numpy"))
+    np.testing.assert_allclose(ours.weights, reference.weights, rtol=0, atol=1e-12)
+    assert_sweeps_agree(scene, run, [Axis("lr", 0.01, 0.2, 5), Axis("a", -1, 1, 9)], engine)
+    if run.is_noisy:
+        clouds = [
+            final_particles(scene, run, 101, Engines(each), Control()) for each in (engine, "numpy")
+        ]
+        np.testing.assert_allclose(*clouds, rtol=0, atol=1e-12)
+        np.testing.assert_array_equal(clouds[0][0], ours.weights[-1])

@@ -1,0 +1,28 @@
+"""descent-lab cloud"""
+
+import sys
+from argparse import Namespace
+
+import numpy as np
+
+from core.commands.options import one_run, scene_from
+from core.commands.reporting import progress, report_handovers
+from core.engines.choice import Engines
+from core.experiments.cloud import final_particles
+from core.files import replacing
+from core.numbers import read_count
+
+
+def main(options: Namespace) -> None:
+    scene, engines = scene_from(options), Engines(options.engine)
+    run = one_run(scene, options, lambda run: run.is_noisy)
+    particles = read_count(options.particles, "--particles")
+    with replacing(options.output) as stream, progress(particles, "particles") as control:
+        final = final_particles(scene, run, particles, engines, control)
+        np.savez(stream, final=final)
+    report_handovers(engines)
+    lost = int((~np.isfinite(final).all(-1)).sum())
+    print(
+        f"{run.spec} on the {engines.used} engine: {particles:,} particles, {lost:,} lost",
+        file=sys.stderr,
+    )

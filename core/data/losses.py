@@ -1,0 +1,64 @@
+"""Ready-made losses of one row, for a feature column and a target column."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.data.source import Data
+from core.errors import UserError, translatable
+from core.expr.tokens import quote
+from core.expr.vocabulary import function_named
+from core.numbers import rounded, shortest
+
+
+class ReadyLoss(NamedTuple):
+    title: str
+    template: str
+
+
+READY_LOSSES = {
+    "line": ReadyLoss(translatable("Line, squared error"), "({line} - {y})^2/2"),
+    "absolute": ReadyLoss(translatable("Line, absolute error"), "|{line} - {y}|"),
+    "logistic": ReadyLoss(translatable("Logistic regression"), "softplus({line}) - {y} ({line})"),
+    "neuron": ReadyLoss(translatable("One neuron"), "(tanh({line}) - {y})^2/2"),
+}
+_WEIGHT_NAMES = (("a", "b"), ("u", "v"), ("w1", "w2"), ("α", "β"))
+
+
+def usable_columns(data: Data) -> list[str]:
+    usable = []
+    for name in data.names:
+        try:
+            data.check((name,))
+        except UserError:
+            continue
+        usable.append(name)
+    return usable
+
+
+def _written(name: str) -> str:
+    bare = (
+        name.isidentifier()
+        and not function_named(name)
+        and name not in ("and", "or", "not", "else")
+    )
+    return name if bare else quote(name)
+
+
+def ready_formula(
+    kind: str, data: Data, feature: str, target: str, standardise: bool = False
+) -> str:
+    data.check((feature, target))
+    if kind == "logistic" and not ((data.values(target) >= 0) & (data.values(target) <= 1)).all():
+        raise UserError("logistic regression needs “{name}” to lie between 0 and 1", name=target)
+    slope, intercept = next(
+        (pair for pair in _WEIGHT_NAMES if not set(pair) & set(data.names)), ("p1", "p2")
+    )
+    x = _written(feature)
+    if standardise:
+        values = data.values(feature)
+        spread = rounded(float(values.std()), 3) or 1.0
+        centre = round(float(values.mean()), 2 - int(np.floor(np.log10(spread))))
+        x = f"({x} {'+' if centre < 0 else '-'} {shortest(abs(centre))})/{shortest(spread)}"
+    line = f"{slope} {x} + {intercept}"
+    return READY_LOSSES[kind].template.format(line=line, y=_written(target))

@@ -1,0 +1,1 @@
+"""What linear theory predicts: exact on a quadratic, local elsewhere."""

@@ -1,0 +1,68 @@
+"""The menu of a run's further settings: its noise, its sampling, averaging and schedules."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QMenu
+
+from core.scene import edits
+from core.scene.model import Run
+from core.schedules import PRESETS
+from gui.state.session import Session
+from gui.text import tr
+from gui.widgets.chooser import Choice, fill_menu
+
+OWN_SCHEDULE = "1/(1 + k/20)"  # something to start editing from
+
+
+def fill_run_menu(menu: QMenu, session: Session, run: Run) -> None:
+    scene, document, rule = session.scene, session.document, run.rule
+    index, title = scene.runs.index(run), tr("Change a run's settings")
+
+    def change(**changes: object) -> None:
+        document.edit(edits.with_run(session.scene, index, **changes), title)
+
+    def toggle(key: str) -> None:
+        document.edit_later(
+            partial(edits.with_option, index=index, key=key, wanted=key not in run.settings), title
+        )
+
+    def schedule(key: str, text: str) -> None:
+        document.edit(edits.with_schedule(session.scene, index, key, text), title)
+
+    essential = ("batch" if scene.data else "noise") if rule.stochastic else ""
+    choices = [
+        Choice(
+            tr("With {meaning} {symbol}", meaning=tr(h.meaning), symbol=h.symbol),
+            h.key in run.settings,
+            partial(toggle, h.key),
+        )
+        for h in rule.optional
+        if h.key != essential and (scene.data or h.key != "batch")
+    ]
+    if "batch" in run.settings:
+        choices.append(
+            Choice(
+                tr("Shuffled epochs, not draws with replacement"),
+                run.shuffle,
+                partial(change, shuffle=not run.shuffle),
+            )
+        )
+    choices.append(
+        Choice(
+            tr("Average the iterates"),
+            bool(run.average),
+            partial(change, average=int(not run.average)),
+        )
+    )
+    fill_menu(menu, choices)
+    for key in filter(None, () if rule.on_host else ("lr", rule.momentum_key)):
+        present = run.schedule_of(key)
+        texts = {"": tr("Constant"), **{name: tr(preset[0]) for name, preset in PRESETS.items()}}
+        texts[OWN_SCHEDULE if present in texts else present] = tr("A formula…")
+        fill_menu(
+            menu.addMenu(tr("Schedule of {symbol}", symbol=rule.accepted[key].symbol)),
+            [
+                Choice(name, text == present, partial(schedule, key, text))
+                for text, name in texts.items()
+            ],
+        )

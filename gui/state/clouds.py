@@ -1,0 +1,59 @@
+"""Keeps the selected run's cloud up to date while its view is open."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import QObject, Signal
+
+from core.engines.choice import Engines
+from core.engines.job import Control
+from core.errors import UserError
+from core.experiments.cloud import Cloud, cloud_of, cloud_sizes
+from core.experiments.outcome import ground_of, identity_of
+from core.scene.model import Run, Scene
+from gui.state.document import Document
+from gui.state.laboratory import Laboratory
+from gui.state.worker import Worker
+
+
+def clouded_run(scene: Scene) -> Run | None:
+    return scene.selected_run(lambda run: run.is_noisy)
+
+
+class Clouds(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document, laboratory: Laboratory, parent: QObject) -> None:
+        super().__init__(parent)
+        self.cloud: Cloud | None = None
+        self.failure: UserError | None = None
+        self._document, self._laboratory = document, laboratory
+        self.worker = Worker(self)
+        self.worker.failed.connect(self._fail)
+        document.changed.connect(self._refresh)
+        laboratory.outcome_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        scene, choice = self._document.scene, self._laboratory.choice
+        run = clouded_run(scene)
+        if run is None or "cloud" not in (*scene.view.panels, scene.view.enlarged):
+            self.worker.cancel()
+            if self.cloud:
+                self._arrive(None)
+            return
+        if self.cloud and self.cloud.scene.landscape.loss is not scene.landscape.loss:
+            self._arrive(None)
+
+        def stages(control: Control) -> Iterator[Cloud]:
+            for particles in cloud_sizes(scene, run):
+                yield cloud_of(scene, run, particles, Engines(choice), control)
+
+        key = ground_of(scene), identity_of(run), run.style, scene.view.particles, choice
+        self.worker.submit_stages(stages, self._arrive, key)
+
+    def _arrive(self, cloud: Cloud | None) -> None:
+        self.cloud, self.failure = cloud, None
+        self.changed.emit()
+
+    def _fail(self, error: UserError) -> None:
+        self.cloud, self.failure = None, error
+        self.changed.emit()

@@ -1,0 +1,58 @@
+"""The ways that a table gets in: opened, dropped or pasted."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QObject
+from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow
+
+from core.data.reader import Sheet, open_table, read_table, sheet_of
+from core.data.source import Stored
+from core.scene.storage import SUFFIX
+from gui.files import Files, tell
+from gui.panels.table_dialog import TableDialog
+from gui.state.session import Session
+from gui.state.worker import Worker
+from gui.text import tr
+
+
+class Tables(QObject):
+    def __init__(self, session: Session, files: Files, window: QMainWindow) -> None:
+        super().__init__(window)
+        self._session, self._files, self._window = session, files, window
+        self._reader = Worker(self)
+        self._reader.failed.connect(window.statusBar().clearMessage)
+        self._reader.failed.connect(lambda error: tell(window, error))
+
+    def open(self) -> None:
+        kinds = tr("Tables") + " (*.csv *.tsv *.txt);;" + tr("All files") + " (*)"
+        name, _ = QFileDialog.getOpenFileName(self._window, tr("Open a table"), "", kinds)
+        if name:
+            self.open_path(Path(name))
+
+    def open_path(self, path: Path) -> None:
+        self._window.statusBar().showMessage(tr("Reading {table}…", table=path.name))
+        self._reader.submit(lambda control: open_table(path, control), self._ask)
+
+    def paste(self) -> None:
+        self.receive(QApplication.clipboard().mimeData())
+
+    def receive(self, content: QMimeData | None) -> None:
+        """A scene file, a table file, or a table's text."""
+        files = (
+            [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
+            if content
+            else []
+        )
+        if files:
+            (self._files if files[0].suffix == SUFFIX else self).open_path(files[0])
+        else:
+            text, name = content.text() if content else "", tr("pasted table")
+            self._reader.submit(lambda control: read_table(text, name, control), self._ask)
+
+    def choose_columns(self) -> None:
+        if isinstance(data := self._session.scene.data, Stored):
+            self._ask(sheet_of(data))
+
+    def _ask(self, sheet: Sheet) -> None:
+        self._window.statusBar().clearMessage()
+        TableDialog(self._session, sheet, self._window).open()

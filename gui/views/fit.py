@@ -1,0 +1,124 @@
+"""The data, each run's current model, and the rows of the current minibatch."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtGui import QColor, QPainter
+
+from core.data.fit import Scatter, model_curve, scatter_of
+from core.engines.job import Array, Control
+from core.experiments.minibatch import rows_at
+from gui.state.session import Session
+from gui.state.worker import Worker
+from gui.text import tr
+from gui.theme import faded, font
+from gui.views import marks
+from gui.views.geometry import Frame, clip, head_of, inside
+from gui.views.plot import Plot
+from gui.views.tracks import Track, tracks_of
+
+MOST_RINGS = 300
+
+
+class Model(NamedTuple):
+    track: Track
+    curve: Array
+    batch: Array  # the minibatch's points
+
+
+class FitView(Plot):
+    def __init__(self, session: Session) -> None:
+        self.scatter: Scatter | None = None
+        self.models: list[Model] = []
+        self._points = np.empty((0, 2))
+        super().__init__(session, tr("Data and models"))
+        self._reading, self._modelling = Worker(self), Worker(self)
+        for signal in (session.laboratory.outcome_changed, session.playback.moved):
+            signal.connect(self.redraw)
+
+    def _refresh(self) -> None:
+        outcome, scatter = self.session.laboratory.outcome, self.scatter
+        if outcome is None or outcome.scene.data is None:
+            self.models = []
+            return
+        scene, landscape, position = (
+            outcome.scene,
+            outcome.scene.landscape,
+            self.session.playback.position,
+        )
+        self._reading.submit(
+            lambda _: (read := scatter_of(landscape), read.points()), self._show_data, landscape
+        )
+        if scatter is None or scatter.landscape != landscape:
+            return
+        tracks, runs = tracks_of(outcome), {run.style: run for run in scene.runs}
+
+        def model(track: Track, control: Control) -> Model:
+            run, rows = runs[track.style], np.zeros(0, int)
+            if "batch" in run.settings and track.kind == "run":
+                rows = rows_at(scene, run, int(position), control)[:MOST_RINGS]
+            return Model(
+                track,
+                model_curve(scatter, head_of(track.path.weights, position)[1]),
+                scatter.points(rows),
+            )
+
+        self._modelling.submit(
+            lambda control: [model(t, control) for t in tracks],
+            self._show_models,
+            (outcome, position),
+        )
+
+    def _show_data(self, read: tuple[Scatter, Array]) -> None:
+        self.scatter, self._points = read
+        self.box.setRange(xRange=self.scatter.box[0], yRange=self.scatter.box[1], padding=0)
+        self.invalidate()
+
+    def _show_models(self, models: list[Model]) -> None:
+        self.models = models
+        if not self.session.playback.playing:
+            self.redraw()
+
+    def paint_still(self, painter: QPainter, frame: Frame) -> None:
+        if self.scatter is None:
+            return
+        theme, pixels = self.session.theme, frame.to_pixels(self._points)
+        few = len(pixels) <= 400
+        marks.draw_dots(
+            painter,
+            pixels[inside(pixels, frame.rect)],
+            faded(theme.contour, 0.65 if few else 0.3),
+            2.3 if few else 1.5,
+        )
+        feature, target = self.scatter.names
+        self.paint_axis_names(painter, frame, feature or tr("row"), target)
+        rows, notes = self.scatter.landscape.rows, []
+        if rows > len(pixels):
+            notes.append(
+                tr("{shown} of {rows} rows are drawn.", shown=f"{len(pixels):,}", rows=f"{rows:,}")
+            )
+        if len(self.scatter.means) > 2:
+            notes.append(tr("The other columns are held at their means."))
+        self.paint_notes(painter, frame, notes)
+
+    @np.errstate(all="ignore")
+    def paint_live(self, painter: QPainter, frame: Frame) -> None:
+        self._refresh()
+        theme = self.session.theme
+        for index, (track, curve, batch) in enumerate(self.models):
+            colour, pixels = track.colour(theme), frame.to_pixels(curve)
+            lines = clip(pixels[:-1], pixels[1:], frame.rect)[0]
+            marks.draw_lines(painter, lines, colour, 2)
+            rings = frame.to_pixels(batch)
+            for ring in rings[inside(rings, frame.rect)]:
+                marks.draw_marker(
+                    painter, marks.point(ring), track.style, theme, 4.5 if len(batch) < 40 else 3.2
+                )
+            if len(lines):
+                at = lines[int(len(lines) * ((0.9 - 0.17 * index) % 1))][:2] - (0, 15)
+                box = marks.label_box(
+                    track.title, font(12, strong=True), marks.point(at), frame.rect
+                )
+                marks.draw_label(
+                    painter, box, track.title, font(12, strong=True), QColor(colour), theme
+                )

@@ -1,0 +1,35 @@
+"""Contours for two weights, a curve for one."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QStackedWidget
+
+from core.scene.model import Scene
+from gui.state.session import Session
+from gui.views.contour import ContourView
+from gui.views.curve import CurveView
+from gui.views.overlays.overlay import Overlay
+from gui.views.tracks import Track
+
+
+class LandscapeView(QStackedWidget):
+    def __init__(
+        self,
+        session: Session,
+        overlays: Callable[[Scene], list[type[Overlay]]],
+        tracks: Callable[[], list[Track]] | None = None,
+    ) -> None:
+        super().__init__()
+        self._session, self._overlays = session, overlays
+        self.curve, self.contour = CurveView(session), ContourView(session)
+        for plot in (self.curve, self.contour):
+            plot.own_tracks = tracks
+            self.addWidget(plot)
+        session.document.changed.connect(self._follow_scene)
+        self._follow_scene()
+
+    def _follow_scene(self) -> None:
+        scene = self._session.scene
+        self.setCurrentIndex(len(scene.start) - 1)
+        for plot in (self.curve, self.contour):
+            plot.set_overlays(self._overlays(scene) if plot.in_use else [])

@@ -1,0 +1,1 @@
+"""What can be drawn over the 2D view."""

@@ -1,0 +1,27 @@
+"""Controls that several views have in their headers."""
+
+from collections.abc import Callable
+from functools import partial
+
+from core.scene.model import Run, Scene
+from gui.state.session import Session
+from gui.text import tr
+from gui.views.tracks import run_title
+from gui.widgets.chooser import Choice, Chooser
+
+
+def run_chooser(session: Session, shown: Callable[[Scene], Run | None]) -> Chooser:
+    def choices() -> list[Choice]:
+        scene = session.scene
+        present = shown(scene)
+        return [
+            Choice(
+                run_title(scene, run),
+                run is present,
+                partial(session.document.look, selected=run.style),
+            )
+            for run in scene.runs
+            if not run.hidden
+        ]
+
+    return Chooser(choices, tr("The run that this view is about"), session.document.changed)
