@@ -23,6 +23,7 @@ def main(words: list[str] | None = None) -> int:
         print(f"descent-lab: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
+        print("descent-lab: interrupted", file=sys.stderr)
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has all it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

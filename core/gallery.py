@@ -123,7 +123,7 @@ _ENTRIES = (
         "(x^2 + y^2)/4 - exp(-3(x + 1)^2 - 3y^2) - 2exp(-3(x - 1)^2 - 3y^2)",
         ((-3.0, 2.4), (-2.0, 2.0)),
         (-2.7, 0.5),
-        ("gd:lr=0.08", "sgd:lr=0.08,noise=0.8", "momentum:lr=0.04,beta=0.92"),
+        ("gd:lr=0.08", "sgd:lr=0.08,noise=1.9", "momentum:lr=0.04,beta=0.92"),
         steps=400,
     ),
     Entry(

@@ -14,7 +14,7 @@ from core.expr.formula import (
     read_formula,
     weight_variable,
 )
-from core.expr.graph import FALSE, ROW, Node, mean, select, substitute, variable
+from core.expr.graph import FALSE, ROW, Node, mean, ordered, select, substitute, variable
 from core.expr.structure import outside_domain, without_offset
 from core.expr.vector import Vector
 
@@ -47,6 +47,16 @@ class Loss:
         return [
             derivative(slope, w) for i, slope in enumerate(self._slopes) for w in self._weights[i:]
         ]
+
+    @cached_property
+    def is_quadratic(self) -> bool:
+        """Whether the slope is linear in the weights, with no kink or branch on the way."""
+        names = {weight.name for weight in self._weights}
+        bends = [node for node in ordered(self._slopes) if node.variables & names]
+        smooth = all(
+            node.op in ("var", "add", "sub", "neg", "mul", "div", "raise") for node in bends
+        )
+        return smooth and not any(node.variables & names for node in self._curvatures)
 
     def value(self, point: Vector) -> Node:
         return self._mean_at([self.formula.graph], point).parts[0]

@@ -61,6 +61,7 @@ def _table(window: Window) -> dict[str, list[Action | None]]:
             Action("redo", tr("&Redo"), document.history.redo, ("Ctrl+Shift+Z", "Ctrl+Y")),
             None,
             Action("paste", tr("&Paste a table"), window.tables.paste, (Key.Paste,)),
+            Action("race", tr("Tune &all runs"), window.sidebar.tuner.tune_all, ("Ctrl+R",)),
             Action("formula", tr("&Type a loss"), window.focus_formula, ("Ctrl+L",)),
             Action("gallery", tr("&Gallery…"), window.sidebar.landscape.open_gallery, ("Ctrl+G",)),
         ],

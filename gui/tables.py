@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QObject
-from PySide6.QtWidgets import QApplication, QFileDialog, QMainWindow
+from PySide6.QtWidgets import QApplication, QFileDialog, QStatusBar, QWidget
 
 from core.data.reader import Sheet, open_table, read_table, sheet_of
 from core.data.source import Stored
@@ -16,11 +16,12 @@ from gui.text import tr
 
 
 class Tables(QObject):
-    def __init__(self, session: Session, files: Files, window: QMainWindow) -> None:
+    def __init__(self, session: Session, files: Files, status: QStatusBar, window: QWidget) -> None:
         super().__init__(window)
         self._session, self._files, self._window = session, files, window
+        self._status = status
         self._reader = Worker(self)
-        self._reader.failed.connect(window.statusBar().clearMessage)
+        self._reader.failed.connect(status.clearMessage)
         self._reader.failed.connect(lambda error: tell(window, error))
 
     def open(self) -> None:
@@ -30,7 +31,7 @@ class Tables(QObject):
             self.open_path(Path(name))
 
     def open_path(self, path: Path) -> None:
-        self._window.statusBar().showMessage(tr("Reading {table}…", table=path.name))
+        self._status.showMessage(tr("Reading {table}…", table=path.name))
         self._reader.submit(lambda control: open_table(path, control), self._ask)
 
     def paste(self) -> None:
@@ -54,5 +55,5 @@ class Tables(QObject):
             self._ask(sheet_of(data))
 
     def _ask(self, sheet: Sheet) -> None:
-        self._window.statusBar().clearMessage()
+        self._status.clearMessage()
         TableDialog(self._session, sheet, self._window).open()

@@ -5,10 +5,10 @@ from functools import cache
 from importlib.resources import files
 from string import Template
 
-import numpy as np
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
 
-from core.engines.job import Array
+from core.experiments.colouring import DARK_MAP, LIGHT_MAP, MapPalette
+from core.fonts import font_files
 
 
 @dataclass(frozen=True)
@@ -26,18 +26,11 @@ class Theme:
     middle: str
     high: str
     runs: tuple[str, ...]  # Okabe and Ito's palette, less what does not show on this paper
+    terms: tuple[str, str, str, str]  # of a step, apart from the runs' colours
+    map: MapPalette
 
     def run_colour(self, style: int) -> QColor:
         return QColor(self.runs[style % len(self.runs)])
-
-    def colour_map(self) -> Array:
-        """256 opaque colours, as QImage's ARGB32 words."""
-        stops = np.array([QColor(name).getRgb() for name in (self.low, self.middle, self.high)])
-        shares = np.linspace(0, 2, 256)
-        red, green, blue = (
-            np.interp(shares, range(3), c).round().astype(np.uint32) for c in stops.T[:3]
-        )
-        return np.asarray(0xFF000000 | red << 16 | green << 8 | blue)
 
     def palette(self) -> QPalette:
         palette = QPalette(QColor(self.paper), QColor(self.window))
@@ -48,6 +41,7 @@ class Theme:
             (self.window, (role.AlternateBase,)),
             (self.accent, (role.Highlight,)),
             (self.muted, (role.PlaceholderText,)),
+            (self.alarm, (role.BrightText,)),
         ):
             for each in roles:
                 palette.setColor(each, QColor(colour))
@@ -72,6 +66,8 @@ LIGHT = Theme(
     middle="#d5e0e7",
     high="#f9fafa",
     runs=("#d55e00", "#009e73", "#0072b2", "#cc79a7", "#e69f00", "#56b4e9", "#000000"),
+    terms=("#7a3fc4", "#b07400", "#d12771", "#5c7a1e"),
+    map=LIGHT_MAP,
 )
 DARK = Theme(
     window="#121519",
@@ -87,6 +83,8 @@ DARK = Theme(
     middle="#2b3744",
     high="#465361",
     runs=("#f0751a", "#10b98a", "#56b4e9", "#cc79a7", "#e69f00", "#f0e442", "#ffffff"),
+    terms=("#c4a2ff", "#ffd166", "#ff7eb6", "#b5d96b"),
+    map=DARK_MAP,
 )
 THEMES = {"light": LIGHT, "dark": DARK}
 
@@ -99,9 +97,8 @@ def faded(colour: QColor | str, opacity: float) -> QColor:
 
 @cache
 def _family() -> str:
-    for path in (files("gui") / "fonts").iterdir():
-        if path.name.endswith((".otf", ".ttf")):
-            QFontDatabase.addApplicationFontFromData(path.read_bytes())
+    for content in font_files().values():
+        QFontDatabase.addApplicationFontFromData(content)
     return "Inter"
 
 

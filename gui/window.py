@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
@@ -37,13 +38,12 @@ class Window(QMainWindow):
         self.sidebar, self.views = Sidebar(session), ViewArea(session)
         self.transport, self.status = Transport(session), Status(session.laboratory)
         content = QWidget()
-        stage = column(self.views, self.transport, spacing=GAP)
+        stage = column(self.views, column(self.transport, self.status, spacing=0), spacing=GAP)
         stage.setStretch(0, 1)
         content.setLayout(row(self.sidebar, stage, spacing=GAP, margins=(GAP, 2, GAP, 0)))
         content.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setCentralWidget(content)
-        self.setStatusBar(self.status)
-        self.tables = Tables(session, self.files, self)
+        self.tables = Tables(session, self.files, self.status, self)
         self.sidebar.landscape.data.columns_wanted.connect(self.tables.choose_columns)
         self.setAcceptDrops(True)
         self.commands, menus = build_menus(self)
@@ -99,7 +99,9 @@ class Window(QMainWindow):
 
         def deliver(region: Region) -> None:
             if document.scene.loss == scene.loss:
-                document.look(region=region, camera=Camera())
+                document.look(
+                    region=region, camera=Camera(), map=replace(document.scene.view.map, window=())
+                )
 
         self._homing.submit(lambda _: home_of(scene), deliver)
 

@@ -16,7 +16,7 @@ COMMANDS = {
     "list": "name the landscapes or the optimizers",
     "doctor": "check the engines, the GPU and OpenGL",
 }
-VIEWS = ("contour", "surface", "loss", "cloud", "fit")
+VIEWS = ("contour", "surface", "loss", "map", "damping", "cloud", "fit")
 # Their values may begin with a minus sign, which argparse would take for an option.
 _SIGNED = ("--loss", "--start", "--steps", "--seed")
 

@@ -3,9 +3,11 @@
 import math
 import sys
 from argparse import Namespace
+from contextlib import ExitStack
 
 import numpy as np
 
+from core.commands.map_picture import is_ours, write_map
 from core.commands.options import one_run, scene_from
 from core.commands.reporting import progress, report_handovers
 from core.engines.choice import Engines
@@ -13,8 +15,9 @@ from core.errors import UserError
 from core.experiments.sweep import Axis, can_vary, sweep
 from core.expr.vocabulary import symbol_named
 from core.files import replacing
+from core.gallery import entry_with
 from core.numbers import read_count, read_number
-from core.scene.model import Scene
+from core.scene.model import Run, Scene
 from core.verdict import Verdict
 
 
@@ -25,11 +28,24 @@ def main(options: Namespace) -> None:
     axes = [_axis(text, scene) for text in options.vary]
     run = one_run(scene, options, lambda run: {a.name for a in axes} <= set(can_vary(scene, run)))
     cells = math.prod(axis.cells for axis in axes)
-    with replacing(options.output) as stream, progress(cells, "cells") as control:
-        results = sweep(scene, run, axes, engines, control)
-        results |= {axis.name: axis.values for axis in axes}
-        results["verdict_names"] = np.array([verdict.label for verdict in Verdict])
-        np.savez(stream, allow_pickle=False, **results)
+    output = options.output
+    picture = output.parent / f"{output.stem}.png"
+    only_picture = output.suffix.lower() == ".png"
+    with ExitStack() as files:
+        arrays = None if only_picture else files.enter_context(replacing(output))
+        drawn = None
+        if only_picture or not picture.exists() or is_ours(picture):
+            drawn = files.enter_context(replacing(output if only_picture else picture))
+        with progress(cells, "cells") as control:
+            results = sweep(scene, run, axes, engines, control)
+        if drawn:
+            write_map(drawn, results, axes, scene.steps, _titles(scene, run, axes))
+        if arrays:
+            results |= {axis.name: axis.values for axis in axes}
+            results["verdict_names"] = np.array([verdict.label for verdict in Verdict])
+            np.savez(arrays, allow_pickle=False, **results)
+    if not drawn:
+        print(f"{picture} is not a sweep's picture, so it was left as it is", file=sys.stderr)
     report_handovers(engines)
     counts = np.bincount(results["verdict"].ravel())
     tally = ", ".join(f"{n:,} {Verdict(i).label}" for i, n in enumerate(counts) if n)
@@ -46,3 +62,16 @@ def _axis(text: str, scene: Scene) -> Axis:
         name = symbol_named(name)
     low, high = (read_number(part, f"each end of {name}") for part in parts[:2])
     return Axis(name, low, high, read_count(parts[2], f"N of {name}"), len(parts) == 4)
+
+
+def _titles(scene: Scene, run: Run, axes: list[Axis]) -> tuple[str, str]:
+    entry, varied = entry_with(scene.loss, scene.data), {axis.name for axis in axes}
+    values = (
+        run.settings
+        | dict(zip(scene.landscape.weights, scene.start, strict=True))
+        | scene.constants
+    )
+    fixed = [f"{name}={value:g}" for name, value in values.items() if name not in varied]
+    return f"{run.optimizer} on {entry.title if entry else scene.loss}", ", ".join(
+        [f"{scene.steps} steps", *fixed]
+    )

@@ -8,7 +8,7 @@ from core.engines.job import Array, Control, Job
 from core.engines.program import Program
 from core.errors import UserError
 from core.kernels.stepping import Recipe
-from core.kernels.trajectory import pacing, trajectory_program
+from core.kernels.trajectory import Detail, pacing, trajectory_program
 from core.limits import check_budget
 from core.scene.model import Run, Scene
 from core.schedules import factors
@@ -63,6 +63,8 @@ class Batch:
         looks = steps / pacing(self.recipe, steps)["stride"] if "batch" in self.recipe.keys else 0
         return steps * self.rows_a_step + looks * rows
 
-    def judged(self, control: Control, *, record: bool = False, stop_early: bool = True) -> Job:
-        program = trajectory_program(self.recipe, record)
+    def judged(
+        self, control: Control, *, detail: Detail = "verdict", stop_early: bool = True
+    ) -> Job:
+        program = trajectory_program(self.recipe, detail)
         return self.job(program, self.judged_cost, control, stop_early=float(stop_early))

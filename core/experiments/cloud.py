@@ -21,7 +21,7 @@ from core.region import Region
 from core.scene.defaults import home_of, pace_of
 from core.scene.model import Run, Scene
 from core.terrain.sample import Sampler
-from core.terrain.stationary import minima_in
+from core.terrain.stationary import minima_in, nearest
 from core.theory.stationary_spread import stationary_covariance
 
 MOST_FRAMES = 200
@@ -92,6 +92,7 @@ class Cloud:
     scene: Scene
     run: Run
     particles: int
+    engine: str
     steps: Array  # of the frames
     densities: list[Density | None]
     mean: Path  # of the particles that are still finite
@@ -121,6 +122,7 @@ def cloud_of(scene: Scene, run: Run, particles: int, engines: Engines, control: 
         )
         band.append(losses[np.array(PERCENTILES) * len(losses) // 100])
 
+    engine = engines.used
     exact = {key: value for key, value in run.settings.items() if key not in ("noise", "batch")}
     steering = tuple(change for change in run.steering if change.key in exact)
     twin = replace(run, settings=exact, steering=steering, shuffle=False, average=0)
@@ -141,6 +143,7 @@ def cloud_of(scene: Scene, run: Run, particles: int, engines: Engines, control: 
         scene,
         run,
         particles,
+        engine,
         steps,
         densities,
         path,
@@ -161,7 +164,7 @@ def _density(points: Array) -> Density | None:
     low, high = low - 0.25 * (high - low), high + 0.25 * (high - low)
     if not ((high > low) & (high - low < 1e300)).all():
         return None
-    bins = int(np.clip(points.shape[1] ** 0.4, 24, 160))
+    bins = int(np.clip(points.shape[1] ** (0.4 if len(points) == 2 else 0.52), 24, 300))
     cell = np.zeros(points.shape[1], np.int32)
     for values, first, last in zip(points, low, high, strict=True):
         # One more bin on each side catches the strays.
@@ -191,11 +194,8 @@ def _shares(
     (ends,) = _march(batch, [SETTLING_STEPS], engines, control)
     low, high = np.transpose(home_of(scene))
     ends = ends[:, ((low <= ends.T) & (high >= ends.T)).all(-1)]
-    nearest, distance = np.zeros(ends.shape[1], int), np.full(ends.shape[1], np.inf)
-    for index, minimum in enumerate(minima):
-        gap = ((ends - minimum[:, None]) ** 2).sum(0)
-        nearest[gap < distance], distance = index, np.minimum(gap, distance)
-    return np.asarray(np.bincount(nearest, minlength=len(minima)) / points.shape[1])
+    counts = np.bincount(nearest(ends, minima)[0], minlength=len(minima))
+    return np.asarray(counts / points.shape[1])
 
 
 def _spreads(

@@ -70,7 +70,7 @@ def trace_path(scene: Scene, run: Run, engines: Engines, control: Control | None
             else np.ones(scene.steps)
         )
         work = np.r_[0, shares.cumsum()]
-    results = engines.run(batch.judged(sampler.control, record=True))
+    results = engines.run(batch.judged(sampler.control, detail="path"))
 
     verdict, reached = Verdict(int(results["verdict"])), int(results["steps"])
     names = [name.removesuffix(".0") for name in results if name.endswith(".0")]

@@ -4,9 +4,10 @@ Every test compares lengths with lengths, so none depends on the loss's scale or
 """
 
 from core.expr.functions import larger, sqrt
-from core.expr.graph import FALSE, ONE, TRUE, ZERO, Node, equal
+from core.expr.graph import FALSE, TRUE, ZERO, Node, equal
 from core.expr.vector import Vector
 from core.kernels.stepping import Recipe
+from core.theory.roots import margins
 
 EPSILON = 2.0**-52
 REST = 1e-6  # of the distance from the start
@@ -60,5 +61,6 @@ def is_contracting(recipe: Recipe, curvature: Vector) -> Node:
     stable = TRUE
     for eigenvalue in eigenvalues(curvature):
         b, c = recipe.rule.characteristic(recipe.settings(ZERO), eigenvalue)
-        stable &= (c < ONE) & (abs(b) < 1 + c)
+        for margin in margins(b, ZERO + c):
+            stable &= margin > 0
     return stable

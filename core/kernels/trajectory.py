@@ -7,6 +7,7 @@ state finds the exact step at which the verdict was reached.
 
 import math
 from functools import lru_cache
+from typing import Literal, TypeAlias
 
 from core.engines.program import Builder, Program
 from core.expr.functions import is_finite, larger, smaller
@@ -16,6 +17,9 @@ from core.kernels import rest
 from core.kernels.floor import FloorWatch
 from core.kernels.stepping import Recipe, Traced
 from core.verdict import Verdict
+
+# Besides the verdict: nothing, where the run ended, or its every step.
+Detail: TypeAlias = Literal["verdict", "ending", "path"]
 
 FAR = 1e3  # times the first step, or times 1 if that is shorter
 GROWTH = 1.5  # of the greatest distance, over the last quarter; a steady drift scores 4/3
@@ -34,13 +38,14 @@ def pacing(recipe: Recipe, steps: int) -> dict[str, float]:
 
 
 @lru_cache(maxsize=128)
-def trajectory_program(recipe: Recipe, record: bool) -> Program:
-    return _Trajectory(recipe, record).write()
+def trajectory_program(recipe: Recipe, detail: Detail) -> Program:
+    return _Trajectory(recipe, detail).write()
 
 
 class _Trajectory:
-    def __init__(self, recipe: Recipe, record: bool) -> None:
-        self.recipe, self.record = recipe, record
+    def __init__(self, recipe: Recipe, detail: Detail) -> None:
+        self.recipe, self.detail = recipe, detail
+        self.record = detail == "path"
         self.code = code = Builder()
         self.steps = recipe.input("steps")
         self.state = code.locals(recipe.initial_state())
@@ -77,6 +82,11 @@ class _Trajectory:
         code.store("final_loss", select(overflowed, math.inf, final_loss))
         if self.record:
             code.store("period", orbit.period, "int32")
+        if self.detail == "ending":
+            slopes = [recipe.loss.gradient(point).size() for point in (self.final, recipe.start)]
+            code.store("shrink", slopes[0] / slopes[1])
+            for axis, value in enumerate(self.final):
+                code.store(f"final.{axis}", value)
         return code.finish()
 
     def trace(self, k: Node) -> tuple[Traced, Node]:

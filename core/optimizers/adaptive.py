@@ -12,6 +12,7 @@ from core.expr.functions import larger, sqrt
 from core.expr.graph import ONE, Node
 from core.expr.vector import Vector
 from core.optimizers.rule import (
+    DECAY_TERM,
     EPSILON,
     NOISE_SOURCES,
     STEP_SIZE,
@@ -22,6 +23,7 @@ from core.optimizers.rule import (
     Rule,
     Settings,
     Step,
+    Term,
     at_rest,
     decay_rate,
 )
@@ -135,6 +137,8 @@ ADAM = Rule(
     ),
     optional=_OPTIONAL,
     memory=_adam_memory,
+    terms=DECAY_TERM
+    | {"gradient": Term(-1, ("lr",), r"\hat{g}"), "carried": Term(-1, ("lr", "beta1"), r"\hat{m}")},
 )
 ADAMW = replace(
     ADAM,

@@ -29,6 +29,7 @@ GD = Rule(
     hyperparameters=(STEP_SIZE,),
     optional=(),
     characteristic=lambda h, curvature: (1 - h["lr"] * curvature, 0),
+    optimum=lambda low, high: {"lr": 2 / (low + high)},
 )
 SGD = replace(
     GD,

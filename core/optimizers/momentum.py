@@ -3,13 +3,24 @@
 Heavy ball is Polyak's form (1964). It equals `momentum` only while γ is constant.
 """
 
+import math
 from typing import Any
 
 from core.errors import translatable
 from core.expr.graph import Node
 from core.expr.vector import Vector
+from core.optimizers.rule import (
+    GRADIENT_TERM,
+    STEP_SIZE,
+    Memory,
+    Oracle,
+    Rule,
+    Settings,
+    Step,
+    Term,
+    at_rest,
+)
 from core.optimizers.rule import MOMENTUM as BETA
-from core.optimizers.rule import STEP_SIZE, Memory, Oracle, Rule, Settings, Step, at_rest
 
 
 def _momentum(w: Vector, memory: Memory, h: Settings, k: Node, oracle: Oracle) -> Step:
@@ -48,6 +59,21 @@ def _nesterov_roots(h: Settings, curvature: Any) -> tuple[Any, Any]:
     return (1 + h["beta"]) * shrink, h["beta"] * shrink
 
 
+def _polyak_optimum(low: float, high: float) -> dict[str, float]:
+    root = math.sqrt(high / low)
+    return {"lr": 4 / low / (root + 1) ** 2, "beta": ((root - 1) / (root + 1)) ** 2}
+
+
+def _nesterov_optimum(low: float, high: float) -> dict[str, float]:
+    root = math.sqrt(3 * high / low + 1)
+    return {"lr": 4 / (3 * high + low), "beta": (root - 2) / (root + 2)}
+
+
+_TERMS = GRADIENT_TERM | {
+    "carried": Term(-1, ("lr", "beta"), "p"),
+    "correction": Term(-1, ("lr", "beta"), "Δp"),
+}
+
 MOMENTUM = Rule(
     name="momentum",
     title=translatable("Momentum"),
@@ -56,6 +82,8 @@ MOMENTUM = Rule(
     hyperparameters=(STEP_SIZE, BETA),
     memory=at_rest("p"),
     characteristic=_polyak_roots,
+    optimum=_polyak_optimum,
+    terms=_TERMS,
 )
 HEAVY_BALL = Rule(
     name="heavy-ball",
@@ -65,6 +93,8 @@ HEAVY_BALL = Rule(
     hyperparameters=(STEP_SIZE, BETA),
     memory=lambda start: {"previous": start},
     characteristic=_polyak_roots,
+    optimum=_polyak_optimum,
+    terms=GRADIENT_TERM | {"carried": Term(1, ("beta",), "Δw")},
 )
 NESTEROV = Rule(
     name="nesterov",
@@ -74,4 +104,6 @@ NESTEROV = Rule(
     hyperparameters=(STEP_SIZE, BETA),
     memory=at_rest("p"),
     characteristic=_nesterov_roots,
+    optimum=_nesterov_optimum,
+    terms=_TERMS,
 )

@@ -12,6 +12,7 @@ from core.expr.functions import larger, sign
 from core.expr.graph import ZERO, Node, select
 from core.expr.vector import Vector
 from core.optimizers.rule import (
+    DECAY_TERM,
     NOISE_SOURCES,
     STEP_SIZE,
     WEIGHT_DECAY,
@@ -21,6 +22,7 @@ from core.optimizers.rule import (
     Rule,
     Settings,
     Step,
+    Term,
     at_rest,
     decay_rate,
 )
@@ -80,12 +82,18 @@ QHM = Rule(
     ),
     memory=at_rest("m"),
     characteristic=_qhm_roots,
+    terms={
+        "gradient": Term(-1, ("lr",), "(1 - νβ)g"),
+        "carried": Term(-1, ("lr", "nu", "beta"), "m"),
+    },
 )
 LION = Rule(
     name="lion",
     title=translatable("Lion"),
     latex=r"w \leftarrow w - γ\,\mathrm{sign}(β_1 m + (1 - β_1)\,g)",
     step=_lion,
+    terms=DECAY_TERM
+    | {"gradient": Term(-1, ("lr",), "(1 - β_1)g"), "carried": Term(-1, ("lr", "beta1"), "m")},
     step_in_weights=0.005,
     hyperparameters=(
         replace(STEP_SIZE, default=1e-4),
@@ -100,6 +108,7 @@ SCHEDULE_FREE = Rule(
     title=translatable("Schedule-free"),
     latex=r"z \leftarrow z - γ\,{∇}f(β\,w + (1 - β)\,z), \quad w \leftarrow \mathrm{mean}(z)",
     step=_schedule_free,
+    terms={"gradient": Term(-1, ("lr",), r"c\,g"), "carried": Term(1, (), "c(z - w)")},
     hyperparameters=(STEP_SIZE, replace(_BETA, highest=float("inf"))),
     memory=lambda start: {"z": start, "weights": Vector([ZERO, ZERO])},
 )

@@ -26,6 +26,18 @@ class HostOracle(Protocol):
     def curvatures(self, w: Array) -> tuple[Array, Array]: ...
 
 
+class Term(NamedTuple):
+    """How a term of the move is written: a sign, some hyperparameters, and a vector."""
+
+    sign: int
+    keys: tuple[str, ...]
+    latex: str
+
+
+GRADIENT_TERM = {"gradient": Term(-1, ("lr",), "g")}
+DECAY_TERM = {"decay": Term(-1, ("lr", "weight_decay"), "w")}
+
+
 class Step(NamedTuple):
     iterate: Vector
     memory: Memory
@@ -84,6 +96,8 @@ class Rule:
     optional: tuple[Hyperparameter, ...] = NOISE_SOURCES
     memory: Callable[[Vector], Memory] = field(default=at_rest())
     characteristic: Callable[[Settings, Any], tuple[Any, Any]] | None = None
+    optimum: Callable[[float, float], dict[str, float]] | None = None  # for curvatures μ and L
+    terms: Mapping[str, Term] = field(default_factory=lambda: GRADIENT_TERM | DECAY_TERM)
     stochastic: bool = False  # whether it samples, or adds noise, unless told otherwise
     step_in_weights: float = 0  # where γ is a distance: the share of the view that suits it
     on_host: Callable[[Array, Mapping[str, float], HostOracle], Iterator[Array]] | None = None

@@ -15,7 +15,7 @@ from core.engines.job import Array
 from core.errors import translatable
 from core.expr.graph import Node, load
 from core.expr.vector import Vector
-from core.optimizers.rule import STEP_SIZE, HostOracle, Memory, Oracle, Rule, Settings, Step
+from core.optimizers.rule import STEP_SIZE, HostOracle, Memory, Oracle, Rule, Settings, Step, Term
 
 HISTORY = 10
 SUFFICIENT_DECREASE, CURVATURE = 1e-4, 0.9
@@ -122,6 +122,7 @@ NEWTON = Rule(
     step=_replay,
     hyperparameters=(replace(STEP_SIZE, default=1.0),),
     optional=(),
+    terms={"step": Term(-1, ("lr",), "H^{-1}g")},
     on_host=_newton,
 )
 LBFGS = replace(
@@ -129,5 +130,6 @@ LBFGS = replace(
     name="lbfgs",
     title=translatable("L-BFGS"),
     latex=r"w \leftarrow w - t\,B^{-1} {∇}f(w), \quad t_0 = γ",
+    terms={"step": Term(-1, (), r"t\,B^{-1}g")},
     on_host=_lbfgs,
 )

@@ -1,11 +1,13 @@
 """Fills in what a scene leaves open, from the gallery or from a survey of the landscape."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import count
 
 from msgspec.structs import replace
 
 from core.data.source import Data
+from core.engines.job import Array
 from core.expr.formula import free_names
 from core.gallery import Entry, entry_with
 from core.landscape import Landscape, loss_of
@@ -15,6 +17,8 @@ from core.optimizers.rule import BATCH, NOISE
 from core.region import Region, extent, including
 from core.scene.model import Run, Scene, View
 from core.scene.spec import read_spec
+from core.terrain.sample import Sampler
+from core.terrain.stationary import minima_in
 from core.terrain.survey import Pace, home_region, home_start, pace_for
 
 USUAL_RUNS = (Run("gd"), Run("sgd"), Run("momentum"))
@@ -42,6 +46,11 @@ def usual_runs(loss: str, data: Data | None) -> tuple[Run, ...]:
 def usual_region(landscape: Landscape) -> Region:
     entry = entry_with(landscape.loss.formula.text, landscape.data)
     return entry.region if entry else home_region(landscape)
+
+
+@lru_cache(maxsize=8)
+def usual_minima(landscape: Landscape) -> Array:
+    return minima_in(Sampler(landscape), usual_region(landscape))
 
 
 def home_of(scene: Scene) -> Region:

@@ -1,5 +1,6 @@
 """The changes that people make to a scene. Each returns a new one."""
 
+import math
 from typing import Any
 
 from msgspec.structs import replace
@@ -128,12 +129,28 @@ def with_duplicate(scene: Scene, index: int) -> Scene:
     )
 
 
+def with_ladder(scene: Scene, index: int) -> Scene:
+    """Hides the scene's runs, and adds copies of one with γ at five powers of ten."""
+    run = replace(scene.runs[index], style=-1, hidden=False, locked=False, steering=())
+    middle = round(math.log10(suited(scene, run)["lr"])) - 1
+    rungs = [
+        replace(run, settings=run.settings | {"lr": float(f"1e{middle + n}")}) for n in range(-2, 3)
+    ]
+    # The rungs come first, so that they get the first colours.
+    rungs = [replace(rung, style=style) for style, rung in enumerate(rungs)]
+    return with_styles(
+        replace(scene, runs=(*rungs, *(replace(r, hidden=True) for r in scene.runs)))
+    )
+
+
 def without_run(scene: Scene, index: int) -> Scene:
     return replace(scene, runs=scene.runs[:index] + scene.runs[index + 1 :])
 
 
 def with_entry(scene: Scene, entry: Entry) -> Scene:
-    view = replace(scene.view, region=entry.region, selected=-1)
+    view = replace(
+        scene.view, region=entry.region, selected=-1, map=replace(scene.view.map, window=())
+    )
     return replace(gallery_scene(entry), seed=scene.seed, view=view)
 
 
@@ -146,7 +163,7 @@ def with_loss(scene: Scene, text: str) -> Scene:
 def on_table(scene: Scene, data: Data | None, text: str) -> Scene:
     """The scene with only this loss in it, which is quick to make and so to check."""
     constants = starting_constants(text, data, scene.constants)
-    view = replace(scene.view, region=())
+    view = replace(scene.view, region=(), map=replace(scene.view.map, window=()))
     return replace(scene, loss=text, data=data, constants=constants, start=(), runs=(), view=view)
 
 

@@ -137,6 +137,22 @@ class Camera(Frozen, frozen=True):
     zoom: Annotated[float, Meta(ge=0.25, le=8)] = 1.0
 
 
+def _check_spans(name: str, region: Region) -> None:
+    if not all(0 < high - low < math.inf for low, high in region):
+        raise UserError("each span of the {name} must run from low to high", name=name)
+
+
+class MapView(Frozen, frozen=True):
+    axes: tuple[str, ...] = ()  # two keys or weights; empty for the usual ones
+    window: Region = ()  # with log10 of the values along a log axis
+    colour: Literal["steps", "loss", "rate"] = "steps"
+
+    def __post_init__(self) -> None:
+        _check_spans("window", self.window)
+        if {len(self.axes), len(self.window)} - {0, 2}:
+            raise UserError("a map has two axes, and its window two spans")
+
+
 class View(Frozen, frozen=True):
     """Saved with the scene, but no run depends on it."""
 
@@ -145,14 +161,15 @@ class View(Frozen, frozen=True):
     panels: tuple[str, ...] = ("contour", "surface", "loss", "fit")
     enlarged: str = ""
     future: bool = True  # whether the path beyond the playhead is drawn
-    overlays: tuple[str, ...] = ()
+    overlays: tuple[str, ...] = ("anatomy",)
+    map: MapView = MapView()
+    damping: Literal["errors", "roots", "phase", "sharpness"] = "errors"  # where only one fits
     selected: int = -1  # the style of the run that one-run views are about; -1 lets each choose
     loss_axis: Literal["steps", "epochs", "rows"] = "steps"
     particles: Annotated[int, Meta(ge=1, le=MOST_PARTICLES)] = 20_000
 
     def __post_init__(self) -> None:
-        if not all(0 < high - low < math.inf for low, high in self.region):
-            raise UserError("each span of the view's region must run from low to high")
+        _check_spans("region", self.region)
 
 
 class Scene(Frozen, frozen=True, omit_defaults=False):

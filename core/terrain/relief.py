@@ -124,3 +124,17 @@ def curves_of(sampler: Sampler, window: Region, count: int) -> Iterator[Curve]:
     for values, detail in _stages(sampler, window, (count,)):
         warp, points = fit_warp(values, 0), np.column_stack([grid(window, count), values])
         yield Curve(sampler.landscape, points, warp.low, warp.low + warp.span, detail)
+
+
+@np.errstate(all="ignore")
+def downhill_field(
+    sampler: Sampler, window: Region, counts: tuple[int, int]
+) -> tuple[Array, Array]:
+    """Points, and the way down from each; the steeper, the nearer to length 1."""
+    points = grid(window, (2 * counts[0] + 1, 2 * counts[1] + 1))[1::2, 1::2].reshape(-1, 2)
+    gradients = sampler.gradient(points)
+    slopes = np.hypot(*gradients.T)
+    usable = (slopes > 0) & (slopes < np.inf)
+    points, gradients, slopes = points[usable], gradients[usable], slopes[usable, None]
+    lengths = np.sqrt(slopes / np.percentile(slopes, 85)).clip(0.25, 1) if usable.any() else 1
+    return points, -gradients / slopes * lengths

@@ -111,3 +111,13 @@ def minima_in(sampler: Sampler, region: Region) -> Array:
     found = descend(sampler, seeds, np.full(len(seeds), extent(region) / 64))
     low, high = np.transpose(region)
     return np.compress(((found >= low) & (found <= high)).all(-1), found, axis=0)
+
+
+@np.errstate(all="ignore")
+def nearest(points: Array, minima: Array) -> tuple[Array, Array]:
+    """For points shaped [weight, point]: the index of the nearest minimum, and how far it is."""
+    indices, distances = np.zeros(points.shape[1], int), np.full(points.shape[1], np.inf)
+    for index, minimum in enumerate(minima):
+        gaps = ((points - minimum[:, None]) ** 2).sum(0)
+        indices[gaps < distances], distances = index, np.fmin(gaps, distances)
+    return indices, np.sqrt(distances)

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.engines.job import Array
 from core.optimizers.rule import Rule
+from core.theory.roots import coefficients, margins
 
 
 @np.errstate(all="ignore")
@@ -16,8 +17,8 @@ def stationary_covariance(
     values, vectors = curvatures
     if rule.characteristic is None or values.min() <= 0 or not np.isfinite(noise).all():
         return None
-    b, c = np.broadcast_arrays(*rule.characteristic(settings, values))
-    if not ((c < 1) & (abs(b) < 1 + c)).all():
+    b, c = coefficients(rule, settings, values)
+    if not np.min(margins(b, c)) > 0:
         return None
     # Noise enters where λ times the error does, so its gain is the polynomial's slope in λ.
     level_b, level_c = rule.characteristic(settings, 0.0)

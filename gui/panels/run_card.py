@@ -3,19 +3,23 @@
 from functools import partial
 
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QFrame, QMenu, QWidget
+from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QWidget
 
 from core.optimizers.rule import MOMENTUM as BETA
 from core.optimizers.rule import Hyperparameter
 from core.scene import edits
 from core.scene.model import Run
+from core.theory.diagnosis import Diagnosis
 from core.verdict import Verdict
+from gui.panels.advice import advice_for, rates_of
 from gui.panels.run_menu import fill_run_menu
 from gui.panels.schedule_row import ScheduleRow
 from gui.panels.verdict_words import verdict_in_words
 from gui.state.session import Session
 from gui.text import tr
+from gui.theme import font
+from gui.tuning import Tuner
 from gui.views import marks
 from gui.views.tracks import run_title
 from gui.widgets.icons import IconButton
@@ -43,12 +47,21 @@ class _Swatch(QWidget):
 
 
 class RunCard(QFrame):
-    def __init__(self, session: Session, run: Run) -> None:
+    def __init__(self, session: Session, run: Run, tuner: Tuner) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self._session, self._style = session, run.style
         self.title = label(role="title")
-        self.verdict = label(role="note", wrap=True)
+        self.verdict, self.rates = label(role="note"), label(role="small")
+        self.advice = label(role="small", wrap=True)
+        # Sizes that do not follow the words, or the sliders would move under the hand.
+        for words in (self.title, self.verdict, self.rates, self.advice):
+            words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.advice.setFixedHeight(2 * QFontMetrics(font(11)).lineSpacing() + 1)
+        self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.rates.setToolTip(tr("The factor by which the error shrinks at each step"))
+        self.tune = IconButton("tune", tr("Tune: find the best γ and β for this many steps"))
+        self.tune.clicked.connect(lambda: tuner.tune_one(self.run))
         self.rule = Typeset(14, QPalette.ColorRole.PlaceholderText)
         self.rule.show_latex(run.rule.latex)
         self.eye = IconButton("shown", "")
@@ -58,7 +71,7 @@ class RunCard(QFrame):
         self.remove = IconButton("close", tr("Remove this run"))
         self.sliders = {key: self._slider(run.rule.accepted[key]) for key in run.settings}
         self._body = QWidget()
-        self._lines = column(self.verdict, self.rule, *self.sliders.values(), spacing=1)
+        self._lines = column(self.rule, *self.sliders.values(), spacing=0)
         self.schedules: dict[str, ScheduleRow] = {}
         self.average = None
         if run.average:
@@ -66,11 +79,13 @@ class RunCard(QFrame):
                 tr("mean from"), tr("step of the"), CountScale(1), self._set_average
             )
             self._lines.addWidget(self.average)
-        self._body.setLayout(self._lines)
-        buttons = self.lock, self.more, self.eye, self.duplicate, self.remove
-        head = row(_Swatch(session, run.style), self.title, None, *buttons, spacing=1)
-        self.setLayout(column(head, self._body, spacing=0, margins=(10, 4, 8, 6)))
+        self._body.setLayout(column(self.verdict, self._lines, self.advice, self.rates, spacing=0))
+        buttons = self.lock, self.tune, self.more, self.eye, self.duplicate, self.remove
+        head = row(_Swatch(session, run.style), self.title, *buttons, spacing=0)
+        head.setStretch(1, 1)
+        self.setLayout(column(head, self._body, spacing=0, margins=(10, 2, 8, 5)))
         self.lock.setVisible(BETA in run.rule.hyperparameters)
+        self.tune.setHidden(bool(run.rule.on_host))
         self.eye.clicked.connect(self._toggle_hidden)
         self.lock.clicked.connect(self._toggle_lock)
         self.more.clicked.connect(self._offer_options)
@@ -172,9 +187,17 @@ class RunCard(QFrame):
         session = self._session
         outcome = session.outcome_on(session.scene.landscape)
         path = outcome.path_of(self._style) if outcome else None
-        if path is None or not (
-            session.scene.view.future or session.playback.position >= path.reached
-        ):
+        diagnosis = outcome.diagnoses[path] if outcome and path else Diagnosis()
+        if path and not (session.scene.view.future or session.playback.position >= path.reached):
+            path, diagnosis = None, Diagnosis()  # the class is still guessing
+        well, theory, _ = diagnosis
+        for key, slider in self.sliders.items():
+            slider.show_landmarks(
+                theory.landmarks.get(key) if theory else None, bool(well and well.exact)
+            )
+        self.rates.setText(rates_of(diagnosis))
+        self.advice.setText(advice_for(self.run, path, diagnosis) if path else "")
+        if path is None:
             self.verdict.setText("…")
             styled(self.verdict, "role", "note")
             return

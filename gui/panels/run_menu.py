@@ -55,6 +55,12 @@ def fill_run_menu(menu: QMenu, session: Session, run: Run) -> None:
         )
     )
     fill_menu(menu, choices)
+    menu.addAction(
+        tr("Step-size ladder: γ at powers of ten"),
+        lambda: document.edit_later(
+            partial(edits.with_ladder, index=index), tr("Step-size ladder")
+        ),
+    )
     for key in filter(None, () if rule.on_host else ("lr", rule.momentum_key)):
         present = run.schedule_of(key)
         texts = {"": tr("Constant"), **{name: tr(preset[0]) for name, preset in PRESETS.items()}}

@@ -11,7 +11,8 @@ from gui.panels.landscape_card import LandscapeCard
 from gui.panels.run_card import RunCard, card_key
 from gui.state.session import Session
 from gui.text import tr
-from gui.widgets.parts import column, discard, text_button
+from gui.tuning import Tuner
+from gui.widgets.parts import column, discard, row, text_button
 
 WIDTH = 330
 
@@ -30,10 +31,19 @@ class Sidebar(QScrollArea):
             for rule in family:
                 menu.addAction(tr(rule.title), partial(self.add_run, rule.name))
         self.add_button.setMenu(menu)
-        self._runs = column(spacing=6)
+        self.tuner = Tuner(session, self)
+        self.race_button = text_button("", "add", tr("Tune every run for a fair race"))
+        self.race_button.clicked.connect(self.tuner.tune_all)
+        self.tuner.busy_changed.connect(self._show_tuning)
+        self._show_tuning(False)
+        self._runs = column(spacing=5)
         content = QWidget()
         content.setObjectName("sidebar")
-        content.setLayout(column(self.landscape, self._runs, self.add_button, None, spacing=6))
+        content.setLayout(
+            column(
+                self.landscape, self._runs, row(self.add_button, self.race_button), None, spacing=5
+            )
+        )
         self.setWidget(content)
         self.setFixedWidth(WIDTH)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -52,6 +62,9 @@ class Sidebar(QScrollArea):
     def cards(self) -> list[RunCard]:
         return list(self._cards.values())
 
+    def _show_tuning(self, busy: bool) -> None:
+        self.race_button.setText(tr("Tuning… stop") if busy else tr("Tune all"))
+
     def add_run(self, optimizer: str) -> None:
         self._session.document.edit_later(
             partial(with_new_run, optimizer=optimizer), tr("Add a run")
@@ -65,7 +78,7 @@ class Sidebar(QScrollArea):
             for key in self._cards.keys() - runs.keys():
                 discard(self._cards[key])
             self._cards = {
-                key: self._cards.get(key) or RunCard(self._session, run)
+                key: self._cards.get(key) or RunCard(self._session, run, self.tuner)
                 for key, run in runs.items()
             }
             for card in self.cards:

@@ -18,6 +18,7 @@ class Status(QStatusBar):
         self.addWidget(self.trouble, 1)
         self.addPermanentWidget(self.engine)
         laboratory.outcome_changed.connect(self._refresh)
+        laboratory.batch_changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -27,9 +28,13 @@ class Status(QStatusBar):
         if outcome:
             troubles += [
                 tr("The {name} engine handed over: {reason}", name=name, reason=reason)
-                for name, reason in outcome.handovers.items()
+                for name, reason in (outcome.handovers | laboratory.batch[1]).items()
             ]
         self.trouble.setText("; ".join(troubles))
         self.trouble.setToolTip(self.trouble.text())
         name = outcome.engine if outcome and outcome.engine else laboratory.choice
+        if laboratory.batch[0] not in ("", name):
+            name = tr(
+                "{paths}; {batches} for maps and clouds", paths=name, batches=laboratory.batch[0]
+            )
         self.engine.setText(tr("Engine: {name}", name=name))

@@ -7,10 +7,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFormLayout,
-    QHeaderView,
     QLineEdit,
-    QTableWidget,
-    QTableWidgetItem,
     QWidget,
 )
 
@@ -20,7 +17,7 @@ from core.errors import UserError
 from core.scene.edits import on_table, with_table
 from gui.state.session import Session
 from gui.text import explain, tr
-from gui.widgets.parts import column, label
+from gui.widgets.parts import column, label, text_table
 
 
 class TableDialog(QDialog):
@@ -57,7 +54,7 @@ class TableDialog(QDialog):
         form.addRow("", self.standardise)
         form.addRow(tr("Loss of one row"), self.formula)
         title = label(tr("{rows} rows of {table}", rows=f"{data.rows:,}", table=data.name), "title")
-        self.preview = _preview(sheet)
+        self.preview = text_table(list(data.names), sheet.preview)
         self.setLayout(
             column(
                 title,
@@ -111,23 +108,3 @@ class TableDialog(QDialog):
         )
         self._session.playback.seek(0)
         self.accept()
-
-
-def _preview(sheet: Sheet) -> QTableWidget:
-    table = QTableWidget(len(sheet.preview), len(sheet.data.names))
-    table.setAlternatingRowColors(True)
-    table.setShowGrid(False)
-    table.setAccessibleName(tr("The table's first rows"))
-    table.setHorizontalHeaderLabels(sheet.data.names)
-    table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-    table.horizontalHeader().setMinimumSectionSize(90)
-    table.verticalHeader().setDefaultSectionSize(24)
-    table.verticalHeader().hide()
-    table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-    table.setTabKeyNavigation(False)
-    for row, record in enumerate(sheet.preview):
-        for index, cell in enumerate(record):
-            item = QTableWidgetItem(cell[:80])
-            item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-            table.setItem(row, index, item)
-    return table

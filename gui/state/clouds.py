@@ -43,12 +43,18 @@ class Clouds(QObject):
         if self.cloud and self.cloud.scene.landscape.loss is not scene.landscape.loss:
             self._arrive(None)
 
+        engines = Engines(choice)
+
+        def deliver(cloud: Cloud) -> None:
+            self._laboratory.note_batch(cloud.engine, dict(engines.handovers))
+            self._arrive(cloud)
+
         def stages(control: Control) -> Iterator[Cloud]:
             for particles in cloud_sizes(scene, run):
-                yield cloud_of(scene, run, particles, Engines(choice), control)
+                yield cloud_of(scene, run, particles, engines, control)
 
         key = ground_of(scene), identity_of(run), run.style, scene.view.particles, choice
-        self.worker.submit_stages(stages, self._arrive, key)
+        self.worker.submit_stages(stages, deliver, key)
 
     def _arrive(self, cloud: Cloud | None) -> None:
         self.cloud, self.failure = cloud, None

@@ -5,8 +5,9 @@ from PySide6.QtCore import QObject, Signal
 
 from core.engines.job import Array, Control
 from core.errors import UserError
-from core.experiments.outcome import Outcome, ground_of, outcome_of
+from core.experiments.outcome import Outcome, ground_of, identity_of, outcome_of
 from core.landscape import Landscape
+from core.scene.model import Run
 from core.terrain.sample import Sampler
 from core.terrain.stationary import minima_in
 from gui.state.document import Document
@@ -16,12 +17,15 @@ from gui.state.worker import Worker
 class Laboratory(QObject):
     outcome_changed = Signal()
     minima_changed = Signal()
+    batch_changed = Signal()
 
     def __init__(self, document: Document, choice: str, parent: QObject) -> None:
         super().__init__(parent)
         self.choice = choice
         self.outcome: Outcome | None = None
         self.failure: UserError | None = None
+        self.batch: tuple[str, dict[str, str]] = "", {}
+        self._replays: dict[object, str] = {}
         self._document = document
         self._minima: tuple[Landscape, Array] | None = None
         self._paths, self._survey = Worker(self), Worker(self)
@@ -30,9 +34,21 @@ class Laboratory(QObject):
         self._refresh()
 
     def choose_engine(self, choice: str) -> None:
-        self.choice = choice
+        self.choice, self.batch = choice, ("", {})
         self._paths.cancel()
         self._refresh()
+
+    def replay_on(self, run: Run, engine: str) -> None:
+        """For a run picked from a sweep, which only the sweep's engine repeats to the last bit."""
+        self._replays = (
+            {**self._replays, identity_of(run): engine} if engine == "cupy" else self._replays
+        )
+
+    def note_batch(self, engine: str, handovers: dict[str, str]) -> None:
+        """Which engine made the latest map or cloud."""
+        if self.batch != (engine, handovers):
+            self.batch = engine, handovers
+            self.batch_changed.emit()
 
     def minima(self, landscape: Landscape) -> Array:
         """Rows of a minimum's weights and its loss, lowest first."""
@@ -45,7 +61,9 @@ class Laboratory(QObject):
         landscape, region = scene.landscape, scene.view.region
         key = ground_of(scene), scene.runs, choice
         self._paths.submit(
-            lambda control: outcome_of(scene, choice, control, self.outcome), self._arrive, key
+            lambda control: outcome_of(scene, choice, control, self.outcome, self._replays),
+            self._arrive,
+            key,
         )
 
         def find_minima(control: Control) -> tuple[Landscape, Array]:

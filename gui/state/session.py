@@ -13,11 +13,13 @@ from gui.state.document import Document
 from gui.state.laboratory import Laboratory
 from gui.state.playback import Playback
 from gui.theme import LIGHT, Theme
+from gui.views.tracks import Track
 
 
 class Session(QObject):
     theme_changed = Signal()
     steering_changed = Signal()
+    preview_changed = Signal()
 
     def __init__(self, scene: Scene, path: Path | None, engine: str, parent: QObject) -> None:
         super().__init__(parent)
@@ -25,6 +27,7 @@ class Session(QObject):
         self.document = Document(scene, path, self)
         self.laboratory = Laboratory(self.document, engine, self)
         self.clouds = Clouds(self.document, self.laboratory, self)
+        self.preview: Track | None = None  # of the map's cell under the cursor
         self.steering = False  # whether sliders act from the playhead on
         self.playback = Playback(scene.steps, self)
         self.document.changed.connect(self._follow_steps)
@@ -47,6 +50,10 @@ class Session(QObject):
         """The first step that a slider can still change, in steering mode."""
         steers = self.steering and not run.rule.on_host
         return math.ceil(self.playback.position) if steers else None
+
+    def set_preview(self, preview: Track | None) -> None:
+        self.preview = preview
+        self.preview_changed.emit()
 
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme

@@ -11,10 +11,16 @@ from core.scene.model import Scene
 from gui.state.clouds import clouded_run
 from gui.state.session import Session
 from gui.text import tr
+from gui.views.damping.view import DampingView, damping_tools
 from gui.views.fit import FitView
 from gui.views.landscape import LandscapeView
 from gui.views.loss import LossView, axis_chooser
+from gui.views.map.subject import map_tools
+from gui.views.map.view import MapView
+from gui.views.overlays.anatomy import AnatomyOverlay
+from gui.views.overlays.basins import BasinsOverlay
 from gui.views.overlays.cloud import CloudOverlay, cloud_tracks
+from gui.views.overlays.gradient import GradientOverlay
 from gui.views.overlays.minibatch import MinibatchOverlay
 from gui.views.overlays.overlay import Overlay
 from gui.views.surface.host import SurfaceHost
@@ -44,6 +50,9 @@ def _has_two_weights(scene: Scene) -> bool:
 
 
 OVERLAYS = {
+    "basins": OverlayKind(translatable("Basins of the selected run"), BasinsOverlay),
+    "gradient": OverlayKind(translatable("The gradient field"), GradientOverlay, _has_two_weights),
+    "anatomy": OverlayKind(translatable("The anatomy of a step, when paused"), AnatomyOverlay),
     "minibatch": OverlayKind(
         translatable("The minibatch's contours and gradients"),
         MinibatchOverlay,
@@ -128,5 +137,7 @@ VIEWS = {
         FitView,
         lambda scene: scene.data,
     ),
+    "map": ViewKind(translatable("Map"), "", 1, MapView, tools=map_tools),
+    "damping": ViewKind(translatable("Damping"), "", 1, DampingView, tools=damping_tools),
     "cloud": ViewKind(translatable("Cloud"), "", 0, _cloud_view, tools=_cloud_tools),
 }

@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtGui import QPainter
 
 from core.engines.job import Array
+from core.experiments.colouring import ramp
 from core.experiments.paths import Path
 from core.landscape import Landscape
 from core.region import Region
@@ -21,7 +22,7 @@ PIXELS_A_SAMPLE = 2.5
 
 def paint_contours(painter: QPainter, contours: Contours, frame: Frame, theme: Theme) -> None:
     shades = contours.shades
-    words = theme.colour_map()[(np.nan_to_num(shades).clip(0, 1) * 255).astype(np.uint8)]
+    words = ramp((theme.low, theme.middle, theme.high), shades)
     # The samples lie on the window's edges, and so at the centres of the outer cells.
     box = tuple(
         (low - (half := (high - low) / (count - 1) / 2), high + half)

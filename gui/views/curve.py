@@ -2,7 +2,7 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 
 from core.engines.job import Array
@@ -14,6 +14,7 @@ from core.terrain.sample import Sampler
 from gui.state.session import Session
 from gui.text import tr
 from gui.theme import Theme, faded
+from gui.views import marks
 from gui.views.geometry import Frame, Strokes
 from gui.views.landscape_plot import LandscapePlot
 
@@ -37,10 +38,7 @@ def paint_curve(painter: QPainter, curve: Curve, frame: Frame, theme: Theme) -> 
     for piece in np.split(pixels, breaks):
         if len(piece) > 1 and abs(piece).max() < 1e6:
             line = pg.functions.arrayToQPolygonF(*piece.T)
-            ground = [QPointF(piece[end, 0], rect.bottom()) for end in (-1, 0)]
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(fill)
-            painter.drawPolygon([*line.toList(), *ground])
+            marks.fill_under(painter, piece, rect.bottom(), fill)
             painter.setPen(QPen(QColor(theme.contour), 1.5))
             painter.drawPolyline(line)
 
@@ -78,16 +76,18 @@ class CurveView(LandscapePlot):
         length = np.hypot(*along.T)
         long = np.flatnonzero(length >= SHORTEST_ARROW)[:MOST_ARROWS]
         forward = along[long] / length[long, None]
-        tips, aside = lines[long, 2:] - 5 * forward, forward[:, ::-1] * (3.5, -3.5)
-        barbs = [np.hstack([tips - 8 * forward + side, tips]) for side in (aside, -aside)]
+        barbs = marks.barbs(lines[long, 2:] - 5 * forward, 8 * forward)
         times = np.concatenate([times, times[long], times[long]])
         order = times.argsort(kind="stable")
         return Strokes(np.vstack([lines, *barbs])[order], times[order]), dots
 
+    def height_at(self, weights: Array) -> float:
+        height = np.interp(weights[0], *self.curve.points.T) if self.curve else np.nan
+        return float(np.clip(np.nan_to_num(height), *self.frame.window[1]))
+
     def start_point(self) -> Array:
-        start = self.session.scene.start[0]
-        height = np.interp(start, *self.curve.points.T) if self.curve else np.nan
-        return np.array([start, np.clip(np.nan_to_num(height), *self.frame.window[1])])
+        start = np.array(self.session.scene.start)
+        return np.array([start[0], self.height_at(start)])
 
     def paint_still(self, painter: QPainter, frame: Frame) -> None:
         if self.curve:

@@ -43,6 +43,7 @@ class LandscapePlot(TrailPlot):
         self.sampling, self._probing = Worker(self), Worker(self)
         self.box.sigRangeChangedManually.connect(self._panned)
         session.document.changed.connect(self._follow_scene)
+        session.playback.state_changed.connect(self.redraw)
         session.laboratory.minima_changed.connect(self.invalidate)
         self._follow_scene()
 
@@ -59,14 +60,22 @@ class LandscapePlot(TrailPlot):
     def start_point(self) -> Array:
         raise NotImplementedError
 
+    def height_at(self, weights: Array) -> float:
+        """Where one weight's point lies on the upward axis."""
+        return 0
+
     def tracks(self) -> list[Track]:
         outcome = self.session.outcome_on(self.landscape)
-        return self.own_tracks() if outcome and self.own_tracks else tracks_of(outcome)
+        return (
+            self.own_tracks()
+            if outcome and self.own_tracks
+            else tracks_of(outcome, self.session.preview)
+        )
 
     def set_overlays(self, kinds: list[type[Overlay]]) -> None:
         present = {type(overlay): overlay for overlay in self.overlays}
         if list(present) != kinds:
-            self.overlays = [present.pop(kind, None) or kind(self) for kind in kinds]
+            self.overlays = [present.pop(kind) if kind in present else kind(self) for kind in kinds]
             for overlay in present.values():
                 overlay.worker.close()
                 overlay.deleteLater()
@@ -137,6 +146,8 @@ class LandscapePlot(TrailPlot):
             overlay.refresh(frame)
             overlay.paint_under(painter, frame)
         super().paint_live(painter, frame)
+        for overlay in self.overlays:
+            overlay.paint_top(painter, frame)
         notes = [note for overlay in self.overlays for note in overlay.notes()]
         if not self._detail.final:
             notes.append(tr("Refining the surface…"))

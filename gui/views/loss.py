@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 from pyqtgraph.functions import arrayToQPolygonF
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter
 
 from core.engines.job import Array
@@ -15,8 +14,10 @@ from core.verdict import Verdict
 from gui.state.session import Session
 from gui.text import number, power_of_ten, tr
 from gui.theme import faded
+from gui.views import marks
 from gui.views.geometry import Frame
 from gui.views.step_plot import StepPlot
+from gui.views.tracks import tracks_of
 from gui.widgets.chooser import Choice, Chooser
 
 
@@ -55,7 +56,7 @@ class LossView(StepPlot):
         outcome = self.session.laboratory.outcome
         if outcome is None:
             return
-        scene, paths = outcome.scene, [track.path for track in self.tracks()]
+        scene, paths = outcome.scene, [track.path for track in tracks_of(outcome)]
         scale = fit_loss_axis(
             [path.losses for path in paths if path.verdict != Verdict.DIVERGED],
             [path.losses for path in paths if path.verdict == Verdict.DIVERGED],
@@ -114,9 +115,7 @@ class LossView(StepPlot):
             for losses in cloud.band[reached].T
         )
         colour = self.session.theme.run_colour(cloud.run.style)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(faded(colour, 0.18))
-        painter.drawPolygon(arrayToQPolygonF(*np.vstack([low, high[::-1]]).T))
+        marks.fill_polygon(painter, np.vstack([low, high[::-1]]), faded(colour, 0.18))
         painter.setPen(faded(colour, 0.6))
         painter.drawPolyline(arrayToQPolygonF(*median.T))
         self.paint_notes(painter, frame, [tr("Band: the middle 80% of the cloud.")])

@@ -11,6 +11,7 @@ from PySide6.QtGui import (
     QFont,
     QFontMetricsF,
     QImage,
+    QLinearGradient,
     QPainter,
     QPainterPath,
     QPen,
@@ -79,6 +80,33 @@ def draw_arrow(
         painter.setBrush(colour)
         painter.drawPolygon([QPointF(x, y) for x, y in corners])
     painter.restore()
+
+
+def barbs(tips: Array, forward: Array) -> list[Array]:
+    """The two lines of an open arrowhead as long as `forward`."""
+    aside = forward[:, ::-1] * (0.44, -0.44)
+    return [np.hstack([tips - forward + side, tips]) for side in (aside, -aside)]
+
+
+def draw_star(painter: QPainter, at: QPointF, theme: Theme) -> None:
+    angles, radii = np.radians(np.arange(10) * 36 - 90), np.tile([7.5, 3.2], 5)
+    painter.setPen(QPen(QColor(theme.ink), 1, j=Qt.PenJoinStyle.RoundJoin))
+    painter.setBrush(QColor(theme.paper))
+    painter.drawPolygon(
+        arrayToQPolygonF(radii * np.cos(angles), radii * np.sin(angles)).translated(at)
+    )
+
+
+def fill_polygon(painter: QPainter, pixels: Array, fill: QColor | QLinearGradient) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(fill)
+    painter.drawPolygon(arrayToQPolygonF(*pixels.clip(-1e5, 1e5).T))
+
+
+def fill_under(
+    painter: QPainter, pixels: Array, ground: float, fill: QColor | QLinearGradient
+) -> None:
+    fill_polygon(painter, np.vstack([pixels, [[pixels[end, 0], ground] for end in (-1, 0)]]), fill)
 
 
 def draw_hairlines(painter: QPainter, frame: Frame, lines: list[Array], colour: QColor) -> None:

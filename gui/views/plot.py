@@ -95,13 +95,15 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
                 box = marks.label_box(text, font(12), corner, rect.adjusted(3, 3, -3, -3))
                 marks.draw_label(painter, box, text, font(12), QColor(theme.muted), theme)
 
-    def paint_notes(self, painter: QPainter, frame: Frame, notes: list[str]) -> None:
+    def paint_notes(
+        self, painter: QPainter, frame: Frame, notes: list[str], lift: float = 0
+    ) -> None:
         """Small print in the bottom left corner."""
         if notes:
             theme, text, room = (
                 self.session.theme,
                 "\n".join(notes),
-                frame.rect.adjusted(7, 4, -30, -4),
+                frame.rect.adjusted(7, 4, -30, -4 - lift),
             )
             flags = (
                 Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
@@ -134,9 +136,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self.reframe(frame)
         if self._still is None:
             self._still = self._render_still(frame)
+        still = self._still  # painting may invalidate it
         with self.painter_on(self.viewport(), frame) as painter:
             painter.setClipping(False)
-            painter.drawImage(0, 0, self._still)
+            painter.drawImage(0, 0, still)
             painter.setClipping(True)
             self.paint_live(painter, frame)
 
@@ -145,7 +148,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         layer.reinterpretAsFormat(QImage.Format.Format_RGB32)
         layer.fill(QColor(self.session.theme.paper))
         with self.painter_on(layer, frame) as painter:
+            painter.save()  # pyqtgraph's axes would inherit the brush
             self.paint_still(painter, frame)
+            painter.restore()
             painter.setClipping(False)
             whole = self.viewport().rect()
             QGraphicsView.render(self, painter, QRectF(whole), whole)

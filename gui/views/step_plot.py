@@ -80,8 +80,7 @@ class StepPlot(TrailPlot):
     def paint_under_heads(self, painter: QPainter, frame: Frame) -> None:
         theme, rect = self.session.theme, frame.rect
         if self.by_step:
-            playback = self.session.playback
-            x = rect.left() + rect.width() * playback.position / playback.steps
+            x = frame.to_pixels(np.array([self.session.playback.position, 0]))[0]
             painter.setPen(QPen(faded(theme.muted, 0.45), 1))
             painter.drawLine(QPointF(x, rect.top()), QPointF(x, rect.bottom()))
         if self.caption:
@@ -95,8 +94,5 @@ class StepPlot(TrailPlot):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.by_step and event.buttons() & Qt.MouseButton.LeftButton:
-            rect, playback = self.frame.rect, self.session.playback
-            playback.set_playing(False)
-            playback.seek(
-                round((event.position().x() - rect.left()) / rect.width() * playback.steps)
-            )
+            self.session.playback.set_playing(False)
+            self.session.playback.seek(round(self.frame.to_data(event.position())[0]))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from core.experiments.outcome import Outcome
 from core.experiments.paths import Path
 from core.scene.model import Run, Scene
-from gui.text import tr
+from gui.text import number, tr
 from gui.theme import Theme
 
 
@@ -15,7 +15,7 @@ class Track(NamedTuple):
     style: int
     title: str
     path: Path
-    kind: Literal["run", "average", "reference"] = "run"
+    kind: Literal["run", "average", "reference", "preview"] = "run"
 
     def colour(self, theme: Theme) -> QColor:
         own, ink = theme.run_colour(self.style), QColor(theme.ink)
@@ -25,7 +25,7 @@ class Track(NamedTuple):
                 (own.green() + ink.green()) // 2,
                 (own.blue() + ink.blue()) // 2,
             )
-        return own if self.kind == "run" else QColor(theme.muted)
+        return {"run": own, "preview": ink}.get(self.kind, QColor(theme.muted))
 
 
 def run_title(scene: Scene, run: Run) -> str:
@@ -35,12 +35,21 @@ def run_title(scene: Scene, run: Run) -> str:
     return f"{title} {twins.index(run.style) + 1}" if len(twins) > 1 else title
 
 
-def tracks_of(outcome: Outcome | None) -> list[Track]:
+def _label(outcome: Outcome, run: Run) -> str:
+    """Runs of one rule that differ in γ are told apart by it."""
+    sizes = [other.settings["lr"] for other, _ in outcome.shown if other.optimizer == run.optimizer]
+    if len(set(sizes)) == len(sizes) > 1:
+        return f"{tr(run.rule.title)} γ = {number(run.settings['lr'], 3)}"
+    return run_title(outcome.scene, run)
+
+
+def tracks_of(outcome: Outcome | None, preview: Track | None = None) -> list[Track]:
     if outcome is None:
         return []
-    runs = [Track(run.style, run_title(outcome.scene, run), path) for run, path in outcome.shown]
-    return runs + [
+    runs = [Track(run.style, _label(outcome, run), path) for run, path in outcome.shown]
+    averages = [
         Track(track.style, tr("{run}, averaged", run=track.title), track.path.average, "average")
         for track in runs
         if track.path.average
     ]
+    return runs + averages + ([preview] if preview else [])

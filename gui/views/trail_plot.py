@@ -32,7 +32,7 @@ class Drawn(NamedTuple):
 
     @property
     def width(self) -> float:
-        return 1 if len(self.lines.lines) > DENSE else LINE_WIDTH
+        return 1 if len(self.lines.lines) > DENSE or self.track.kind == "preview" else LINE_WIDTH
 
 
 class TrailPlot(Plot):
@@ -43,11 +43,12 @@ class TrailPlot(Plot):
         self._layers: dict[bool, tuple[QImage, Inking]] = {}
         super().__init__(session, name)
         session.laboratory.outcome_changed.connect(self.retrace)
+        session.preview_changed.connect(self.retrace)
         session.playback.moved.connect(self.redraw)
         session.document.changed.connect(self.redraw)
 
     def tracks(self) -> list[Track]:
-        return tracks_of(self.session.laboratory.outcome)
+        return tracks_of(self.session.laboratory.outcome, self.session.preview)
 
     def points_of(self, path: Path) -> Array:
         """The path in this plot's coordinates."""
@@ -79,7 +80,9 @@ class TrailPlot(Plot):
                 continue
             pixels = frame.to_pixels(self.points_of(track.path))
             lines, marked = self.strokes_of(pixels, track.path, rect)
-            if track.kind == "average":
+            if track.kind == "preview":  # whole, wherever the playhead is
+                lines = Strokes(lines.lines, 0 * lines.times)
+            if track.kind in ("average", "preview"):
                 marked = Strokes(marked.lines[:0], marked.times[:0])
             drawn.append(Drawn(track, pixels, lines, marked))
         self._reusable = {each.track.path: each for each in drawn}

@@ -6,8 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
     QHBoxLayout,
+    QHeaderView,
     QLabel,
     QLayout,
+    QTableWidget,
+    QTableWidgetItem,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -76,6 +79,26 @@ def column(
     margins: tuple[int, int, int, int] = (0, 0, 0, 0),
 ) -> QVBoxLayout:
     return _filled(QVBoxLayout(), items, spacing, margins)
+
+
+def text_table(titles: list[str], rows: list[list[str]]) -> QTableWidget:
+    table = QTableWidget(len(rows), len(titles))
+    table.setAlternatingRowColors(True)
+    table.setShowGrid(False)
+    table.setHorizontalHeaderLabels(titles)
+    table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    table.horizontalHeader().setMinimumSectionSize(110)
+    table.horizontalHeader().setStretchLastSection(True)
+    table.verticalHeader().setDefaultSectionSize(24)
+    table.verticalHeader().hide()
+    table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+    table.setTabKeyNavigation(False)
+    for index, cells in enumerate(rows):
+        for place, cell in enumerate(cells):
+            item = QTableWidgetItem(cell[:80])
+            item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+            table.setItem(index, place, item)
+    return table
 
 
 def discard(widget: QWidget) -> None:

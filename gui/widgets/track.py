@@ -1,6 +1,8 @@
 """A slider's track and thumb. It jumps to a click, and leaves the wheel to the sidebar."""
 
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QKeyEvent,
@@ -27,6 +29,14 @@ _NOTCHES = {
 }
 
 
+class Signs(NamedTuple):
+    """Theory's landmarks, as shares of the track."""
+
+    unstable: tuple[tuple[float, float], ...] = ()
+    critical: tuple[float, ...] = ()
+    best: float | None = None
+
+
 class Track(QSlider):
     dragged = Signal(float)
     nudged = Signal(int)
@@ -35,6 +45,7 @@ class Track(QSlider):
         super().__init__(Qt.Orientation.Horizontal)
         self.colour: QColor | None = None
         self.ticks: list[float] = []
+        self.signs = Signs()
         self.setRange(0, RESOLUTION)
         self.setAccessibleName(name)
         self.setFixedHeight(22)
@@ -95,6 +106,7 @@ class Track(QSlider):
         thumb = self.point_at(self.value() / RESOLUTION)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._paint_signs(painter, palette)
             painter.setPen(QPen(faded(muted, 0.45), 1))
             for share in self.ticks:
                 tick = QPointF(round(self.point_at(share).x()) + 0.5, thumb.y())
@@ -109,3 +121,28 @@ class Track(QSlider):
             painter.setPen(QPen(colour, 2))
             painter.setBrush(palette.color(QPalette.ColorRole.Base))
             painter.drawEllipse(thumb, 5.5, 5.5)
+
+    def _paint_signs(self, painter: QPainter, palette: QPalette) -> None:
+        ink, alarm = (
+            palette.color(role)
+            for role in (QPalette.ColorRole.WindowText, QPalette.ColorRole.BrightText)
+        )
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(faded(alarm, 0.2))
+        for first, last in self.signs.unstable:
+            painter.drawRoundedRect(
+                QRectF(
+                    self.point_at(first) - QPointF(0, 4.5), self.point_at(last) + QPointF(0, 4.5)
+                ),
+                2,
+                2,
+            )
+        painter.setBrush(ink)
+        if self.signs.best is not None:
+            tip = self.point_at(self.signs.best) - QPointF(0, 5)
+            painter.drawPolygon([tip, tip + QPointF(-3.5, -5), tip + QPointF(3.5, -5)])
+        painter.setPen(QPen(faded(ink, 0.7), 1))
+        for share in self.signs.critical:
+            painter.drawLine(
+                self.point_at(share) - QPointF(0, 3), self.point_at(share) - QPointF(0, 8)
+            )

@@ -16,12 +16,12 @@ _one_at_a_time = threading.Lock()
 
 
 @lru_cache(maxsize=256)
-def _svg(latex: str, size: int) -> str:
+def typeset_svg(latex: str, size: int, ink: str = _INK) -> str:
     with _one_at_a_time:
         import ziamath  # slow to import, so it is left to this thread
 
         ziamath.config.svg2 = False  # Qt drops the glyphs of SVG 2
-        return str(ziamath.Latex(latex, size=size, color=_INK, inline=True).svg())
+        return str(ziamath.Latex(latex, size=size, color=ink, inline=True).svg())
 
 
 class Typeset(QWidget):
@@ -40,7 +40,7 @@ class Typeset(QWidget):
             self.latex, size = latex, self._size
             self.setAccessibleDescription(latex)
             self._worker.submit(
-                lambda _: _svg(latex, size) if len(latex) <= LONGEST else "", self._receive
+                lambda _: typeset_svg(latex, size) if len(latex) <= LONGEST else "", self._receive
             )
 
     def _receive(self, source: str) -> None:

@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError
 from core.numbers import read_count, read_decimal
+from core.theory.roots import Landmarks
 from gui.text import tr
 from gui.widgets.number_field import NumberField
 from gui.widgets.parts import label, row
 from gui.widgets.scales import CountScale, Scale
-from gui.widgets.track import Track
+from gui.widgets.track import Signs, Track
 
 
 class ValueSlider(QWidget):
@@ -51,6 +52,31 @@ class ValueSlider(QWidget):
         self.track.show_share(self.scale.share(value))
         self.track.update()
         self.field.show_value(value)
+
+    def show_landmarks(self, landmarks: Landmarks | None, exact: bool = True) -> None:
+        signs, tip = Signs(), self.track.accessibleName()
+        if landmarks:
+            low, high = (
+                min(max(self.scale.share(end), 0), 1) for end in landmarks.stable or (0, 0)
+            )
+            critical = tuple(
+                share for share in map(self.scale.share, landmarks.critical) if 0 < share < 1
+            )
+            best = (
+                None if landmarks.best is None else min(max(self.scale.share(landmarks.best), 0), 1)
+            )
+            signs = Signs(
+                tuple(span for span in ((0, low), (high, 1)) if span[1] > span[0]), critical, best
+            )
+            scope = tr("Exact theory") if exact else tr("Local theory")
+            tip += "\n" + tr(
+                "{scope}. Tinted: unstable. Ticks: critical damping. Triangle: fastest.",
+                scope=scope,
+            )
+        self.setToolTip(tip)
+        if signs != self.track.signs:
+            self.track.signs = signs
+            self.track.update()
 
     def _begin(self) -> None:
         self._gesture = object()

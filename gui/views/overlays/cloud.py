@@ -68,10 +68,7 @@ class CloudOverlay(Overlay):
             )
             return
         points = self._histogram(frame, density, density.counts)
-        ground = [QPointF(points[end, 0], frame.rect.bottom()) for end in (-1, 0)]
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(faded(colour, 0.45))
-        painter.drawPolygon([*arrayToQPolygonF(*points.T).toList(), *ground])
+        marks.fill_under(painter, points, frame.rect.bottom(), faded(colour, 0.45))
 
     def _histogram(self, frame: Frame, density: Density, counts: Array) -> Array:
         across = frame.to_pixels(np.column_stack([density.centres, 0 * counts]))[:, 0].clip(
@@ -80,7 +77,7 @@ class CloudOverlay(Overlay):
         heights = counts / density.counts.max() * HISTOGRAM_HEIGHT * frame.rect.height()
         return np.column_stack([across, frame.rect.bottom() - heights.clip(0, 1e4)])
 
-    def paint_over(self, painter: QPainter, frame: Frame) -> None:
+    def paint_top(self, painter: QPainter, frame: Frame) -> None:
         cloud, theme = self.cloud, self.session.theme
         if cloud is None or not cloud.shares.any():
             return

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QPainter
 
+from core.errors import UserError
 from gui.state.worker import Worker
 from gui.views.geometry import Frame
 
@@ -21,6 +22,10 @@ class Overlay(QObject):
         super().__init__(plot)
         self.plot, self.session = plot, plot.session
         self.worker = Worker(self)
+        self.worker.failed.connect(self.fail)
+
+    def fail(self, error: UserError) -> None:
+        pass
 
     def refresh(self, frame: Frame) -> None:
         pass
@@ -36,3 +41,6 @@ class Overlay(QObject):
 
     def paint_over(self, painter: QPainter, frame: Frame) -> None:
         """Over the trails."""
+
+    def paint_top(self, painter: QPainter, frame: Frame) -> None:
+        """Over the runs' markers too."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.engines.job import Array
+from core.ticks import round_ticks
 from gui.text import tick_label, tr
 from gui.views.surface.stage import Stage
 
@@ -16,15 +17,6 @@ class Axes(NamedTuple):
     labels: list[
         tuple[str, Array, Array]
     ]  # text, the pixel it belongs to, and the way out from there
-
-
-def _round_values(low: float, high: float, most: float) -> tuple[Array, float]:
-    rough = (high - low) / max(most, 1)
-    unit = 10.0 ** math.floor(math.log10(rough))
-    spacing = next(unit * m for m in (1, 2, 5, 10) if unit * m >= rough)
-    return np.arange(
-        math.ceil(low / spacing), math.floor(high / spacing) + 1, dtype=float
-    ) * spacing, spacing
 
 
 def axes_of(stage: Stage) -> Axes:
@@ -50,7 +42,7 @@ def _floor_axis(stage: Stage, axis: int, axes: Axes) -> None:
     outward = (last - first)[::-1] * (1, -1) / max(length, 1e-9)
     outward *= np.sign(outward @ (middle - inner)) or 1
     low, high = stage.surface.region[axis]
-    values, spacing = _round_values(low, high, min(6, length / 45))
+    values, spacing = round_ticks(low, high, min(6, length / 45))
     for value in values:
         share = (value - low) / (high - low)
         axes.grid.append((at(share, 0), at(share, 1)))

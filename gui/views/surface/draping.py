@@ -23,19 +23,22 @@ class Draped(NamedTuple):
     dots: Strokes
 
 
-def drape(path: Path, region: Region) -> Draped:
+def drape(path: Path, region: Region, whole: bool = False) -> Draped:
+    """A `whole` path is complete at step 0."""
     pixels = Frame(QRectF(0, SIDE, SIDE, -SIDE), region).to_pixels(path.weights)
     square = QRectF(0, 0, SIDE, SIDE)
     lines, times = visible_steps(pixels, path, square)
     lengths = np.hypot(*(lines[:, 2:] - lines[:, :2]).T)
     counts = np.ceil(lengths / max(LONGEST_PIECE, lengths.sum() / MOST_PIECES)).astype(int).clip(1)
-    whole = np.repeat(np.arange(len(lines)), counts)
-    index = np.arange(len(whole)) - np.repeat(counts.cumsum() - counts, counts)
-    first, second = (((index + end) / counts[whole])[:, None] for end in (0, 1))
-    start, along = lines[whole, :2], (lines[:, 2:] - lines[:, :2])[whole]
+    owner = np.repeat(np.arange(len(lines)), counts)
+    index = np.arange(len(owner)) - np.repeat(counts.cumsum() - counts, counts)
+    first, second = (((index + end) / counts[owner])[:, None] for end in (0, 1))
+    start, along = lines[owner, :2], (lines[:, 2:] - lines[:, :2])[owner]
     pieces = np.hstack([start + first * along, start + second * along])
-    done = times[whole, 0] + second[:, 0] * np.diff(times)[whole, 0]
+    done = times[owner, 0] + second[:, 0] * np.diff(times)[owner, 0]
     marked = dots(pixels, square, 12)
     return Draped(
-        pixels / SIDE, Strokes(pieces / SIDE, done), Strokes(marked.lines / SIDE, marked.times)
+        pixels / SIDE,
+        Strokes(pieces / SIDE, done * (not whole)),
+        Strokes(marked.lines / SIDE, marked.times),
     )

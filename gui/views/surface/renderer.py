@@ -6,6 +6,7 @@ target  the canvas, with the balls over it
 """
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -19,9 +20,11 @@ from PySide6.QtOpenGL import (
 )
 
 from core.engines.job import Array
+from core.experiments.anatomy import Arrow
 from core.experiments.paths import Path
 from core.terrain.relief import BANDS, Surface
 from gui.theme import Theme, faded
+from gui.views.anatomy import term_colour
 from gui.views.geometry import at_edge, head_of
 from gui.views.ink import Inking
 from gui.views.surface import gl
@@ -82,7 +85,11 @@ class Renderer:
         self._gl.glClear(gl.COLOUR_BIT | gl.DEPTH_BIT)
 
     def draw(
-        self, shot: Shot, position: float, target: QOpenGLFramebufferObject | None = None
+        self,
+        shot: Shot,
+        position: float,
+        arrows: list[Arrow],
+        target: QOpenGLFramebufferObject | None = None,
     ) -> bool:
         """Returns whether the frame is complete; long trails take several."""
         previous, self._shot = self._shot, shot
@@ -103,6 +110,8 @@ class Renderer:
         else:
             QOpenGLFramebufferObject.bindDefault()
         self._draw_heads(shot, position)
+        for arrow in arrows:
+            self._draw_arrow(shot, arrow)
         return not (self._faint.lags(math.inf) or self._strong.lags(position))
 
     def _buffer(self, name: str, samples: int = 0) -> QOpenGLFramebufferObject:
@@ -133,9 +142,9 @@ class Renderer:
                     self._keep_trails(set())
             self._terrain = surface, gl.float_texture(_terrain_samples(surface), smooth=True)
         self._keep_trails({track.path for track in shot.tracks})
-        for path in (track.path for track in shot.tracks):
+        for _, _, path, kind in shot.tracks:
             if path not in self._trails:
-                draped = drape(path, surface.region)
+                draped = drape(path, surface.region, whole=kind == "preview")
                 textures = gl.table_texture(draped.lines.lines), gl.table_texture(draped.dots.lines)
                 self._trails[path] = _Trail(draped, textures)
         self._terrain[1].bind(1)
@@ -210,7 +219,18 @@ class Renderer:
             strokes(run, 0, part, FAINT_RADIUS, 0.3, gl.LESS_OR_EQUAL)
         for index, part in self._strong.advance(position):
             run, kind = divmod(index, 2)
-            strokes(run, kind, part, DOT_RADIUS if kind else LINE_RADIUS, 1, gl.LESS_OR_EQUAL)
+            strokes(
+                run,
+                kind,
+                part,
+                FAINT_RADIUS
+                if shot.tracks[run].kind == "preview"
+                else DOT_RADIUS
+                if kind
+                else LINE_RADIUS,
+                1,
+                gl.LESS_OR_EQUAL,
+            )
             if not kind:  # what a hill hides shows through it faintly
                 strokes(run, 0, part, FAINT_RADIUS, 0.3, gl.GREATER)
         functions.glDisable(gl.DEPTH_TEST)
@@ -219,6 +239,22 @@ class Renderer:
         ends = {"from": start, "to": end}
         self._stroke_shader.use(strokes=1, single=True, ink=ink, radius=radius, lift=0.0, **ends)
         self._gl.glDrawArrays(gl.TRIANGLES, 0, 6)
+
+    def _draw_arrow(self, shot: Shot, arrow: Arrow) -> None:
+        """A term of the paused step, laid on the surface."""
+        stage, theme = shot.stage, shot.theme
+        low, high = np.transpose(stage.surface.region)
+        shares = (np.linspace(arrow.tail, arrow.tip, 13) - low) / (high - low)
+        world = stage.world(shares[(abs(shares - 0.5) <= 0.5).all(-1)])
+        pixels, colour = stage.to_screen(world), QColor(term_colour(arrow.name, theme))
+        if len(world) < 2 or (length := float(np.hypot(*(pixels[-1] - pixels[0])))) < 3:
+            return
+        head = min(1, length / 34) * (0.6 if arrow.name == "sum" else 0.8)
+        shaft = world[np.hypot(*(pixels - pixels[-1]).T) > 9 * head]
+        for start, end in pairwise(shaft):
+            self._stroke(start, end, colour, (0.8 if arrow.name == "sum" else 1.6) * shot.ratio)
+        angle = math.degrees(math.atan2(*(pixels[-1] - pixels[-2])[::-1]))
+        self._sprites.arrow(colour, pixels[-1], angle, round(head, 1))
 
     def _draw_heads(self, shot: Shot, position: float) -> None:
         stage, sprites = shot.stage, self._sprites

@@ -87,15 +87,12 @@ class Sprites:
 
         self._draw(("ball", style, colour.rgb()), QSizeF(22, 22), paint, at)
 
-    def arrow(self, colour: QColor, tip: Array, angle: float) -> None:
-        theme = self._theme
-        self._draw(
-            ("arrow", colour.rgb()),
-            QSizeF(44, 24),
-            lambda painter: marks.draw_arrowhead(painter, QPointF(), 0, colour, theme),
-            tip,
-            angle,
-        )
+    def arrow(self, colour: QColor, tip: Array, angle: float, scale: float = 1) -> None:
+        def paint(painter: QPainter) -> None:
+            painter.scale(scale, scale)
+            marks.draw_arrowhead(painter, QPointF(), 0, colour, self._theme)
+
+        self._draw(("arrow", colour.rgb(), scale), QSizeF(44, 24), paint, tip, angle)
 
     def start(self, at: Array) -> None:
         self._draw(

@@ -16,6 +16,7 @@ from gui.opengl import surface_format
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.text import tr
+from gui.views.anatomy import paused_step
 from gui.views.surface.renderer import Renderer, Shot
 from gui.views.surface.stage import Stage
 from gui.views.tracks import tracks_of
@@ -45,7 +46,12 @@ class SurfaceView(QOpenGLWindow):
         session.playback.moved.connect(self._play)
         session.document.changed.connect(self._follow_scene)
         session.laboratory.outcome_changed.connect(self.update)
-        session.theme_changed.connect(self.update)
+        for signal in (
+            session.theme_changed,
+            session.preview_changed,
+            session.playback.state_changed,
+        ):
+            signal.connect(self.update)
 
     def _play(self) -> None:
         if self.isExposed():
@@ -98,7 +104,7 @@ class SurfaceView(QOpenGLWindow):
                 Stage(self.surface, scene.view.camera, QSizeF(self.size())),
             )
             self._settling.start()
-        runs = tuple(tracks_of(session.outcome_on(self.surface.landscape)))
+        runs = tuple(tracks_of(session.outcome_on(self.surface.landscape), session.preview))
         draft = self._settling.isActive() or self._orbiting
         shot = Shot(
             self.stage,
@@ -109,7 +115,10 @@ class SurfaceView(QOpenGLWindow):
             scene.view.future,
             scene.start,
         )
-        finished = self._renderer.draw(shot, session.playback.position)
+        anatomy = paused_step(session)
+        finished = self._renderer.draw(
+            shot, session.playback.position, anatomy.arrows if anatomy else []
+        )
         self.complete = finished and not draft
         if not finished:
             self.update()

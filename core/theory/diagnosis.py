@@ -1,0 +1,137 @@
+"""What theory says of one run, near the minimum that it heads for, beside what it did."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from core.engines.job import Array
+from core.experiments.paths import Path
+from core.scene.model import Run
+from core.terrain.sample import Sampler
+from core.theory.roots import Landmarks, Regime, landmarks, rate, regime_of, roots
+from core.verdict import Verdict
+
+WORTHWHILE = 1.05  # advice must bring at least this much more speed
+
+
+class Well(NamedTuple):
+    """A minimum as a quadratic."""
+
+    minimum: Array
+    curvatures: Array  # rising
+    directions: Array  # as columns
+    exact: bool  # whether the loss is that quadratic everywhere
+
+
+@dataclass(frozen=True, eq=False)
+class Theory:
+    roots: Array  # [direction, root]
+    rate: float
+    regime: Regime  # of the slowest direction
+    landmarks: dict[str, Landmarks]
+    advice: tuple[str, float] | None  # a key, and its best value with the others as they are
+
+
+class Diagnosis(NamedTuple):
+    well: Well | None = None
+    theory: Theory | None = None
+    measured_rate: float | None = None
+
+
+@np.errstate(all="ignore")
+def well_at(sampler: Sampler, point: Array, reach: float) -> Well | None:
+    """None unless the loss is smooth there, and curves upwards in every direction."""
+    curvatures, directions = sampler.curvatures(point)
+    newton = directions @ (sampler.gradient(point) @ directions / curvatures)
+    if not (curvatures[0] > 1e-13 * curvatures[-1] > 0 and abs(newton).sum() < 1e-4 * reach):
+        return None
+    return Well(point - newton, curvatures, directions, sampler.landscape.loss.is_quadratic)
+
+
+@np.errstate(all="ignore")
+def heading(path: Path, minima: Array) -> Array | None:
+    """Where a run came to rest, or else the known minimum nearest to where it got."""
+    if path.verdict == Verdict.CONVERGED:
+        return path.weights[-1] if path.stationary == "minimum" else None
+    lost = path.verdict in (Verdict.DIVERGED, Verdict.UNDEFINED)
+    point = path.weights[np.nan_to_num(path.losses, nan=np.inf).argmin() if lost else -1]
+    return minima[abs(minima - point).sum(-1).argmin()] if len(minima) else None
+
+
+@np.errstate(all="ignore")
+def diagnose(run: Run, path: Path, well: Well | None) -> Diagnosis:
+    if well is None:
+        return Diagnosis()
+    holds = run.rule.characteristic is not None and not run.changing
+    return Diagnosis(well, _theory(run, well) if holds else None, measured_rate(path, well))
+
+
+def _theory(run: Run, well: Well) -> Theory:
+    rule, settings, curvatures = run.rule, run.settings, well.curvatures
+    pairs = roots(rule, settings, curvatures)
+    slowest = pairs[np.nan_to_num(abs(pairs[:, 0]), nan=np.inf).round(9).argmax()]
+    marks: dict[str, Landmarks] = {
+        key: landmarks(rule, settings, key, curvatures) for key in ("beta", "lr") if key in settings
+    }
+    present, advice = float(abs(slowest[0])), None
+    # An unstable run is told of γ first, since that is the usual cause.
+    for key, each in sorted(marks.items(), reverse=not present < 1):
+        if advice is None and each.best is not None:
+            better = rate(rule, settings | {key: each.best}, curvatures)
+            if not present < 1 or better < present**WORTHWHILE - 1e-6 * (present < 1e-3):
+                advice = key, each.best
+    return Theory(pairs, present, regime_of(slowest), marks, advice)
+
+
+def measured_rate(path: Path, well: Well) -> float | None:
+    """The slope of the log error over the later half of the steps before rounding or noise."""
+    errors = abs(path.weights - well.minimum).sum(-1)
+    if path.verdict == Verdict.NOISE_FLOOR:
+        errors = errors[: path.reached + 1]
+    errors = errors[1:] + errors[:-1]  # a ripple passes through 0, but never twice in a row
+    grain = max(1e-11 * errors[:1].sum(), 1e-12 * abs(well.minimum).sum())
+    usable = int(((errors > grain) & (errors < 1e300)).cumprod().sum())
+    if usable < 4:
+        return None
+    steps = np.arange(usable // 2, usable)
+    centred = steps - steps.mean()
+    return float(np.exp(centred @ np.log(errors[steps]) / (centred @ centred)))
+
+
+@np.errstate(all="ignore")
+def errors_of(path: Path, well: Well) -> Array:
+    """[step, direction]"""
+    return np.asarray((path.weights - well.minimum) @ well.directions)
+
+
+@np.errstate(all="ignore")
+def envelopes(errors: Array, pairs: Array, exact: bool) -> tuple[int, Array]:
+    """The step from which theory applies, and from there its bound on each direction's error."""
+    size = abs(errors).sum(-1)
+    far = np.flatnonzero(size > 0.2 * size[0])
+    first = 0 if exact or not len(far) or far[-1] + 3 > len(size) else int(far[-1])
+    if len(size) < 2:
+        return 0, abs(errors)
+    now, following = errors[first : first + 2]
+    (larger, smaller), k = pairs.T, np.arange(len(size) - first)[:, None]
+    share = (following - smaller * now) / (larger - smaller)
+    by_modes = abs(share) * abs(larger) ** k + abs(now - share) * abs(smaller) ** k
+    # Near a double root the two modes are huge and cancel; this bound holds there too.
+    by_steps = abs(now) * abs(larger) ** k + k * abs(following - larger * now) * abs(larger) ** (
+        k - 1
+    ).clip(0)
+    return first, np.fmin(by_modes, by_steps)
+
+
+@np.errstate(all="ignore")
+def phase_of(path: Path, well: Well) -> Array:
+    """[step, direction, (error, velocity)]"""
+    errors = errors_of(path, well)
+    return np.stack([errors, np.diff(errors, axis=0, prepend=errors[:1])], -1)
+
+
+def root_locus(run: Run, well: Well) -> Array:
+    """Where the roots go as γλ grows from 0, with the other settings as they are."""
+    step_sizes = np.linspace(0, 2.3, 260) ** 2 / well.curvatures[-1]
+    return roots(run.rule, {**run.settings, "lr": step_sizes}, well.curvatures[-1])

@@ -1,0 +1,123 @@
+"""The two roots that govern the error along a direction of curvature λ, and their landmarks.
+
+A rule's b and c are linear in each of its hyperparameters, so every landmark is the zero of a
+line or of a parabola. Settings and curvatures may be arrays that broadcast.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from core.engines.job import Array
+from core.optimizers.rule import Rule, Settings
+
+Regime: TypeAlias = Literal["overdamped", "critical", "ripples", "sign-flipping", "divergent"]
+CRITICAL_GAP = 0.03  # between the roots, as a share of their distance from 1
+
+
+def margins(b: Any, c: Any) -> tuple[Any, Any, Any]:
+    """Jury's test: both roots are inside the unit circle when all three are positive."""
+    return 1 - c, 1 + c - b, 1 + c + b
+
+
+def coefficients(rule: Rule, settings: Settings, curvatures: Array | float) -> tuple[Array, Array]:
+    assert rule.characteristic is not None
+    b, c = np.broadcast_arrays(*rule.characteristic(settings, curvatures))
+    return b.astype(float), c.astype(float)
+
+
+def discriminant(rule: Rule, settings: Settings, curvatures: Array | float) -> Array:
+    """Zero at critical damping, and negative where the error ripples."""
+    b, c = coefficients(rule, settings, curvatures)
+    return np.asarray(b * b - 4 * c)
+
+
+@np.errstate(all="ignore")
+def roots(rule: Rule, settings: Settings, curvatures: Array | float) -> Array:
+    """Along a new last axis, the larger first."""
+    b, _ = coefficients(rule, settings, curvatures)
+    gap = np.sqrt(discriminant(rule, settings, curvatures) + 0j) * np.where(b < 0, -1, 1)
+    return np.stack([(b + gap) / 2, (b - gap) / 2], -1)
+
+
+def rate(rule: Rule, settings: Settings, curvatures: Array) -> Array:
+    """The factor by which the error shrinks each step, in the slowest direction."""
+    return np.asarray(
+        np.max([abs(roots(rule, settings, each)[..., 0]) for each in curvatures], axis=0)
+    )
+
+
+def regime_of(pair: Array) -> Regime:
+    larger, smaller = pair
+    if not abs(larger) < 1:
+        return "divergent"
+    if abs(larger - smaller) <= CRITICAL_GAP * abs(1 - abs(larger)) and larger.real >= 0:
+        return "critical"
+    if larger.imag:
+        return "ripples"
+    return "overdamped" if larger.real > 0 else "sign-flipping"
+
+
+class Landmarks(NamedTuple):
+    """Along one hyperparameter, with the others as they are."""
+
+    stable: tuple[float, float] | None
+    critical: list[float]
+    best: float | None
+
+
+@np.errstate(all="ignore")
+def landmarks(rule: Rule, settings: Mapping[str, float], key: str, curvatures: Array) -> Landmarks:
+    unit = 1 / curvatures.max() if key == "lr" else 1.0  # so that nothing overflows
+    (b0, c0), (b1, c1) = (
+        coefficients(rule, {**settings, key: at}, curvatures) for at in (0.0, unit)
+    )
+    level = np.ravel(margins(b0, c0))
+    slope = np.ravel(margins(b1, c1)) - level
+    level, slope = (np.where(abs(part) < 1e-14, 0, part) for part in (level, slope))
+    low = np.max(-level / slope, where=slope > 0, initial=-math.inf) * unit
+    high = np.min(-level / slope, where=slope < 0, initial=math.inf) * unit
+    is_stable = max(low, 0) < high < math.inf and bool((level[slope == 0] > 0).all())
+
+    critical: list[float] = []
+    for b, c, db, dc in zip(b0, c0, b1 - b0, c1 - c0, strict=True):
+        parabola = [db * db, 2 * b * db - 4 * dc, b * b - 4 * c]
+        if (c or dc) and np.isfinite(parabola).all():
+            critical += [
+                float(zero.real * unit)
+                for zero in np.roots(parabola)
+                if not zero.imag and zero.real > 0
+            ]
+    if not is_stable:
+        return Landmarks(None, [], None)
+    return Landmarks(
+        (float(low), float(high)),
+        sorted(value for value in critical if low < value < high),
+        _fastest(rule, settings, key, curvatures, max(low, 0), high),
+    )
+
+
+def _fastest(
+    rule: Rule, settings: Settings, key: str, curvatures: Array, low: float, high: float
+) -> float:
+    """The smallest value with the best rate over all directions, by narrowing grids."""
+    for _ in range(4):
+        values = np.linspace(low, high, 201)
+        rates = rate(rule, {**settings, key: values}, curvatures)
+        best = int(np.argmax(rates <= rates.min() + 1e-12))
+        low, high = values[max(best - 1, 0)], values[min(best + 1, 200)]
+    return float(values[best])
+
+
+@np.errstate(all="ignore")
+def sharpest_stable(rule: Rule, settings: Settings) -> Array:
+    """The curvature beyond which these settings diverge; 0 if none is stable."""
+    level, unit = (
+        np.array(margins(*coefficients(rule, settings, at)))
+        for at in (0.0, 1 / np.asarray(settings["lr"]))
+    )
+    slope = unit - level
+    limits = np.where(slope < 0, -level / slope, np.where((slope == 0) & (level <= 0), 0, np.inf))
+    return np.asarray(limits.min(0).clip(0) / settings["lr"])

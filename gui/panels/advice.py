@@ -1,0 +1,100 @@
+"""What is happening to a run, and what would help, in plain words."""
+
+from core.experiments.paths import Path
+from core.scene.model import Run
+from core.theory.diagnosis import Diagnosis, Theory
+from core.verdict import Verdict
+from gui.text import number, tr
+
+_SYMBOLS = {"lr": "γ", "beta": "β"}
+
+
+def setting_text(key: str, value: float) -> str:
+    return number(value, 3 if key == "lr" or value > 0.97 else 2)
+
+
+def advice_for(run: Run, path: Path, diagnosis: Diagnosis) -> str:
+    theory = diagnosis.theory
+    lost = path.verdict in (Verdict.DIVERGED, Verdict.UNDEFINED, Verdict.CYCLING)
+    if theory is None or (
+        theory.regime != "divergent" and (lost or path.verdict == Verdict.NOISE_FLOOR)
+    ):
+        return _by_verdict(run, path, stable_at_minimum=theory is not None)
+    happening = {
+        "overdamped": tr("Overdamped: it creeps in."),
+        "critical": tr("Critically damped: it just avoids ringing."),
+        "ripples": tr("Underdamped: it overshoots and rings."),
+        "sign-flipping": tr("It overshoots at every step, and zigzags."),
+        "divergent": tr("Unstable: each overshoot is larger.")
+        if theory.rate > 1
+        else tr("Undamped: it never settles."),
+    }[theory.regime]
+    return f"{happening} {_remedy(run, theory)}"
+
+
+def _remedy(run: Run, theory: Theory) -> str:
+    if theory.advice is None:
+        if theory.regime == "divergent":
+            return tr("Lower both γ and β.")
+        return tr("No single slider makes it much faster.")
+    key, value = theory.advice
+    fields = {"symbol": _SYMBOLS[key], "value": setting_text(key, value)}
+    stable = theory.landmarks[key].stable
+    if theory.regime == "divergent" and stable and run.settings[key] >= stable[1]:
+        return tr(
+            "Keep {symbol} below {limit}; {value} settles fastest.",
+            limit=number(stable[1], 3),
+            **fields,
+        )
+    if "beta" not in run.settings:
+        return tr("{symbol} = {value} settles fastest.", **fields)
+    return tr(
+        "At this {other}, {symbol} = {value} settles fastest.",
+        other="β" if key == "lr" else "γ",
+        **fields,
+    )
+
+
+def _by_verdict(run: Run, path: Path, stable_at_minimum: bool) -> str:
+    match path.verdict:
+        case Verdict.CONVERGED if path.stationary == "minimum":
+            return tr("It has come to rest at a minimum.")
+        case Verdict.CONVERGED:
+            return tr("No slope here, but no minimum either. Noise or another start would move it.")
+        case Verdict.NOISE_FLOOR if "batch" in run.settings:
+            return tr("It jitters. A smaller γ, a larger batch or averaging lowers the floor.")
+        case Verdict.NOISE_FLOOR:
+            return tr("Noise keeps it jittering. A smaller γ or averaging lowers the floor.")
+        case Verdict.DIVERGED if stable_at_minimum:
+            return tr("Stable at the minimum, but not on the way there. Try a smaller γ.")
+        case Verdict.DIVERGED:
+            return tr("It runs away. Try a smaller γ, unless the loss falls for ever.")
+        case Verdict.UNDEFINED:
+            return tr(
+                "A step took it out of the formula's domain. Try a smaller γ or another start."
+            )
+    if path.verdict == Verdict.CYCLING or path.is_wandering:
+        return tr("Its steps are too long to settle. A smaller or a decaying γ would let it.")
+    return tr("It is still on its way. More steps, or Tune, would help.")
+
+
+def rates_of(diagnosis: Diagnosis) -> str:
+    well, theory, measured = diagnosis
+    shown = "–" if measured is None else _rate(measured)
+    if not (well and theory):
+        return "" if measured is None else tr("rate: measured {measured}", measured=shown)
+    if well.exact:
+        return tr(
+            "rate: predicted {predicted}, measured {measured}",
+            predicted=_rate(theory.rate),
+            measured=shown,
+        )
+    return tr(
+        "rate: predicted {predicted} (local), measured {measured}",
+        predicted=_rate(theory.rate),
+        measured=shown,
+    )
+
+
+def _rate(value: float) -> str:
+    return f"{value:.{5 if abs(value - 1) < 0.002 else 3}f}" if value < 1000 else number(value, 3)

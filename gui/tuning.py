@@ -1,0 +1,112 @@
+"""Tuning one run or all of them, and the table of the race."""
+
+import math
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QDialog, QWidget
+
+from core.engines.choice import Engines
+from core.errors import UserError
+from core.experiments.outcome import ground_of
+from core.experiments.tuning import SEEDS, Tuned, tune
+from core.scene.model import Run, Scene
+from gui.files import tell
+from gui.state.session import Session
+from gui.state.worker import Worker
+from gui.text import number, tr
+from gui.views.tracks import run_title
+from gui.widgets.parts import column, label, text_table
+
+
+class Tuner(QObject):
+    busy_changed = Signal(bool)
+
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._session, self._parent = session, parent
+        self._worker = Worker(self)
+        self._worker.failed.connect(self._fail)
+        self.busy = False
+
+    def _set_busy(self, busy: bool) -> None:
+        self.busy = busy
+        self.busy_changed.emit(busy)
+
+    def tune_one(self, run: Run) -> None:
+        self._start([run], race=False)
+
+    def tune_all(self) -> None:
+        """While tuning, this calls it off."""
+        if self.busy:
+            self._worker.cancel()
+            self._set_busy(False)
+        elif runs := [run for run in self._session.scene.runs if not run.hidden]:
+            self._start(runs, race=True)
+
+    def _start(self, runs: list[Run], race: bool) -> None:
+        scene, choice = self._session.scene, self._session.laboratory.choice
+        self._set_busy(True)
+        self._worker.submit(
+            lambda control: [tune(scene, run, Engines(choice), control) for run in runs],
+            lambda results: self._finish(scene, runs, results, race),
+        )
+
+    def _fail(self, error: UserError) -> None:
+        self._set_busy(False)
+        tell(self._parent, error)
+
+    def _finish(self, before: Scene, runs: list[Run], results: list[Tuned], race: bool) -> None:
+        self._set_busy(False)
+        session, scene = self._session, self._session.scene
+        # What was edited meanwhile wins over what was tuned for the scene as it stood.
+        if ground_of(scene) != ground_of(before) or any(run not in scene.runs for run in runs):
+            return
+        tuned = {result.run.style: result.run for result in results}
+        for result in results:
+            session.laboratory.replay_on(result.run, result.engine)
+        session.document.edit(
+            replace(scene, runs=tuple(tuned.get(run.style, run) for run in scene.runs)), tr("Tune")
+        )
+        session.playback.seek(0)
+        if race:
+            RaceDialog(scene, results, self._parent).show()
+
+
+class RaceDialog(QDialog):
+    def __init__(self, scene: Scene, results: list[Tuned], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(tr("A fair race"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        ranked = sorted(
+            results,
+            key=lambda result: (math.inf if result.steps is None else result.steps, result.loss),
+        )
+        rows = [
+            [
+                run_title(scene, run),
+                ", ".join(
+                    f"{run.rule.accepted[key].symbol} = {number(run.settings[key])}"
+                    for key in ("lr", run.rule.momentum_key)
+                    if key
+                ),
+                "–" if steps is None else str(steps),
+                number(loss, 3) if math.isfinite(loss) else tr("diverged"),
+            ]
+            for run, loss, steps, _ in ranked
+        ]
+        self.table = text_table(
+            [tr("Run"), tr("Best settings"), tr("Steps to converge"), tr("Final loss")], rows
+        )
+        method = tr(
+            "Each run has its best settings for {steps} steps from this start. "
+            "A noisy run's loss is the mean over {seeds} seeds.",
+            steps=scene.steps,
+            seeds=SEEDS,
+        )
+        self.setLayout(
+            column(
+                self.table, label(method, "note", wrap=True), spacing=8, margins=(14, 12, 14, 12)
+            )
+        )
+        self.resize(580, 110 + 24 * min(len(rows), 14))

@@ -1,0 +1,1 @@
+"""The damping view: four plots of one run near its minimum."""

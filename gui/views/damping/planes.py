@@ -1,0 +1,132 @@
+"""The two plots in a plane: the roots in the unit circle, and the phase portrait."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from core.engines.job import Array
+from core.experiments.paths import Path
+from core.theory.diagnosis import phase_of, root_locus
+from gui.state.session import Session
+from gui.text import number, tr
+from gui.theme import faded, font
+from gui.views import marks
+from gui.views.damping.series import reach_of
+from gui.views.damping.study import Study
+from gui.views.geometry import Frame, at_edge, inside
+from gui.views.plot import Plot
+from gui.views.tracks import Track
+from gui.views.trail_plot import TrailPlot
+
+ROOM = 1.3  # around the unit circle
+
+
+def _paint_cross(painter: QPainter, frame: Frame, colour: str) -> QPointF:
+    origin, rect = marks.point(frame.to_pixels(np.zeros(2))), frame.rect
+    painter.setPen(QPen(QColor(colour), 1))
+    painter.drawLine(QPointF(rect.left(), origin.y()), QPointF(rect.right(), origin.y()))
+    painter.drawLine(QPointF(origin.x(), rect.top()), QPointF(origin.x(), rect.bottom()))
+    return origin
+
+
+def _as_points(roots: Array) -> Array:
+    return np.column_stack([roots.real.ravel(), roots.imag.ravel()])
+
+
+class RootPlot(Plot):
+    def __init__(self, session: Session) -> None:
+        self.study: Study | None = None
+        super().__init__(session, tr("Roots in the unit circle"))
+        self.box.setMouseEnabled(x=False, y=False)
+        self.box.setAspectLocked(True)
+        self.box.sigResized.connect(self._fit)
+
+    def _fit(self) -> None:
+        self.box.setRange(xRange=(-ROOM, ROOM), yRange=(-ROOM, ROOM), padding=0)
+
+    def present(self, study: Study | None) -> None:
+        self.study = study
+        self._fit()
+        self.invalidate()
+
+    def paint_still(self, painter: QPainter, frame: Frame) -> None:
+        theme, study = self.session.theme, self.study
+        origin = _paint_cross(painter, frame, theme.border)
+        radius = frame.to_pixels(np.array([1, 0]))[0] - origin.x()
+        painter.setPen(QPen(QColor(theme.contour), 1.2))
+        painter.setBrush(faded(theme.middle, 0.35))
+        painter.drawEllipse(origin, radius, radius)
+        if study is None:
+            return
+        self.paint_axis_names(painter, frame, "", study.caption(tr("roots")))
+        if not (study.well and study.theory):
+            self.paint_notes(painter, frame, study.notes(needs_theory=True))
+            return
+        locus = frame.to_pixels(_as_points(root_locus(study.run, study.well)))
+        marks.draw_dots(
+            painter,
+            locus[inside(locus, frame.rect)],
+            faded(theme.run_colour(study.run.style), 0.25),
+            0.9,
+        )
+        for direction, pair in enumerate(study.theory.roots):
+            track = study.track(direction, study.path.weights)
+            colour, pair = track.colour(theme), pair[: 2 if study.run.rule.momentum_key else 1]
+            pixels = frame.to_pixels(np.nan_to_num(_as_points(pair)))
+            for root, pixel in zip(pair, pixels, strict=True):
+                if not abs(root) < 1:
+                    painter.setPen(Qt.PenStyle.NoPen)
+                    painter.setBrush(faded(theme.alarm, 0.3))
+                    painter.drawEllipse(marks.point(pixel.clip(-1e4, 1e4)), 11, 11)
+                if inside(pixel, frame.rect):
+                    marks.draw_marker(
+                        painter,
+                        marks.point(pixel),
+                        track.style,
+                        theme,
+                        5,
+                        None if track.kind == "run" else colour,
+                    )
+                else:
+                    tip, angle = at_edge(pixel, frame.rect)
+                    marks.draw_arrowhead(painter, marks.point(tip), angle, colour, theme)
+            text = f"{track.title}: |z| = {number(abs(pair[0]), 3)}"
+            corner = frame.rect.bottomLeft() - QPointF(0, 10 + 16 * direction)
+            marks.draw_label(
+                painter,
+                marks.label_box(text, font(11), corner, frame.rect.adjusted(3, 0, 0, 0)),
+                text,
+                font(11),
+                colour,
+                theme,
+            )
+
+
+class PhasePlot(TrailPlot):
+    def __init__(self, session: Session) -> None:
+        self.study: Study | None = None
+        self.lines: list[Track] = []
+        super().__init__(session, tr("Phase portrait"))
+        self.box.setMouseEnabled(x=False, y=False)
+
+    def tracks(self) -> list[Track]:
+        return self.lines
+
+    def points_of(self, path: Path) -> Array:
+        return path.weights
+
+    def present(self, study: Study | None) -> None:
+        self.study, self.lines = study, []
+        if study and study.well:
+            phase = phase_of(study.path, study.well)
+            self.lines = [study.track(i, phase[:, i]) for i in range(phase.shape[1])]
+            across = 1.15 * reach_of(phase[..., 0], study.path)
+            upward = 1.15 * reach_of(phase[min(1, len(phase) - 1) :, :, 1], study.path)
+            self.box.setRange(xRange=(-across, across), yRange=(-upward, upward), padding=0)
+        self.retrace()
+        self.invalidate()
+
+    def paint_still(self, painter: QPainter, frame: Frame) -> None:
+        _paint_cross(painter, frame, self.session.theme.border)
+        self.paint_axis_names(painter, frame, tr("error"), tr("velocity"))
+        self.paint_notes(painter, frame, self.study.notes(needs_theory=False) if self.study else [])

@@ -1,0 +1,1 @@
+"""The map: a real run for every pair of values."""

@@ -1,0 +1,191 @@
+"""The map as a control: runs are points to drag, a hover previews a cell, and a click takes it."""
+
+import math
+from contextlib import suppress
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter
+
+from core.engines.choice import Engines
+from core.engines.job import Array, Control
+from core.errors import UserError
+from core.experiments.chart import value_in, with_values
+from core.experiments.paths import trace_path
+from core.numbers import rounded
+from core.scene.model import Run
+from gui.panels.verdict_words import verdict_in_words
+from gui.state.session import Session
+from gui.state.worker import Worker
+from gui.text import number, tr
+from gui.theme import font
+from gui.views import marks
+from gui.views.geometry import Frame, corners
+from gui.views.map import legend
+from gui.views.map.canvas import MapCanvas
+from gui.views.tracks import Track
+
+GRAB_RADIUS = 10
+
+
+class MapView(MapCanvas):
+    def __init__(self, session: Session) -> None:
+        self.readout = ""
+        self._dragged: tuple[int, object] | None = None  # a run's style, and the gesture
+        self._pressed_at = QPointF()
+        super().__init__(session)
+        self._previewing = Worker(self)
+        session.document.changed.connect(self._end_preview)
+
+    def points(self, frame: Frame) -> list[tuple[Run, Array]]:
+        """Each run that has a place here, and its pixel; at the edge if it lies outside."""
+        if self.subject is None:
+            return []
+        scene, found = self.subject.scene, []
+        for run in scene.runs:
+            values = [value_in(scene, run, name) for name in self.subject.names]
+            if run.rule.characteristic and not run.rule.momentum_key:  # GD is momentum at β = 0
+                values = [
+                    0 if name == "beta" else v
+                    for name, v in zip(self.subject.names, values, strict=True)
+                ]
+            if run is self.subject.run:
+                values = [value or 0 for value in values]
+            places = [
+                d.place(v)
+                for d, v in zip(self.subject.dimensions, values, strict=True)
+                if v is not None
+            ]
+            if len(places) == 2 and not run.hidden and not run.rule.on_host:
+                found.append((run, frame.to_pixels(np.array(places)).clip(*corners(frame.rect))))
+        return found
+
+    def paint_live(self, painter: QPainter, frame: Frame) -> None:
+        theme, rect = self.session.theme, frame.rect
+        self.paint_notes(painter, frame, self.notes(rect.width() > 480), lift=8)
+        painter.setClipping(False)
+        for run, pixel in self.points(frame):
+            # The cells are runs of one rule; an outline marks a run that they do not describe.
+            own = self.subject and run is self.subject.run
+            marks.draw_marker(
+                painter,
+                marks.point(pixel),
+                run.style,
+                theme,
+                6.5,
+                None if own else theme.run_colour(run.style),
+            )
+        if self.readout:
+            box = marks.label_box(
+                self.readout,
+                font(11),
+                rect.topRight(),
+                QRectF(self.viewport().rect()).adjusted(2, 6, -legend.WIDTH, 0),
+            )
+            marks.draw_label(painter, box, self.readout, font(11), QColor(theme.ink), theme)
+
+    def _run_under(self, pixel: QPointF) -> Run | None:
+        gaps = [(math.dist(at, (pixel.x(), pixel.y())), run) for run, at in self.points(self.frame)]
+        near = [pair for pair in gaps if pair[0] <= GRAB_RADIUS]
+        return min(near, key=lambda pair: pair[0])[1] if near else None
+
+    def _cell_under(self, pixel: QPointF) -> dict[str, float] | None:
+        if not (self.painted and self.is_fresh and self.frame.rect.contains(pixel)):
+            return None
+        cell = self.painted.chart.cell_at(self.frame.to_data(pixel))
+        return self.painted.chart.values_of(cell) if cell else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at, run = event.position(), self._run_under(event.position())
+        if run and event.button() == Qt.MouseButton.LeftButton:
+            self._dragged = run.style, object()
+        else:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._dragged:
+            self._drag_to(event.position(), *self._dragged)
+            return
+        super().mouseMoveEvent(event)
+        on_point = self._run_under(event.position()) is not None
+        self.viewport().setCursor(
+            Qt.CursorShape.SizeAllCursor if on_point else Qt.CursorShape.CrossCursor
+        )
+        values = None if on_point or event.buttons() else self._cell_under(event.position())
+        if values:
+            self._preview(values)
+        else:
+            self._end_preview()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._dragged:
+            self._dragged = None
+            return
+        super().mouseReleaseEvent(event)
+        clicked = (
+            event.button() == Qt.MouseButton.LeftButton
+            and (event.position() - self._pressed_at).manhattanLength() < 4
+        )
+        values = self._cell_under(event.position())
+        if clicked and values and self.subject and self.painted:
+            index = self.session.scene.runs.index(self.subject.run)
+            scene = with_values(self.session.scene, index, values)
+            self.session.laboratory.replay_on(scene.runs[index], self.painted.chart.engine)
+            self.session.document.edit(scene, tr("Pick a cell of the map"))
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self._end_preview()
+
+    def _drag_to(self, pixel: QPointF, style: int, gesture: object) -> None:
+        scene, frame = self.session.scene, self.frame
+        index = next((i for i, run in enumerate(scene.runs) if run.style == style), None)
+        if self.subject is None or index is None:
+            return
+        run, values = scene.runs[index], {}
+        places = np.clip(frame.to_data(pixel), *np.transpose(frame.window))
+        for dimension, place, (low, high) in zip(
+            self.subject.dimensions, places, frame.window, strict=True
+        ):
+            value, grain = float(dimension.value(place)), (high - low) / 300
+            digits = -math.floor(math.log10(grain))
+            value = (
+                rounded(value, min(max(digits, 3), 17))
+                if dimension.logarithmic
+                else round(value, digits)
+            )
+            if run is self.subject.run or value_in(scene, run, dimension.name) is not None:
+                values[dimension.name] = value
+        with suppress(UserError):  # a point stops at the edge of what its rule allows
+            self.session.document.edit(
+                with_values(scene, index, values), tr("Drag a run on the map"), gesture
+            )
+
+    def _preview(self, values: dict[str, float]) -> None:
+        assert self.subject and self.painted
+        subject, engine = self.subject, self.painted.chart.engine
+        index = subject.scene.runs.index(subject.run)
+        scene = with_values(subject.scene, index, values)
+        place = ", ".join(f"{d.symbol} = {number(values[d.name], 3)}" for d in subject.dimensions)
+
+        def trace(control: Control) -> Track:
+            return Track(
+                subject.run.style,
+                place,
+                trace_path(scene, scene.runs[index], Engines(engine), control),
+                "preview",
+            )
+
+        def show(track: Track) -> None:
+            self.readout = verdict_in_words(track.path)
+            self.session.set_preview(track)
+            self.redraw()
+
+        self._previewing.submit(trace, show, values)
+
+    def _end_preview(self) -> None:
+        self._previewing.cancel()
+        if self.readout:
+            self.readout = ""
+            self.session.set_preview(None)
+            self.redraw()

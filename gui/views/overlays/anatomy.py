@@ -1,0 +1,112 @@
+"""While paused: the next step as arrows, and its rule with the numbers in it."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtSvg import QSvgRenderer
+
+from core.experiments.anatomy import Anatomy
+from gui.text import tr
+from gui.theme import faded, font
+from gui.views import marks
+from gui.views.anatomy import TERM_TITLES, paused_step, rule_in_numbers, term_colour
+from gui.views.geometry import Frame, inside
+from gui.views.overlays.overlay import Overlay
+from gui.widgets.typeset import typeset_svg
+
+PAD = 6
+RUNG = 9  # pixels between the arrows of one weight, which would otherwise lie on each other
+
+
+class AnatomyOverlay(Overlay):
+    anatomy: Anatomy | None = None
+    typeset: tuple[tuple[str, ...], list[QSvgRenderer]] | None = None
+    latex: tuple[str, ...] = ()
+
+    def refresh(self, frame: Frame) -> None:
+        self.anatomy, theme = paused_step(self.session), self.session.theme
+        if self.anatomy is None:
+            self.worker.cancel()
+            return
+        self.latex = latex = rule_in_numbers(self.anatomy, theme)
+
+        def receive(sources: list[str]) -> None:
+            self.typeset = latex, [QSvgRenderer(source.encode()) for source in sources]
+            self.plot.redraw()
+
+        self.worker.submit(
+            lambda _: [typeset_svg(line, 15, theme.ink) for line in latex], receive, (latex, theme)
+        )
+
+    def paint_top(self, painter: QPainter, frame: Frame) -> None:
+        anatomy, theme = self.anatomy, self.session.theme
+        if anatomy is None:
+            return
+        lowest = frame.rect.bottom()
+        for index, (name, *ends) in enumerate(anatomy.arrows):
+            if self.plot.dimension == 1:
+                height = self.plot.height_at(anatomy.before)
+                tail, tip = frame.to_pixels(np.array([[end[0], height] for end in ends])) - (
+                    0,
+                    RUNG * (len(anatomy.arrows) - index) + 4,
+                )
+            else:
+                tail, tip = frame.to_pixels(np.array(ends))
+            if inside(tail, frame.rect.adjusted(-500, -500, 500, 500)):
+                marks.draw_arrow(
+                    painter,
+                    tail,
+                    tip,
+                    QColor(term_colour(name, theme)),
+                    theme,
+                    1.5 if name == "sum" else 2.8,
+                )
+                lowest = min(lowest, tail[1], tip[1])
+        self._paint_rule(painter, frame.rect, anatomy, lowest)
+
+    def _paint_rule(
+        self, painter: QPainter, rect: QRectF, anatomy: Anatomy, highest_arrow: float
+    ) -> None:
+        if self.typeset is None:
+            return
+        theme, (latex, lines) = self.session.theme, self.typeset
+        sizes = [line.viewBoxF().size() for line in lines]
+        scale = min(1, (rect.width() - 30 - 2 * PAD) / max(size.width() for size in sizes))
+        keys = [
+            (tr(TERM_TITLES[arrow.name]), term_colour(arrow.name, theme))
+            for arrow in anatomy.arrows
+        ]
+        if anatomy.magnification > 1:
+            keys.append((tr("drawn {times}× as long", times=anatomy.magnification), theme.muted))
+        width = min(
+            rect.width() - 30, max(290, scale * max(size.width() for size in sizes) + 2 * PAD)
+        )
+        places, x, y = [], 0.0, 0.0
+        for text, _ in keys:
+            box = marks.label_box(text, font(11), QPointF())
+            if x and x + box.width() > width - PAD:
+                x, y = 0, y + 14
+            places.append(box.translated(QPointF(x, y) - box.topLeft()))
+            x += box.width() + 2
+        height = scale * sum(size.height() for size in sizes) + (y + 16) * bool(keys) + 2 * PAD + 2
+        card = QRectF(QPointF(rect.left() + 24, rect.top() + 5), QSizeF(width, height))
+        if highest_arrow < card.bottom() + 6:
+            card.moveBottom(rect.bottom() - 5)
+            card.moveLeft(rect.left() + 5)
+        painter.setPen(QPen(QColor(theme.border), 1))
+        painter.setBrush(faded(theme.paper, 0.93))
+        painter.drawRoundedRect(card, 6, 6)
+        corner = card.topLeft() + QPointF(PAD, PAD)
+        painter.setOpacity(
+            1 if latex == self.latex else 0.25
+        )  # the last step's, until this one's is set
+        for line, size in zip(lines, sizes, strict=True):
+            line.render(painter, QRectF(corner, size * scale))
+            corner += QPointF(0, size.height() * scale + 2)
+        painter.setOpacity(1)
+        painter.setFont(font(11))
+        for (text, colour), place in zip(keys, places, strict=True):
+            painter.setPen(QColor(colour))
+            painter.drawText(
+                place.translated(corner - QPointF(4, 0)), Qt.AlignmentFlag.AlignCenter, text
+            )
