@@ -1,9 +1,9 @@
-"""python -m benchmarks [name ...]. Only `window` needs Qt."""
+"""python -m benchmarks [name ...]. Only `window` and `maps` need Qt."""
 
 import subprocess
 import sys
 
-NAMES = ("sweeps", "window")
+NAMES = ("sweeps", "clouds", "tables", "window", "maps")
 
 for name in sys.argv[1:] or NAMES:
     if name not in NAMES:

@@ -9,7 +9,7 @@ from core.experiments.paths import Path
 from core.optimizers.rule import Term
 from core.scene.model import Run
 
-LEGIBLE = 0.14  # of the view: shorter arrows are magnified
+LEGIBLE = 0.09  # of the view: shorter arrows are magnified
 MAGNIFICATIONS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
 _ORDER = ("carried", "gradient", "correction", "step", "scaling", "decay")
 

@@ -146,8 +146,6 @@ class LandscapePlot(TrailPlot):
             overlay.refresh(frame)
             overlay.paint_under(painter, frame)
         super().paint_live(painter, frame)
-        for overlay in self.overlays:
-            overlay.paint_top(painter, frame)
         notes = [note for overlay in self.overlays for note in overlay.notes()]
         if not self._detail.final:
             notes.append(tr("Refining the surface…"))
@@ -156,6 +154,8 @@ class LandscapePlot(TrailPlot):
                 tr("Summed at {count} points a side, and interpolated.", count=self._detail.points)
             )
         self.paint_notes(painter, frame, notes)
+        for overlay in self.overlays:
+            overlay.paint_top(painter, frame)
 
     def paint_under_heads(self, painter: QPainter, frame: Frame) -> None:
         theme = self.session.theme

@@ -29,6 +29,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     """Subclasses paint in pixels: `paint_still` when invalidated, `paint_live` on every frame."""
 
     def __init__(self, session: Session, name: str) -> None:
+        self.notes_height = 0.0
         self._still: QImage | None = None
         self._still_frame: Frame | None = None
         axes = {side: Axis(side) for side in ("left", "bottom")}
@@ -99,6 +100,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self, painter: QPainter, frame: Frame, notes: list[str], lift: float = 0
     ) -> None:
         """Small print in the bottom left corner."""
+        self.notes_height = 0.0
         if notes:
             theme, text, room = (
                 self.session.theme,
@@ -114,6 +116,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
                 painter, box.adjusted(-4, -1, 4, 1), "", font(11), QColor(theme.muted), theme
             )
             painter.drawText(room, flags, text)
+            self.notes_height = box.height() + 4
 
     def reframe(self, frame: Frame) -> None:
         """Called before painting when the size, the range or the pixel ratio has changed."""

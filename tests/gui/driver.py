@@ -102,10 +102,21 @@ class Driver:
         QTest.keySequence(self.window.windowHandle(), keys)
         self.settle()
 
-    def choose(self, menu, text):
+    def choose(self, menu, *texts):
+        """Clicks through a menu and its submenus."""
         menu.popup(QPoint(50, 50))
-        (action,) = (a for a in menu.actions() if a.text().replace("&", "").startswith(text))
-        self.click(menu, menu.actionGeometry(action).center().toTuple())
+        for text in texts:
+            action = next(a for a in menu.actions() if a.text().replace("&", "").startswith(text))
+            submenu = action.menu()
+            self.click(menu, menu.actionGeometry(action).center().toTuple())
+            menu = submenu
+
+    def more(self, card, *texts):
+        QTest.mouseClick(self.cards[card].more, LEFT)
+        self.choose(QApplication.activePopupWidget(), *texts)
+
+    def tools(self, name):
+        return self.window.views.panels[name].tools
 
     def picture(self, widget=None):
         """What is on the screen, the native GL window included."""

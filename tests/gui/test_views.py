@@ -42,6 +42,7 @@ def test_the_contour_view_has_equal_scale_and_marks_the_minimum(app):
     origin, corner = frame.to_pixels(np.array([[0, 0], [1, 1]]))
     assert corner[0] - origin[0] == pytest.approx(origin[1] - corner[1], rel=1e-3)
     app.press("F")
+    app.session.document.look(overlays=())
     x, y = origin.astype(int)
     assert app.picture(app.plane)[y - 1 : y + 2, x - 1 : x + 2].sum(-1).min() < 330
 

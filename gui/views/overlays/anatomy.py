@@ -91,7 +91,7 @@ class AnatomyOverlay(Overlay):
         height = scale * sum(size.height() for size in sizes) + (y + 16) * bool(keys) + 2 * PAD + 2
         card = QRectF(QPointF(rect.left() + 24, rect.top() + 5), QSizeF(width, height))
         if highest_arrow < card.bottom() + 6:
-            card.moveBottom(rect.bottom() - 5)
+            card.moveBottom(rect.bottom() - 5 - self.plot.notes_height)
             card.moveLeft(rect.left() + 5)
         painter.setPen(QPen(QColor(theme.border), 1))
         painter.setBrush(faded(theme.paper, 0.93))

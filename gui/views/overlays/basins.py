@@ -17,16 +17,18 @@ from gui.views.geometry import Frame
 from gui.views.overlays.overlay import Overlay
 from gui.views.tracks import run_title
 
-GOLDEN_TURN = 0.381966  # of the hue circle: neighbours in any order differ clearly
+GOLDEN_TURN = 0.381966  # spreads any number of hues; the reds are left to divergence
 
 
 def _words(labels: Array, slowness: Array, theme: Theme) -> Array:
-    hues = [(0.56 + GOLDEN_TURN * n) % 1 for n in range(int(labels.max(initial=0)) + 1)]
-    colours = [QColor.fromHslF(hue, 0.42, 0.56) for hue in hues] + [
+    hues = [
+        0.1 + 0.7 * ((0.66 + GOLDEN_TURN * n) % 1) for n in range(int(labels.max(initial=0)) + 1)
+    ]
+    colours = [QColor.fromHslF(hue, 0.36, 0.58) for hue in hues] + [
         QColor(theme.map.diverged),
         QColor(theme.paper),
     ]
-    opacities = np.linspace(0.72, 0.2, 32)
+    opacities = np.linspace(0.66, 0.2, 32)
     table = np.array([marks.tint(colour, opacities) for colour in colours])
     table[LOST], table[NOWHERE] = marks.tint(colours[LOST], np.array(0.9)), 0
     return np.asarray(table[labels, (slowness * 31).astype(int)])

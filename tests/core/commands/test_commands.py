@@ -1,12 +1,15 @@
 import csv
 import json
+import signal
 import subprocess
 import sys
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from core import VERSION
+from core.experiments.colouring import LIGHT_MAP
 from core.gallery import GALLERY
 from core.optimizers import RULES
 from tests.support import ROOT
@@ -174,3 +177,34 @@ def test_a_table_is_fitted_and_travels_in_the_scene(cli, tmp_path):
     table.unlink()
     final = strict_json(cli("run t.descent --json")[1])["runs"][0]["final"]
     assert final == pytest.approx(np.polyfit([1, 2, 4], [3.5, 4.5, 9], 1)[::-1])
+
+
+def test_sweep_draws_a_labelled_picture_but_not_over_someone_elses(cli, tmp_path):
+    line = "sweep --loss x^2/2 --optimizer gd --vary lr=0.5:4:8 -o"
+    assert cli(f"{line} a.npz")[0] == cli(f"{line} a.npz")[0] == cli(f"{line} b.png")[0] == 0
+    picture = np.array(Image.open("a.png"))
+    assert picture[200, 850].tobytes().hex() == LIGHT_MAP.diverged[1:]
+    assert (picture[390:440, 100:900].sum(-1) < 400).sum() > 100  # the axis's labels
+    (tmp_path / "c.png").write_text("a photograph")
+    assert "left as it is" in cli(f"{line} c.npz")[2]
+    assert (tmp_path / "c.png").read_text() == "a photograph"
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        "a.npz",
+        "a.png",
+        "b.png",
+        "c.npz",
+        "c.png",
+    ]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_a_long_sweep_shows_progress_and_stops_cleanly(tmp_path):
+    words = "sweep --loss sin(x)+sin(y) --optimizer momentum:beta=1 --steps 90000 --vary x=0:1:999 --vary y=0:1:999 --engine native -o m.npz"
+    with subprocess.Popen(
+        [sys.executable, ROOT / "main.py", *words.split()], cwd=tmp_path, stderr=subprocess.PIPE
+    ) as process:
+        assert b"%" in process.stderr.read(20)
+        process.send_signal(signal.SIGINT)
+        assert b"Traceback" not in process.stderr.read()
+    assert process.returncode == 130
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,54 @@
+"""In the playing window: from moving the start to the first coarse map, and to the full one."""
+
+import statistics
+import sys
+import time
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.window import close, opened, wait
+from core.gallery import GALLERY
+from core.scene.defaults import gallery_scene
+from core.scene.edits import with_new_run, with_view
+from gui.app import configure
+
+
+def time_map(name):
+    scene = gallery_scene(GALLERY[name])
+    scene = with_new_run(scene, "momentum") if scene.data else scene
+    window, _ = opened(with_view(scene, panels=(*scene.view.panels, "map")), (1920, 1080))
+    view, document = window.views.panels["map"].view, window.session.document
+
+    def move(times):
+        began = time.perf_counter()
+        document.edit(
+            replace(document.scene, start=(scene.start[0] + began % 0.1, scene.start[1])),
+            "drag",
+            "drag",
+        )
+        for reached, waited in zip(
+            (lambda: view.is_fresh, lambda: view.painted.chart.side == 512), times, strict=False
+        ):
+            while not reached():
+                wait(0.001)
+            waited.append(1e3 * (time.perf_counter() - began))
+
+    move(([], []))
+    coarse, full = [], []
+    for _ in range(3):
+        for _ in range(10):  # a drag, which then comes to rest
+            move((coarse,))
+        move(([], full))
+    print(
+        f"{name:11} {scene.steps:5} steps: coarse after {statistics.median(coarse):.0f} ms, "
+        f"512x512 after {statistics.median(full):.0f} ms"
+    )
+    close(window)
+
+
+if __name__ == "__main__":
+    application = QApplication(sys.argv)
+    configure(application)
+    for name in ("rosenbrock", "two-wells", "line"):
+        time_map(name)

@@ -1,0 +1,156 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from core.engines.job import Control
+from core.experiments.minibatch import rows_at
+from core.gallery import GALLERY
+from core.optimizers import RULES
+from core.scene.defaults import gallery_scene
+from core.scene.edits import with_view
+from gui.panels.table_dialog import TableDialog
+from tests.gui.driver import LEFT, PLAIN
+from tests.support import scene_of
+
+LINE = with_view(gallery_scene(GALLERY["line"]), overlays=())
+TABLE = "Children\n\nname;age;الطول\nAda;2;86,5\nBo;5;109\nCy;9;133,25\nDi;14;163\n"
+
+
+def test_the_fit_view_shows_the_model_and_the_minibatch(launch):
+    app = launch(LINE)
+    app.playback.seek(7)
+    app.settle()
+    view, (x, y) = app.view("fit"), app.scene.landscape.columns
+    a, b = app.outcome.paths[0].weights[7]
+    assert app.has_ink_near(view, 0, view.frame.to_pixels(np.array([-4, b - 4 * a])), 3)
+    for row in rows_at(app.scene, app.scene.runs[1], 7, Control()):
+        assert app.has_ink_near(view, 1, view.frame.to_pixels(np.array([x[row], y[row]])), 3)
+
+
+def test_the_data_and_batch_sliders(launch):
+    app = launch(LINE)
+    sliders = app.window.sidebar.landscape.data.sliders
+    app.slide(app.cards[1].sliders["batch"], 100)
+    app.type(sliders["rows"].field, "30")
+    app.slide(sliders["scale"], 1)
+    app.more(1, "Shuffled")
+    assert app.scene.runs[1].settings["batch"] == 30
+    assert app.plane.landscape.data.scale == pytest.approx(1, abs=0.05)
+    assert app.outcome.paths[1].verdict.label != "noise-floor"  # all rows, once each, is GD
+
+
+def test_the_minibatch_overlay_and_the_rows_axis(launch):
+    app = launch(LINE)
+    before = len(app.ink(app.plane, 1))
+    app.choose(app.tools("contour")[0].menu(), "The minibatch")
+    assert len(app.ink(app.plane, 1)) > before + 30
+    app.choose(app.tools("loss")[0].menu(), "against rows")
+    ends = [app.view("loss").points_of(path)[-1, 0] for path in app.outcome.paths]
+    assert ends == pytest.approx(np.log10([20_001, 801]))
+
+
+def test_a_pasted_table_is_previewed_and_fitted(app):
+    QApplication.clipboard().setText(TABLE)
+    app.press("Ctrl+V")
+    dialog = app.window.findChild(TableDialog)
+    assert (dialog.preview.item(2, 2).text(), dialog.target.currentText()) == ("133,25", "الطول")
+    dialog.loss.setCurrentIndex(2)
+    assert "between 0 and 1" in dialog.message.text()
+    dialog.loss.setCurrentIndex(0)
+    app.click(dialog.fit)
+    x, y = app.view("fit").scatter.points().T
+    assert app.outcome.paths[0].losses[-1] == pytest.approx(
+        np.var(y - np.polyval(np.polyfit(x, y, 1), x)) / 2
+    )
+    assert app.scene.runs[1].settings.keys() == {"lr", "batch"}
+
+
+def test_a_dropped_table_with_a_bad_cell_says_where(app, tmp_path):
+    (tmp_path / "t.csv").write_text(TABLE.replace("109", "?"), encoding="utf-8")
+    content, before = QMimeData(), app.scene
+    content.setUrls([QUrl.fromLocalFile(tmp_path / "t.csv")])
+    for kind, at in ((QDragEnterEvent, QPoint(600, 200)), (QDropEvent, QPointF(600, 200))):
+        QApplication.sendEvent(app.window, kind(at, Qt.DropAction.CopyAction, content, LEFT, PLAIN))
+    app.settle()
+    dialog = app.window.findChild(TableDialog)
+    assert "row 5, column “الطول”: “?”" in dialog.message.text()
+    assert not dialog.fit.isEnabled()
+    dialog.reject()
+    assert app.scene == before
+
+
+def test_pasting_prose_is_explained(app):
+    QApplication.clipboard().setText("hello")
+    app.press("Ctrl+V")
+    box = app.window.findChild(QMessageBox)
+    assert "no row of numbers" in box.text()
+    box.accept()
+
+
+def test_a_large_table_refines_in_stages(launch):
+    app, seen = launch(LINE), []
+    app.plane.sampling._produced.connect(lambda boxed: seen.append(boxed[0].detail))
+    app.type(app.window.sidebar.landscape.data.sliders["rows"].field, "200,000")
+    assert [detail.points for detail in seen] == [9, 17, 33, 65, 129]
+    assert seen[-1].final
+
+
+@pytest.mark.parametrize("loss", ["(x^2 + y^2)/2", "x^2/2"])
+def test_a_cloud_fills_its_predicted_floor(loss, launch):
+    scene = scene_of(loss, (2, 1)[: 1 + ("y" in loss)], "sgd:lr=0.3,noise=1", 50)
+    app = launch(scene)
+    plain = app.picture(app.view("loss"))
+    app.click(app.window.views.chips["cloud"])
+    app.press("End")
+    plot, cloud = app.view("cloud").currentWidget(), app.session.clouds.cloud
+    x, y = plot.frame.to_pixels(np.array([0.3, 0.1])).astype(int)
+    red, green, _ = app.picture(plot)[y, x]
+    assert green > red + 40
+    assert (cloud.particles, cloud.spreads[-1][0, 0]) == (20_000, pytest.approx(0.3 / 1.7))
+    assert (abs(app.picture(app.view("loss")) - plain).sum(-1) > 20).mean() > 0.1  # the band
+
+
+def test_a_cloud_of_an_exact_run_says_why_there_is_none(launch):
+    app = launch(with_view(scene_of("x^2 + y^2", (1, 1), "lbfgs"), panels=("cloud", "map")))
+    assert "single path" in app.view("cloud").currentWidget().overlays[0].notes()[0]
+    assert "single path" in app.view("map").notes(True)[0]
+
+
+def test_steering_changes_only_what_lies_ahead(app):
+    before, slider = app.outcome.paths[1], app.cards[1].sliders["lr"]
+    app.click(app.window.transport.steer)
+    app.playback.seek(100)
+    app.slide(slider, 0.002)
+    after = app.outcome.paths[1]
+    np.testing.assert_array_equal(after.weights[:101], before.weights[:101])
+    assert (
+        np.diff(after.weights[101:], axis=0).std() < np.diff(before.weights[101:], axis=0).std() / 5
+    )
+    app.playback.seek(50)
+    assert slider.value == 0.025
+    app.click(app.cards[1].schedules["lr"].clear)
+    np.testing.assert_array_equal(app.outcome.paths[1].weights, before.weights)
+
+
+def test_schedules_and_averaging_from_the_card(app):
+    app.more(1, "Schedule of γ", "Cosine")
+    row = app.cards[1].schedules["lr"]
+    assert row.plot.values[[0, -1]] == pytest.approx([0.025, 0], abs=1e-5)
+    app.type(row.field, "1/k")
+    assert "k = 0" in row.message.text()
+    app.type(row.field, "0.99^k")
+    app.more(1, "Average")
+    assert app.scene.runs[1].schedule == "0.99^k"
+    assert app.plane.tracks()[-1].title == "SGD, averaged"
+
+
+def test_every_optimizer_can_be_added_and_taken_apart(launch):
+    app = launch(scene_of("x^2 + 5y^2", (1, 1), "gd", 100))
+    app.playback.seek(1)
+    for rule in RULES.values():
+        app.choose(app.window.sidebar.add_button.menu(), rule.title)
+        assert app.outcome.paths[-1].losses[-1] < 0.9 * app.outcome.paths[-1].losses[0]
+        app.click(app.cards[0].remove)
+        assert app.plane.overlays[0].typeset[0] == app.plane.overlays[0].latex
