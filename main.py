@@ -8,6 +8,8 @@ from importlib import import_module
 from core.commands.arguments import read_arguments
 from core.errors import UserError
 
+_WITH_QT = {"window": "gui.app", "render": "gui.export.render"}
+
 
 def main(words: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
@@ -15,8 +17,9 @@ def main(words: list[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         options = read_arguments(sys.argv[1:] if words is None else words)
-        window = options.command == "window"
-        import_module("gui.app" if window else f"core.commands.{options.command}").main(options)
+        import_module(_WITH_QT.get(options.command, f"core.commands.{options.command}")).main(
+            options
+        )
         if sys.stdout:
             sys.stdout.flush()
     except UserError as error:

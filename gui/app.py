@@ -4,15 +4,17 @@ import signal
 import sys
 from argparse import Namespace
 
+from PySide6.QtCore import QSettings
 from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
-from core.commands.options import scene_from
+from core.commands.options import lesson_from, scene_from
 from core.engines.choice import require_engine
 from core.scene.defaults import framed
-from core.scene.edits import with_view
+from gui.language import LANGUAGES, set_language, system_language
 from gui.opengl import require_display, surface_format
 from gui.theme import font
+from gui.views.catalogue import require_view
 from gui.window import Window
 
 
@@ -23,19 +25,32 @@ def configure(application: QApplication) -> None:
     application.setFont(font())
 
 
+def start_application() -> None:
+    if sys.platform == "darwin":  # macOS takes a core profile only as the default
+        QSurfaceFormat.setDefaultFormat(surface_format())
+    if QApplication.instance() is None:
+        configure(QApplication(sys.argv[:1]))
+
+
 def main(options: Namespace) -> None:
-    scene = framed(scene_from(options))
+    lesson = lesson_from(options)
+    scene = lesson.slides[0].scene if lesson else framed(scene_from(options))
     if options.view:
-        scene = with_view(scene, enlarged=options.view)
+        require_view(options.view, scene)
     if options.engine != "auto":
         require_engine(options.engine)
     require_display()
-    if sys.platform == "darwin":  # macOS takes a core profile only as the default
-        QSurfaceFormat.setDefaultFormat(surface_format())
-    application = QApplication(sys.argv[:1])
-    configure(application)
-    window = Window(scene, options.scene, options.engine)
+    start_application()
+    saved = str(QSettings().value("language", ""))
+    set_language(options.lang or (saved if saved in LANGUAGES else system_language()))
+    window = Window(scene, None if lesson else options.scene, options.engine)
     window.show()
     window.session.playback.set_playing(True)
+    if lesson:
+        window.session.course.follow(lesson, options.lesson or "", options.scene)
+    if options.view:
+        window.session.document.look(enlarged=options.view)
+    if options.present:
+        window.presenter.toggle()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's event loop would never see Ctrl-C
-    application.exec()
+    QApplication.exec()

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from functools import cache
 
 from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext, QSurfaceFormat
 
@@ -17,19 +18,26 @@ def surface_format() -> QSurfaceFormat:
     return wanted
 
 
+def has_display() -> bool:
+    names = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    return sys.platform != "linux" or any(map(os.environ.get, names))
+
+
 def require_display() -> None:
     """Qt would abort the process instead."""
-    names = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    if sys.platform == "linux" and not any(map(os.environ.get, names)):
+    if not has_display():
         raise UserError("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set")
 
 
+@cache
 def describe_opengl() -> str:
     """The version and the renderer. Raises if they will not do."""
     context, surface = QOpenGLContext(), QOffscreenSurface()
     context.setFormat(surface_format())
     surface.setFormat(surface_format())
-    if not context.create():
+    # Asked for a context without a display, Qt would print a warning of its own.
+    headless = QGuiApplication.platformName() == "offscreen" and not os.environ.get("DISPLAY")
+    if headless or not context.create():
         raise UserError("this display offers no OpenGL")
     surface.create()
     version = context.format().majorVersion(), context.format().minorVersion()

@@ -1,6 +1,7 @@
 """Translation, and numbers as the window shows them."""
 
 import math
+import string
 
 from PySide6.QtCore import QCoreApplication
 
@@ -10,19 +11,32 @@ CONTEXT = "DescentLab"
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
+class _Isolating(string.Formatter):
+    """Keeps each field's own direction, or −0.5 would read 0.5− inside Arabic."""
+
+    def format_field(self, value: object, format_spec: str) -> str:
+        return f"\u2068{format(value, format_spec)}\u2069"
+
+
 def tr(text: str, /, **fields: object) -> str:
     translated = QCoreApplication.translate(CONTEXT, text)
-    return translated.format(**fields) if fields else translated
+    if translated == text:
+        return text.format(**fields) if fields else text
+    return _Isolating().format(translated, **fields) if fields else translated
 
 
 def explain(error: Exception) -> str:
-    if not isinstance(error, UserError):
-        return str(error)
-    fields = {k: explain(v) if isinstance(v, Exception) else v for k, v in error.fields.items()}
-    message = tr(error.template, **fields)
-    if isinstance(error, FormulaError):
-        return tr("Position {position}: {message}", position=error.position + 1, message=message)
+    message = str(_message(error))
     return message[:1].upper() + message[1:]
+
+
+def _message(error: object) -> object:
+    if not isinstance(error, UserError):
+        return error
+    message = tr(error.template, **{name: _message(value) for name, value in error.fields.items()})
+    if isinstance(error, FormulaError):
+        return tr("position {position}: {message}", position=error.position + 1, message=message)
+    return message
 
 
 def number(value: float, digits: int = 4) -> str:

@@ -1,6 +1,6 @@
 """Colours and type. The landscape is quiet, and the runs are the only strong colours."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from importlib.resources import files
 from string import Template
@@ -86,7 +86,19 @@ DARK = Theme(
     terms=("#c4a2ff", "#ffd166", "#ff7eb6", "#b5d96b"),
     map=DARK_MAP,
 )
-THEMES = {"light": LIGHT, "dark": DARK}
+# Projectors wash out greys and thin colour.
+PROJECTOR = replace(
+    LIGHT,
+    window="#ffffff",
+    border="#c3c8d0",
+    ink="#000000",
+    muted="#2b323c",
+    contour="#24405a",
+    low="#9db6c8",
+    middle="#d3dfe8",
+    high="#ffffff",
+)
+THEMES = {"light": LIGHT, "dark": DARK, "projector": PROJECTOR}
 
 
 def faded(colour: QColor | str, opacity: float) -> QColor:
@@ -103,7 +115,7 @@ def _family() -> str:
 
 
 def font(pixels: int = 13, *, strong: bool = False) -> QFont:
-    result = QFont(_family())
+    result = QFont([_family(), "Noto Sans Arabic"])
     result.setPixelSize(pixels)
     result.setWeight(QFont.Weight.DemiBold if strong else QFont.Weight.Normal)
     result.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)

@@ -5,12 +5,14 @@ from pathlib import Path
 from msgspec.structs import replace
 from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenuBar, QWidget
 
 from core.region import Region
 from core.scene.defaults import home_of
 from core.scene.model import Camera, Scene
+from gui.export.dialog import Exports
 from gui.files import Files
+from gui.language import set_language
 from gui.menus import build_menus
 from gui.panels.sidebar import Sidebar
 from gui.panels.status import Status
@@ -19,62 +21,112 @@ from gui.panels.view_area import GAP, ViewArea
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.tables import Tables
+from gui.teaching.editor import LessonEditor
+from gui.teaching.lectern import Lectern
+from gui.teaching.presenting import Presenter
+from gui.teaching.slide_bar import SlideBar
 from gui.text import tr
-from gui.theme import THEMES
-from gui.views.surface.host import SurfaceHost
+from gui.theme import PROJECTOR, THEMES
 from gui.widgets.icons import IconButton
-from gui.widgets.parts import column, row
+from gui.widgets.parts import column, discard, row
 
 
 class Window(QMainWindow):
     def __init__(self, scene: Scene, path: Path | None = None, engine: str = "auto") -> None:
         super().__init__()
         self.session = session = Session(scene, path, engine, self)
+        self.presenter = Presenter(self)
         self.theme_name = str(QSettings().value("theme", "system"))
         self._apply_theme()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         self._homing = Worker(self)
         self.files = Files(session, self)
+        self.setAcceptDrops(True)
+        self._build()
+        session.document.history.indexChanged.connect(self._follow_document)
+        session.document.changed.connect(self._follow_document)
+        session.course.changed.connect(self._arrange)
+        self.presenter.changed.connect(self._apply_theme)
+        self.presenter.changed.connect(self._arrange)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 960)))
+
+    def _build(self) -> None:
+        """All that has words in it, so that another language is one rebuild away."""
+        session = self.session
+        self._content = content = QWidget()
         self.sidebar, self.views = Sidebar(session), ViewArea(session)
         self.transport, self.status = Transport(session), Status(session.laboratory)
-        content = QWidget()
-        stage = column(self.views, column(self.transport, self.status, spacing=0), spacing=GAP)
+        self.slide_bar, self.lectern = SlideBar(session), Lectern(session)
+        self.editor = LessonEditor(session, self.files.save_lesson)
+        stage = column(
+            self.views, self.slide_bar, column(self.transport, self.status, spacing=0), spacing=GAP
+        )
         stage.setStretch(0, 1)
-        content.setLayout(row(self.sidebar, stage, spacing=GAP, margins=(GAP, 2, GAP, 0)))
+        content.setLayout(
+            row(
+                self.sidebar,
+                stage,
+                self.editor,
+                self.lectern,
+                spacing=GAP,
+                margins=(GAP, 2, GAP, 0),
+            )
+        )
         content.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setCentralWidget(content)
-        self.tables = Tables(session, self.files, self.status, self)
+        self.tables = Tables(session, self.files, self.status, content)
+        self.exports = Exports(session, self.status, content)
         self.sidebar.landscape.data.columns_wanted.connect(self.tables.choose_columns)
-        self.setAcceptDrops(True)
-        self.commands, menus = build_menus(self)
-        self.status.engine.setMenu(menus[-1])
-        self._add_corner()
-        history = session.document.history
-        for name, signal in (("undo", history.canUndoChanged), ("redo", history.canRedoChanged)):
-            self.commands[name].setEnabled(False)
-            signal.connect(self.commands[name].setEnabled)
-        history.cleanChanged.connect(self._retitle)
-        session.document.changed.connect(self._retitle)
-        self._retitle()
-        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 960)))
-        content.setFocus()
+        self.slide_bar.everything.clicked.connect(self._arrange)
+        self.slide_bar.leave.clicked.connect(self.files.leave_lesson)
 
-    def _add_corner(self) -> None:
+        self.setMenuBar(QMenuBar(nativeMenuBar=False))
+        self.commands, self.menus = build_menus(self)
+        self.status.engine.setMenu(self.menus[-1])
         home = IconButton("home", tr("Reset zoom and camera"))
         home.clicked.connect(self.reset_view)
         self._corner = QWidget()
         self._corner.setLayout(
-            row(*self.views.chips.values(), home, spacing=3, margins=(0, 3, GAP, 1))
+            row(*self.views.chips.values(), home, spacing=3, margins=(GAP, 3, GAP, 1))
         )
-        self.menuBar().setNativeMenuBar(False)
         self.menuBar().setCornerWidget(self._corner)
+        self._arrange()
+        self._follow_document()
+        content.setFocus()
 
-    def _retitle(self) -> None:
-        document = self.session.document
-        name = tr("Descent Lab")
+    def _arrange(self) -> None:
+        course, presenting = self.session.course, self.presenter.audience is not None
+        following = course.lesson is not None
+        self._content.setHidden(presenting and not self.presenter.two_displays)
+        self.sidebar.setVisible(
+            not following or course.editing or self.slide_bar.everything.isChecked()
+        )
+        self.slide_bar.setVisible(following)
+        self.editor.setVisible(course.editing and not presenting)
+        self.lectern.setVisible(following and presenting)
+        self.lectern.refresh()
+        for name in ("next", "previous", "leave"):
+            self.commands[name].setEnabled(following)
+
+    def _follow_document(self) -> None:
+        document, name = self.session.document, tr("Descent Lab")
+        self.commands["undo"].setEnabled(document.history.canUndo())
+        self.commands["redo"].setEnabled(document.history.canRedo())
         self.setWindowTitle(f"{document.path.name}[*] – {name}" if document.path else name)
         if document.path:
             self.setWindowModified(not document.history.isClean())
+
+    def choose_language(self, name: str) -> None:
+        if self.presenter.audience:
+            self.presenter.toggle()
+        QSettings().setValue("language", name)
+        self.views.release()
+        self.takeCentralWidget()
+        discard(self._content)
+        for action in self.commands.values():
+            action.setShortcuts([])
+        set_language(name)
+        self._build()
 
     def choose_theme(self, name: str) -> None:
         self.theme_name = name
@@ -84,6 +136,7 @@ class Window(QMainWindow):
     def _apply_theme(self) -> None:
         dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         theme = THEMES.get(self.theme_name, THEMES["dark" if dark else "light"])
+        theme = PROJECTOR if self.presenter.audience else theme
         QApplication.setPalette(theme.palette())
         self.setPalette(theme.palette())
         self.setStyleSheet(theme.style_sheet())
@@ -113,13 +166,14 @@ class Window(QMainWindow):
         self.tables.receive(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.files.may_discard():
+        if not (self._content.isEnabled() and self.files.may_discard()):
             event.ignore()
             return
+        if self.presenter.audience:
+            self.presenter.toggle()
         self.session.playback.set_playing(False)
+        self.session.course.animator.stop()
         self.session.document.history.blockSignals(True)
+        self.views.release()
         for worker in self.findChildren(Worker):
             worker.close()
-        for host in self.findChildren(SurfaceHost):
-            if host.view:
-                host.view.release()

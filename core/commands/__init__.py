@@ -1,1 +1,1 @@
-"""The command line. Only `window` and `doctor` lead to Qt, and both do so from outside."""
+"""The command line. The window and `render` need Qt, so they live in gui."""

@@ -12,11 +12,12 @@ COMMANDS = {
     "run": "print each run's path as CSV, and its verdict",
     "sweep": "run a grid of hyperparameters or starts",
     "cloud": "run many copies of a noisy run",
+    "render": "draw a scene or a lesson as a picture, a handout or a film",
     "save": "write a scene file",
-    "list": "name the landscapes or the optimizers",
+    "list": "name the landscapes, the optimizers or the lessons",
     "doctor": "check the engines, the GPU and OpenGL",
 }
-VIEWS = ("contour", "surface", "loss", "map", "damping", "cloud", "fit")
+VIEWS = ("contour", "surface", "loss", "map", "damping", "cloud", "fit", "gradients")
 # Their values may begin with a minus sign, which argparse would take for an option.
 _SIGNED = ("--loss", "--start", "--steps", "--seed")
 
@@ -44,11 +45,17 @@ def _parser(command: str) -> _Parser:
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
         parser.add_argument("--version", action="version", version=f"descent-lab {VERSION}")
-        parser.add_argument("--view", choices=VIEWS, help="let one view fill the window")
+        parser.add_argument("--present", action="store_true", help="start in full screen")
     else:
         parser = _Parser(prog=f"descent-lab {command}", description=COMMANDS[command])
+    if command in ("window", "render"):
+        parser.add_argument("--lesson", metavar="NAME", help="see: descent-lab list lessons")
+        parser.add_argument("--view", choices=VIEWS, help="that view alone")
+        parser.add_argument("--lang", choices=("en", "ar"))
+    if command == "render":
+        parser.add_argument("--size", default="1280x720", metavar="WxH")
     if command == "list":
-        parser.add_argument("kind", choices=("landscapes", "optimizers"))
+        parser.add_argument("kind", choices=("landscapes", "optimizers", "lessons"))
     elif command != "doctor":
         _add_scene_options(parser)
     if command == "run":
@@ -63,7 +70,7 @@ def _parser(command: str) -> _Parser:
         )
     if command == "cloud":
         parser.add_argument("--particles", required=True, metavar="N", help="up to 1,000,000")
-    if command in ("sweep", "cloud", "save"):
+    if command in ("sweep", "cloud", "render", "save"):
         parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
     return parser
 

@@ -3,13 +3,16 @@
 from argparse import Namespace
 
 from core.gallery import GALLERY
+from core.lessons.library import NAMES, shipped
 from core.optimizers import RULES
 
 
 def main(options: Namespace) -> None:
     if options.kind == "landscapes":
         rows = {name: f"{entry.title}: {entry.formula}" for name, entry in GALLERY.items()}
+    elif options.kind == "lessons":
+        rows = {name: shipped(name).title["en"] for name in NAMES}
     else:
         rows = {name: f"{rule.title}: {', '.join(rule.accepted)}" for name, rule in RULES.items()}
     for name, summary in rows.items():
-        print(f"{name:14} {summary}")
+        print(f"{name:16} {summary}")

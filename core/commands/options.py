@@ -15,15 +15,18 @@ from core.errors import FormulaError, UserError
 from core.expr.formula import free_names
 from core.expr.vocabulary import symbol_named
 from core.gallery import GALLERY, OPENING, entry_named, entry_with
+from core.lessons.library import lesson_named
+from core.lessons.model import Lesson
 from core.numbers import read_count, read_number
 from core.scene.defaults import completed, starting_constants, usual_runs
 from core.scene.model import DEFAULT_STEPS, Run, Scene
 from core.scene.spec import read_spec
-from core.scene.storage import open_scene
+from core.scene.storage import open_document
 
 
 def scene_from(options: Namespace) -> Scene:
-    saved = _open(options.scene) if options.scene else None
+    opened = _open(options.scene) if options.scene else None
+    saved = opened.slides[0].scene if isinstance(opened, Lesson) else opened
     loss, data = _loss_and_data(options, saved)
     entry, given = entry_with(loss, data), dict(map(_constant, options.set))
     known = {name: float(knob.value) for name, knob in entry.knobs.items()} if entry else {}
@@ -53,14 +56,40 @@ def scene_from(options: Namespace) -> Scene:
     return completed(scene)
 
 
-def _open(path: Path) -> Scene:
+def lesson_from(options: Namespace) -> Lesson | None:
+    """The --lesson, or the SCENE if that is a lesson's file."""
+    if options.lesson is None and not (options.scene and isinstance(_open(options.scene), Lesson)):
+        return None
+    changes = (
+        "loss",
+        "start",
+        "optimizer",
+        "steps",
+        "seed",
+        "set",
+        "data",
+        *(["scene"] * bool(options.lesson)),
+    )
+    for name in (name for name in changes if getattr(options, name)):
+        raise UserError(
+            "a lesson has its own scenes, so it takes no {option}",
+            option="SCENE" if name == "scene" else f"--{name}",
+        )
+    return (
+        lesson_named(options.lesson)
+        if options.lesson is not None
+        else lesson_named(str(options.scene.absolute()))
+    )
+
+
+def _open(path: Path) -> Scene | Lesson:
     if not path.suffix and not path.exists():
         raise UserError(
             "“{word}” is neither a scene file nor a command ({commands})",
             word=path,
             commands=", ".join(COMMANDS),
         )
-    return open_scene(path)
+    return open_document(path)
 
 
 def _loss_and_data(options: Namespace, saved: Scene | None) -> tuple[str, Data | None]:

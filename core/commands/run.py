@@ -9,6 +9,7 @@ from core.commands.options import scene_from
 from core.commands.reporting import report_handovers
 from core.engines.choice import Engines
 from core.experiments.paths import Path, trace_path
+from core.export.table import csv_lines
 from core.scene.model import Run
 from core.verdict import Verdict
 
@@ -21,18 +22,10 @@ def main(options: Namespace) -> None:
         runs = list(map(_summary, scene.runs, paths))
         print(json.dumps({"engine": engines.used, "runs": runs}, allow_nan=False))
         return
-    print("run", "step", *scene.landscape.weights, "loss", sep=",")
+    for lines in csv_lines(scene, paths):
+        print(lines)
     for number, (run, path) in enumerate(zip(scene.runs, paths, strict=True), 1):
-        _print_rows(str(number), path)
-        if path.average:
-            _print_rows(f"{number}-average", path.average)
         print(f"run {number} ({run.spec}): {_in_words(run, path)}", file=sys.stderr)
-
-
-def _print_rows(run: str, path: Path) -> None:
-    columns = [map(repr, column.tolist()) for column in (*path.weights.T, path.losses)]
-    labels = (f"{run},{step}" for step in range(len(path.losses)))
-    print("\n".join(map(",".join, zip(labels, *columns, strict=True))))
 
 
 def _in_words(run: Run, path: Path) -> str:

@@ -11,5 +11,5 @@ def font_files() -> dict[str, bytes]:
     return {
         path.name: path.read_bytes()
         for path in files(__name__).iterdir()
-        if path.name.endswith(".otf")
+        if path.name.endswith((".otf", ".ttf"))
     }

@@ -1,4 +1,4 @@
-"""Scene files: TOML with a format version."""
+"""Scene and lesson files: TOML with a format version."""
 
 import base64
 import tomllib
@@ -9,6 +9,7 @@ import msgspec
 from core.data.source import Stored
 from core.errors import UserError
 from core.files import replacing
+from core.lessons.model import Lesson
 from core.limits import LARGEST_SCENE_FILE
 from core.scene.defaults import usual_runs
 from core.scene.model import FORMAT, Scene
@@ -36,8 +37,18 @@ def save_scene(scene: Scene, path: Path) -> None:
             stream.write(described.replace(b"\n[fault]", b"\n[data.columns.fault]"))
 
 
-def open_scene(path: Path) -> Scene:
-    """The scene as the file has it; `completed` fills in what a hand-written one leaves out."""
+def save_lesson(lesson: Lesson, path: Path) -> None:
+    table = msgspec.to_builtins(lesson)
+    for slide in table["slides"]:
+        slide["scene"] = {
+            name: value for name, value in slide["scene"].items() if value is not None
+        }
+    with replacing(path) as stream:
+        stream.write(msgspec.toml.encode({"format": FORMAT, "title": lesson.title, **table}))
+
+
+def open_document(path: Path) -> Scene | Lesson:
+    """As the file has it; `completed` fills in what a hand-written scene leaves out."""
     try:
         if path.stat().st_size > LARGEST_SCENE_FILE or not path.is_file():
             raise UserError("it is not a file of at most {limit:,} bytes", limit=LARGEST_SCENE_FILE)
@@ -53,7 +64,7 @@ def open_scene(path: Path) -> Scene:
     raise UserError("cannot open {path}: {reason}", path=path, reason=reason)
 
 
-def _decode(content: bytes) -> Scene:
+def _decode(content: bytes) -> Scene | Lesson:
     table = tomllib.loads(content.decode("utf-8-sig"))
     version = table.pop("format", None)
     if type(version) is not int or version < 1:
@@ -64,6 +75,8 @@ def _decode(content: bytes) -> Scene:
             version=version,
             known=FORMAT,
         )
+    if "slides" in table:
+        return msgspec.convert(table, Lesson)
     scene = msgspec.convert(table, Scene)
     return (
         scene

@@ -135,3 +135,16 @@ def root_locus(run: Run, well: Well) -> Array:
     """Where the roots go as γλ grows from 0, with the other settings as they are."""
     step_sizes = np.linspace(0, 2.3, 260) ** 2 / well.curvatures[-1]
     return roots(run.rule, {**run.settings, "lr": step_sizes}, well.curvatures[-1])
+
+
+@np.errstate(all="ignore")
+def running_average(run: Run, path: Path) -> tuple[int, Array, Array] | None:
+    """The weight whose gradient swings most, that gradient at each step, and (1 − β)p."""
+    if run.optimizer not in ("momentum", "nesterov", "heavy-ball") or run.changing:
+        return None
+    gradients, carried = (
+        path.details[name][: path.last + 1] for name in ("gradient", "term carried")
+    )
+    axis = int(np.nan_to_num(abs(np.diff(gradients, axis=0))).sum(0).argmax())
+    p = gradients[:, axis] - np.nan_to_num(carried[:, axis] / run.settings["lr"])
+    return axis, gradients[:, axis], (1 - run.settings["beta"]) * p

@@ -24,9 +24,9 @@ class DataControls(QWidget):
         super().__init__()
         self._session = session
         knobs: dict[str, tuple[str, str, Scale]] = {
-            "rows": (tr("rows"), tr("number of"), CountScale(10_000)),
-            "noise": (tr("noise"), tr("label"), LinearScale(0, 3)),
-            "scale": (tr("scale"), tr("feature"), LogScale(0.1, 10)),
+            "rows": (tr("rows"), "", CountScale(10_000)),
+            "noise": (tr("noise"), tr("On the labels:"), LinearScale(0, 3)),
+            "scale": (tr("scale"), tr("Of the feature:"), LogScale(0.1, 10)),
         }
         self.sliders = {
             name: ValueSlider(*knob, partial(self._set, name), 40) for name, knob in knobs.items()

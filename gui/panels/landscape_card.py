@@ -12,15 +12,13 @@ from core.scene.edits import with_constant, with_entry, with_start_in_view
 from gui.panels.data_controls import DataControls
 from gui.panels.formula_editor import FormulaEditor
 from gui.panels.gallery import Gallery
+from gui.panels.slider_scales import constant_scale, knob_of
 from gui.state.session import Session
 from gui.text import tr
 from gui.widgets.icons import IconButton
 from gui.widgets.number_field import NumberField
 from gui.widgets.parts import column, discard, label, row
-from gui.widgets.scales import LinearScale, LogScale, Scale
 from gui.widgets.value_slider import ValueSlider
-
-PLAIN_KNOB = Knob(1, -5, 5)
 
 
 class LandscapeCard(QFrame):
@@ -76,10 +74,7 @@ class LandscapeCard(QFrame):
     def _follow_scene(self) -> None:
         scene = self._session.scene
         entry = entry_with(scene.loss, scene.data)
-        knobs = {
-            name: entry.knobs.get(name, PLAIN_KNOB) if entry else PLAIN_KNOB
-            for name in scene.constants
-        }
+        knobs = {name: knob_of(scene, name) for name in scene.constants}
         if self._shown != (entry, list(knobs)):
             self._shown = entry, list(knobs)
             self.gallery_button.setText(tr(entry.title) if entry else tr("Gallery"))
@@ -87,7 +82,7 @@ class LandscapeCard(QFrame):
         for name, slider in self.sliders.items():
             value = scene.constants[name]
             slider.show_value(
-                value, None if slider.track.isSliderDown() else _scale(knobs[name], value)
+                value, None if slider.track.isSliderDown() else constant_scale(scene, name)
             )
         for axis, field in enumerate(self.start):
             field.setHidden(axis >= len(scene.start))
@@ -101,7 +96,7 @@ class LandscapeCard(QFrame):
             name: ValueSlider(
                 name,
                 tr(knob.meaning) or tr("constant"),
-                _scale(knob, 0),
+                constant_scale(self._session.scene, name),
                 partial(self._set_constant, name),
             )
             for name, knob in knobs.items()
@@ -122,12 +117,3 @@ class LandscapeCard(QFrame):
         self._session.document.edit(
             replace(self._session.scene, seed=int(seed)), tr("Change the seed")
         )
-
-
-def _scale(knob: Knob, value: float) -> Scale:
-    if knob.logarithmic:
-        return LogScale(knob.low, knob.high)
-    if knob.low <= value <= knob.high:
-        return LinearScale(knob.low, knob.high)
-    reach = LogScale.around(abs(value), 1, 1).high
-    return LinearScale(-reach, reach)

@@ -15,6 +15,7 @@ from core.verdict import Verdict
 from gui.panels.advice import advice_for, rates_of
 from gui.panels.run_menu import fill_run_menu
 from gui.panels.schedule_row import ScheduleRow
+from gui.panels.slider_scales import setting_scale
 from gui.panels.verdict_words import verdict_in_words
 from gui.state.session import Session
 from gui.text import tr
@@ -24,7 +25,7 @@ from gui.views import marks
 from gui.views.tracks import run_title
 from gui.widgets.icons import IconButton
 from gui.widgets.parts import column, discard, label, row, styled
-from gui.widgets.scales import CountScale, LinearScale, LogScale, MomentumScale, Scale
+from gui.widgets.scales import CountScale
 from gui.widgets.typeset import Typeset
 from gui.widgets.value_slider import ValueSlider
 
@@ -75,9 +76,7 @@ class RunCard(QFrame):
         self.schedules: dict[str, ScheduleRow] = {}
         self.average = None
         if run.average:
-            self.average = ValueSlider(
-                tr("mean from"), tr("step of the"), CountScale(1), self._set_average
-            )
+            self.average = ValueSlider(tr("mean from"), "", CountScale(1), self._set_average)
             self._lines.addWidget(self.average)
         self._body.setLayout(column(self.verdict, self._lines, self.advice, self.rates, spacing=0))
         buttons = self.lock, self.tune, self.more, self.eye, self.duplicate, self.remove
@@ -102,24 +101,11 @@ class RunCard(QFrame):
 
     def _slider(self, setting: Hyperparameter) -> ValueSlider:
         return ValueSlider(
-            setting.symbol, tr(setting.meaning), self._scale(setting), partial(self._set, setting)
+            setting.symbol,
+            tr(setting.meaning),
+            setting_scale(self._session, self.run, setting.key),
+            partial(self._set, setting),
         )
-
-    def _scale(self, setting: Hyperparameter) -> Scale:
-        if setting.scale == "momentum":
-            return MomentumScale(0.9999 if setting.highest <= 1 else 1.1)
-        if setting.scale == "share":
-            return LinearScale(0, 1)
-        if setting.scale == "count":
-            return CountScale(self._session.scene.landscape.rows)
-        if setting.key == "lr" and self.run.rule.step_in_weights:
-            return LogScale(1e-4, 10)
-        outcome = self._session.outcome_on(self._session.scene.landscape)
-        if setting.default is None and outcome:
-            if setting.key == "noise":
-                return LogScale.around(outcome.pace.noise, 3, 1)
-            return LogScale.around(outcome.pace.step_size, 3, 2)
-        return LogScale.around(setting.default or self.run.settings[setting.key] or 1, 3, 2)
 
     def refresh(self) -> None:
         run, session = self.run, self._session
@@ -147,7 +133,7 @@ class RunCard(QFrame):
         for key, slider in self.sliders.items():
             slider.track.colour = self._session.theme.run_colour(run.style)
             held = slider.track.isSliderDown()
-            slider.show_value(values[key], None if held else self._scale(run.rule.accepted[key]))
+            slider.show_value(values[key], None if held else setting_scale(self._session, run, key))
 
     def _refresh_schedules(self, run: Run) -> None:
         for key in self.schedules.keys() - run.changing:

@@ -22,6 +22,7 @@ class Transport(QFrame):
         self.setProperty("role", "card")
         self._session = session
         self._resume = False
+        self.setLayoutDirection(Qt.LayoutDirection.LeftToRight)  # time runs as it does in the plots
         playback = session.playback
         self.rewind = IconButton("rewind", tr("Back to the start (Home)"))
         self.back = IconButton("back", tr("One step back (Left)"))

@@ -5,9 +5,15 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSizePolicy, QSplitter, QWidget
 
+from core.errors import UserError
+from gui.opengl import describe_opengl
 from gui.state.session import Session
 from gui.text import tr
+from gui.theme import font
 from gui.views.catalogue import VIEWS
+from gui.views.loss import loss_axis_title
+from gui.views.plot import Plot
+from gui.views.surface.host import SurfaceHost
 from gui.widgets.icons import IconButton
 from gui.widgets.parts import column, label, row, text_button
 
@@ -17,17 +23,19 @@ GAP = 6
 class Panel(QFrame):
     """Its view is built when it is first shown."""
 
-    def __init__(self, session: Session, name: str) -> None:
+    def __init__(self, session: Session, name: str, bare: bool) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self._session, self._kind = session, VIEWS[name]
+        self._bare = bare
         self.view: QWidget | None = None
+        self.title = label(tr(self._kind.title), "title")
         self.enlarge = IconButton("enlarge", "")
         self.dismiss = IconButton("close", tr("Hide this view"))
         hint = label(tr(self._kind.hint), "note")
         hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         head = row(
-            label(tr(self._kind.title), "title"),
+            self.title,
             hint,
             self.enlarge,
             self.dismiss,
@@ -39,12 +47,14 @@ class Panel(QFrame):
         self.tools: list[QWidget] = []
         self._column = column(head, spacing=0, margins=(4, 3, 4, 4))
         self.setLayout(self._column)
+        for control in (hint, self.enlarge, self.dismiss):
+            control.setHidden(bare)
 
     def present(self, shown: bool, enlarged: bool) -> None:
         if shown and self.view is None:
             self.view = self._kind.build(self._session)
             self._column.addWidget(self.view, 1)
-            self.tools = self._kind.tools(self._session)
+            self.tools = [] if self._bare else self._kind.tools(self._session)
             for tool in self.tools:
                 self._head.insertWidget(self._head.count() - 2, tool)
         self.setVisible(shown)
@@ -58,15 +68,21 @@ class Panel(QFrame):
 
 
 class ViewArea(QWidget):
-    def __init__(self, session: Session) -> None:
+    """A bare one is only the pictures, for an audience or a file."""
+
+    def __init__(self, session: Session, *, bare: bool = False) -> None:
         super().__init__()
         self._session = session
+        self._bare, self._zoom = bare, 1.0
         self._shown: list[str] | None = None
-        self.panels = {name: Panel(session, name) for name in VIEWS}
+        self.panels = {name: Panel(session, name, bare) for name in VIEWS}
         self.chips = {
             name: text_button(tr(kind.title), "chip", checkable=True)
             for name, kind in VIEWS.items()
         }
+        self._tray = QWidget(self)  # holds the chips until the window takes them
+        self._tray.setLayout(row(*self.chips.values()))
+        self._tray.hide()
         self._rows = [_splitter(Qt.Orientation.Horizontal) for _ in range(2)]
         self._stack = _splitter(Qt.Orientation.Vertical)
         for splitter in self._rows:
@@ -80,6 +96,7 @@ class ViewArea(QWidget):
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setLayout(column(self._stack, self._empty, spacing=0))
         session.document.changed.connect(self._arrange)
+        session.course.changed.connect(self._arrange)
         self._arrange()
 
     def toggle(self, name: str) -> None:
@@ -92,6 +109,28 @@ class ViewArea(QWidget):
             enlarged="" if self._session.scene.view.enlarged == name else name
         )
 
+    def set_zoom(self, zoom: float) -> None:
+        self._zoom = zoom
+        for plot in self.findChildren(Plot):
+            plot.set_zoom(zoom)
+        for host in self.findChildren(SurfaceHost):
+            if host.view:
+                host.view.zoom = zoom
+        for panel in self.panels.values():
+            panel.title.setFont(font(round(13 * zoom), strong=True))
+
+    def release(self) -> None:
+        """Frees what OpenGL holds, which must happen before the widgets go."""
+        for host in self.findChildren(SurfaceHost):
+            host.release()
+
+    def _title(self, name: str, stand_in: bool) -> str:
+        if name == "contour" and stand_in:
+            return tr("2D view (no 3D view: OpenGL is missing)")
+        if name == "loss" and self._bare:  # there is no menu here to say so
+            return f"{tr(VIEWS[name].title)} {loss_axis_title(self._session.scene)}"
+        return tr(VIEWS[name].title)
+
     def _arrange(self) -> None:
         scene = self._session.scene
         suited = [name for name, kind in VIEWS.items() if kind.suits(scene)]
@@ -101,18 +140,34 @@ class ViewArea(QWidget):
             if enlarged in suited
             else [name for name in suited if name in scene.view.panels]
         )
+        stand_in = (
+            "surface" in shown and (self._bare or self._session.course.slide) and not _has_opengl()
+        )
+        if stand_in:
+            shown = list(dict.fromkeys("contour" if name == "surface" else name for name in shown))
         for name, panel in self.panels.items():
             panel.present(name in shown, name == enlarged)
+            panel.title.setText(self._title(name, bool(stand_in)))
             self.chips[name].setChecked(name in shown)
-            self.chips[name].setHidden(name not in suited)
+            self.chips[name].setHidden(
+                name not in suited or not (VIEWS[name].offered or name in shown)
+            )
         if shown != self._shown:
             self._shown = shown
+            self.set_zoom(self._zoom)
             for index, splitter in enumerate(self._rows):
                 splitter.setHidden(all(VIEWS[name].row != index for name in shown))
                 splitter.setSizes([10_000] * splitter.count())
             self._stack.setSizes([6400, 3600])
             self._stack.setHidden(not shown)
             self._empty.setHidden(bool(shown))
+
+
+def _has_opengl() -> bool:
+    try:
+        return bool(describe_opengl())
+    except UserError:
+        return False
 
 
 def _splitter(orientation: Qt.Orientation) -> QSplitter:

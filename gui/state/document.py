@@ -15,17 +15,23 @@ from gui.state.worker import Worker
 
 class Document(QObject):
     changed = Signal()
+    gesture_began = Signal()
+    loaded = Signal()
 
     def __init__(self, scene: Scene, path: Path | None, parent: QObject) -> None:
         super().__init__(parent)
         self.scene = scene
         self.path = path
+        self._gesture: object = None
         self.history = QUndoStack(self)
         self.worker = Worker(self)
 
     def edit(self, scene: Scene, title: str, gesture: object = None) -> None:
         """Edits in a row with the same gesture, such as those of one drag, undo as one."""
         if scene != self.scene:
+            if gesture is None or gesture is not self._gesture:
+                self.gesture_began.emit()
+            self._gesture = gesture
             self.history.push(_Edit(self, scene, title, gesture))
 
     def edit_later(
@@ -56,6 +62,7 @@ class Document(QObject):
         self.worker.cancel()
         self.path = path
         self.history.clear()
+        self.loaded.emit()
         self.scene = scene
         self.changed.emit()
 

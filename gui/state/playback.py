@@ -13,6 +13,10 @@ REST_AT_END = 1.0  # seconds before it loops
 SWAP_TIMEOUT = 200  # milliseconds; a covered window may never swap
 
 
+def steps_a_second(steps: int) -> float:
+    return max(SLOWEST_RATE, steps / DURATION)
+
+
 class Playback(QObject):
     moved = Signal()
     state_changed = Signal()
@@ -74,9 +78,7 @@ class Playback(QObject):
 
     def advance(self, seconds: float) -> None:
         if self.position < self.steps:
-            self.seek(
-                self.position + seconds * self.speed * max(SLOWEST_RATE, self.steps / DURATION)
-            )
+            self.seek(self.position + seconds * self.speed * steps_a_second(self.steps))
         elif not self.looping:
             self.set_playing(False)
         elif self._rested < REST_AT_END:

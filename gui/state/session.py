@@ -9,11 +9,12 @@ from core.experiments.outcome import Outcome
 from core.landscape import Landscape
 from core.scene.model import Run, Scene
 from gui.state.clouds import Clouds
+from gui.state.course import Course
 from gui.state.document import Document
 from gui.state.laboratory import Laboratory
 from gui.state.playback import Playback
 from gui.theme import LIGHT, Theme
-from gui.views.tracks import Track
+from gui.views.tracks import Track, ghosts_of, tracks_of
 
 
 class Session(QObject):
@@ -30,7 +31,12 @@ class Session(QObject):
         self.preview: Track | None = None  # of the map's cell under the cursor
         self.steering = False  # whether sliders act from the playhead on
         self.playback = Playback(scene.steps, self)
+        self.course = Course(self.document, self.playback, self)
+        self.ghosts = False  # whether a path stays, faintly, as it was before the last change
+        self._before: Outcome | None = None
         self.document.changed.connect(self._follow_steps)
+        self.document.gesture_began.connect(self._remember)
+        self.document.loaded.connect(self._forget)
 
     @property
     def scene(self) -> Scene:
@@ -50,6 +56,20 @@ class Session(QObject):
         """The first step that a slider can still change, in steering mode."""
         steers = self.steering and not run.rule.on_host
         return math.ceil(self.playback.position) if steers else None
+
+    def tracks(self, outcome: Outcome | None) -> list[Track]:
+        ghosts = ghosts_of(self._before, outcome) if self.ghosts else []
+        return ghosts + tracks_of(outcome) + ([self.preview] if self.preview and outcome else [])
+
+    def set_ghosts(self, ghosts: bool) -> None:
+        self.ghosts = ghosts
+        self.preview_changed.emit()
+
+    def _remember(self) -> None:
+        self._before = self.laboratory.outcome
+
+    def _forget(self) -> None:
+        self._before = None
 
     def set_preview(self, preview: Track | None) -> None:
         self.preview = preview

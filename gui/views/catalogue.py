@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from core.errors import translatable
+from core.errors import UserError, translatable
 from core.scene.model import Scene
 from gui.state.clouds import clouded_run
 from gui.state.session import Session
 from gui.text import tr
+from gui.views.damping.study import studied_run
 from gui.views.damping.view import DampingView, damping_tools
 from gui.views.fit import FitView
+from gui.views.gradients import GradientsView
 from gui.views.landscape import LandscapeView
 from gui.views.loss import LossView, axis_chooser
 from gui.views.map.subject import map_tools
@@ -43,6 +45,7 @@ class ViewKind(NamedTuple):
     build: Callable[[Session], QWidget]
     suits: Callable[[Scene], object] = lambda scene: True
     tools: Callable[[Session], list[QWidget]] = lambda session: []
+    offered: bool = True  # whether it has a button even while hidden
 
 
 def _has_two_weights(scene: Scene) -> bool:
@@ -140,4 +143,20 @@ VIEWS = {
     "map": ViewKind(translatable("Map"), "", 1, MapView, tools=map_tools),
     "damping": ViewKind(translatable("Damping"), "", 1, DampingView, tools=damping_tools),
     "cloud": ViewKind(translatable("Cloud"), "", 0, _cloud_view, tools=_cloud_tools),
+    "gradients": ViewKind(
+        translatable("Gradients"),
+        "",
+        1,
+        GradientsView,
+        tools=lambda session: [run_chooser(session, studied_run)],
+        offered=False,
+    ),
 }
+
+
+def require_view(name: str, scene: Scene) -> None:
+    if not VIEWS[name].suits(scene):
+        raise UserError(
+            "this scene has no {name} view: `surface` needs two weights, and `fit` a table",
+            name=name,
+        )

@@ -54,7 +54,8 @@ class ContourView(LandscapePlot):
 
     def resample(self, landscape: Landscape, region: Region, frame: Frame, key: object) -> None:
         columns, rows = (
-            int(side / PIXELS_A_SAMPLE) + 2 for side in (frame.rect.width(), frame.rect.height())
+            int(side * min(self.zoom, 1.5) / PIXELS_A_SAMPLE) + 2
+            for side in (frame.rect.width(), frame.rect.height())
         )
         self.sampling.submit_stages(
             lambda control: contours_of(

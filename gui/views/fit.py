@@ -36,7 +36,7 @@ class FitView(Plot):
         for signal in (session.laboratory.outcome_changed, session.playback.moved):
             signal.connect(self.redraw)
 
-    def _refresh(self) -> None:
+    def refresh(self, frame: Frame) -> None:
         outcome, scatter = self.session.laboratory.outcome, self.scatter
         if outcome is None or outcome.scene.data is None:
             self.models = []
@@ -103,7 +103,6 @@ class FitView(Plot):
 
     @np.errstate(all="ignore")
     def paint_live(self, painter: QPainter, frame: Frame) -> None:
-        self._refresh()
         theme = self.session.theme
         for index, (track, curve, batch) in enumerate(self.models):
             colour, pixels = track.colour(theme), frame.to_pixels(curve)

@@ -20,7 +20,7 @@ from gui.theme import font
 from gui.views import marks
 from gui.views.geometry import Frame, inside
 from gui.views.overlays.overlay import Overlay
-from gui.views.tracks import Track, tracks_of
+from gui.views.tracks import Track
 from gui.views.trail_plot import TrailPlot
 
 GRAB_RADIUS = 14
@@ -66,11 +66,7 @@ class LandscapePlot(TrailPlot):
 
     def tracks(self) -> list[Track]:
         outcome = self.session.outcome_on(self.landscape)
-        return (
-            self.own_tracks()
-            if outcome and self.own_tracks
-            else tracks_of(outcome, self.session.preview)
-        )
+        return self.own_tracks() if outcome and self.own_tracks else self.session.tracks(outcome)
 
     def set_overlays(self, kinds: list[type[Overlay]]) -> None:
         present = {type(overlay): overlay for overlay in self.overlays}
@@ -141,9 +137,12 @@ class LandscapePlot(TrailPlot):
             marks.draw_minimum(painter, marks.point(pixel), theme, lowest=lowest)
         self.paint_axis_names(painter, frame, across, upward)
 
-    def paint_live(self, painter: QPainter, frame: Frame) -> None:
+    def refresh(self, frame: Frame) -> None:
         for overlay in self.overlays:
             overlay.refresh(frame)
+
+    def paint_live(self, painter: QPainter, frame: Frame) -> None:
+        for overlay in self.overlays:
             overlay.paint_under(painter, frame)
         super().paint_live(painter, frame)
         notes = [note for overlay in self.overlays for note in overlay.notes()]
@@ -185,38 +184,38 @@ class LandscapePlot(TrailPlot):
         self.session.document.edit(scene, tr("Move the start"), self._drag)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at = event.position()
-        if event.button() == Qt.MouseButton.LeftButton and self._is_on_start(event.position()):
+        self._pressed_at = self.at(event)
+        if event.button() == Qt.MouseButton.LeftButton and self._is_on_start(self.at(event)):
             self._drag = object()
         else:
             super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drag:
-            self._move_start(event.position())
+            self._move_start(self.at(event))
         else:
             super().mouseMoveEvent(event)
-        over = bool(self._drag) or self._is_on_start(event.position())
+        over = bool(self._drag) or self._is_on_start(self.at(event))
         if over != self._over_start:
             self._over_start = over
             self.viewport().setCursor(
                 Qt.CursorShape.SizeAllCursor if over else Qt.CursorShape.ArrowCursor
             )
             self.redraw()
-        self._probe(event.position())
+        self._probe(self.at(event))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._drag:
             self._drag = None
             return
         super().mouseReleaseEvent(event)
-        still = (event.position() - self._pressed_at).manhattanLength() < 4
+        still = (self.at(event) - self._pressed_at).manhattanLength() < 4
         if (
             still
             and event.button() == Qt.MouseButton.LeftButton
-            and self.frame.rect.contains(event.position())
+            and self.frame.rect.contains(self.at(event))
         ):
-            self._move_start(event.position())
+            self._move_start(self.at(event))
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter
 
 from core.engines.job import Array
 from core.experiments.paths import Path
+from core.scene.model import Scene
 from core.terrain.warp import fit_loss_axis
 from core.verdict import Verdict
 from gui.state.session import Session
@@ -21,16 +22,27 @@ from gui.views.tracks import tracks_of
 from gui.widgets.chooser import Choice, Chooser
 
 
+def _axis_titles(scene: Scene) -> dict[str, str]:
+    titles = {"steps": tr("against steps"), "epochs": tr("against gradient evaluations")}
+    return titles | (
+        {"epochs": tr("against epochs"), "rows": tr("against rows read")} if scene.data else {}
+    )
+
+
+def loss_axis_title(scene: Scene) -> str:
+    titles = _axis_titles(scene)
+    return titles.get(scene.view.loss_axis, titles["epochs"])
+
+
 def axis_chooser(session: Session) -> Chooser:
     def choices() -> list[Choice]:
-        scene = session.scene
-        titles = {"steps": tr("against steps"), "epochs": tr("against gradient evaluations")}
-        if scene.data:
-            titles |= {"epochs": tr("against epochs"), "rows": tr("against rows read")}
-        chosen = scene.view.loss_axis if scene.view.loss_axis in titles else "epochs"
         return [
-            Choice(title, name == chosen, partial(session.document.look, loss_axis=name))
-            for name, title in titles.items()
+            Choice(
+                title,
+                title == loss_axis_title(session.scene),
+                partial(session.document.look, loss_axis=name),
+            )
+            for name, title in _axis_titles(session.scene).items()
         ]
 
     return Chooser(choices, tr("What the loss is plotted against"), session.document.changed)
@@ -74,7 +86,8 @@ class LossView(StepPlot):
         )
         self.axes["bottom"].setTicks([self._work_ticks(across)] if rows else None)
         ticks = [
-            (place, power_of_ten(gap)) for place, gap in scale.ticks(max(2, self.height() // 40))
+            (place, power_of_ten(gap))
+            for place, gap in scale.ticks(max(2, int(self.frame.rect.height() / 34)))
         ]
         caption = (
             tr("loss above the lowest minimum, {value}", value=number(scale.base))

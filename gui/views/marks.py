@@ -111,8 +111,10 @@ def fill_under(
 
 def draw_hairlines(painter: QPainter, frame: Frame, lines: list[Array], colour: QColor) -> None:
     """Lines given in shares of the frame."""
-    pen = QPen(colour, 1)
-    pen.setCosmetic(True)
+    # One device pixel is drawn many times faster, but would vanish in a magnified picture.
+    pen = QPen(colour, 0.7)
+    if painter.deviceTransform().m11() < 1.5:
+        pen.setWidth(0)
     painter.setPen(pen)
     if frame.rect.width() < 1e6:
         for line in lines:
@@ -183,7 +185,8 @@ def draw_lines(painter: QPainter, lines: Array, colour: QColor, width: float) ->
 
 def draw_dots(painter: QPainter, points: Array, colour: QColor, radius: float) -> None:
     painter.setPen(QPen(colour, 2 * radius, c=Qt.PenCapStyle.RoundCap))
-    painter.drawPoints(arrayToQPolygonF(*points.T))
+    if len(points):
+        painter.drawPoints(arrayToQPolygonF(*points.T))
 
 
 def label_box(text: str, font: QFont, centre: QPointF, within: QRectF | None = None) -> QRectF:

@@ -3,8 +3,17 @@
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QImage, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QGraphicsView
 
 from gui.state.session import Session
@@ -29,15 +38,18 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     """Subclasses paint in pixels: `paint_still` when invalidated, `paint_live` on every frame."""
 
     def __init__(self, session: Session, name: str) -> None:
+        self.zoom = 1.0  # widget pixels for each of the pixels that subclasses paint in
+        self.direct = False  # painting without cached layers, for export
         self.notes_height = 0.0
         self._still: QImage | None = None
-        self._still_frame: Frame | None = None
+        self._still_frame: object = None
         axes = {side: Axis(side) for side in ("left", "bottom")}
         super().__init__(axisItems=axes, enableMenu=False, background=None)
         self.session = session
         self.axes = axes
         self.box: Any = self.plotItem.getViewBox()
         self.setAccessibleName(name)
+        self.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
         self.setAcceptDrops(False)  # drops belong to the window
         self.setMinimumSize(160, 110)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -50,6 +62,19 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         axes["bottom"].setHeight(22)
         session.theme_changed.connect(self.restyle)
         self.restyle()
+
+    def set_zoom(self, zoom: float) -> None:
+        if zoom != self.zoom:
+            self.zoom = zoom
+            self.resizeEvent(None)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        self.autoPixelRange = False
+        self.range = QRectF(0, 0, self.width() / self.zoom, self.height() / self.zoom)
+        super().resizeEvent(event)
+
+    def at(self, event: QMouseEvent) -> QPointF:
+        return event.position() / self.zoom
 
     def restyle(self) -> None:
         theme = self.session.theme
@@ -79,13 +104,16 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def blank_layer(self) -> QImage:
         ratio = self.devicePixelRatioF()
         layer = QImage(self.viewport().size() * ratio, QImage.Format.Format_ARGB32_Premultiplied)
-        layer.setDevicePixelRatio(ratio)
+        layer.setDevicePixelRatio(ratio * self.zoom)
         layer.fill(0)
         return layer
 
     def painter_on(self, target: Any, frame: Frame) -> QPainter:
         painter = QPainter(target)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setLayoutDirection(Qt.LayoutDirection.LayoutDirectionAuto)
+        if target is self.viewport():
+            painter.scale(self.zoom, self.zoom)
         painter.setClipRect(frame.rect.toRect())
         return painter
 
@@ -108,7 +136,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
                 frame.rect.adjusted(7, 4, -30, -4 - lift),
             )
             flags = (
-                Qt.AlignmentFlag.AlignBottom | Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
+                Qt.AlignmentFlag.AlignBottom
+                | Qt.AlignmentFlag.AlignLeft
+                | Qt.AlignmentFlag.AlignAbsolute
+                | Qt.TextFlag.TextWordWrap
             )
             painter.setFont(font(11))
             box = painter.boundingRect(room, flags, text)
@@ -121,40 +152,64 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def reframe(self, frame: Frame) -> None:
         """Called before painting when the size, the range or the pixel ratio has changed."""
 
+    def refresh(self, frame: Frame) -> None:
+        """Called before each frame, to ask for what depends on the playhead."""
+
     def paint_still(self, painter: QPainter, frame: Frame) -> None:
         """What lies under the axes."""
 
     def paint_live(self, painter: QPainter, frame: Frame) -> None:
         """What moves."""
 
-    def paintEvent(self, event: QPaintEvent) -> None:
+    def _current_frame(self) -> Frame | None:
         self.scene().prepareForPaint()
-        frame = self.frame
+        frame, ratio = self.frame, self.devicePixelRatioF() * self.zoom
         if frame.rect.width() < 2 or frame.rect.height() < 2:
-            return
-        if frame != self._still_frame or (
-            self._still and self._still.devicePixelRatio() != self.devicePixelRatioF()
-        ):
-            self._still, self._still_frame = None, frame
+            return None
+        if (frame, ratio) != self._still_frame:
+            self._still, self._still_frame = None, (frame, ratio)
             self.reframe(frame)
-        if self._still is None:
-            self._still = self._render_still(frame)
-        still = self._still  # painting may invalidate it
+        return frame
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        frame = self._current_frame()
+        if frame is None:
+            return
+        self.refresh(frame)
+        still = self._still
+        if still is None:
+            self._still = still = self.blank_layer()
+            still.reinterpretAsFormat(QImage.Format.Format_RGB32)
+            still.fill(QColor(self.session.theme.paper))
+            with self.painter_on(still, frame) as painter:
+                self._paint_ground(painter, frame)
         with self.painter_on(self.viewport(), frame) as painter:
             painter.setClipping(False)
             painter.drawImage(0, 0, still)
             painter.setClipping(True)
             self.paint_live(painter, frame)
 
-    def _render_still(self, frame: Frame) -> QImage:
-        layer = self.blank_layer()
-        layer.reinterpretAsFormat(QImage.Format.Format_RGB32)
-        layer.fill(QColor(self.session.theme.paper))
-        with self.painter_on(layer, frame) as painter:
-            painter.save()  # pyqtgraph's axes would inherit the brush
-            self.paint_still(painter, frame)
-            painter.restore()
-            painter.setClipping(False)
-            whole = self.viewport().rect()
-            QGraphicsView.render(self, painter, QRectF(whole), whole)
-        return layer
+    def _paint_ground(self, painter: QPainter, frame: Frame) -> None:
+        painter.save()  # pyqtgraph's axes would inherit the brush
+        self.paint_still(painter, frame)
+        painter.restore()
+        painter.setClipping(False)
+        whole = self.viewport().rect()
+        QGraphicsView.render(
+            self, painter, QRectF(QPointF(), QSizeF(whole.size()) / self.zoom), whole
+        )
+
+    def prepare(self) -> None:
+        """Asks for all that a picture needs, as painting on the screen would."""
+        if frame := self._current_frame():
+            self.refresh(frame)
+
+    def paint_on(self, painter: QPainter) -> None:
+        """Stroke by stroke, so that a vector device gets vectors."""
+        if frame := self._current_frame():
+            self.direct = True
+            painter.setLayoutDirection(Qt.LayoutDirection.LayoutDirectionAuto)
+            for paint in (self._paint_ground, self.paint_live):
+                painter.setClipRect(frame.rect)
+                paint(painter, frame)
+            self.direct = False

@@ -95,4 +95,4 @@ class StepPlot(TrailPlot):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.by_step and event.buttons() & Qt.MouseButton.LeftButton:
             self.session.playback.set_playing(False)
-            self.session.playback.seek(round(self.frame.to_data(event.position())[0]))
+            self.session.playback.seek(round(self.frame.to_data(self.at(event))[0]))

@@ -8,14 +8,19 @@ from core.experiments.outcome import Outcome
 from core.experiments.paths import Path
 from core.scene.model import Run, Scene
 from gui.text import number, tr
-from gui.theme import Theme
+from gui.theme import Theme, faded
 
 
 class Track(NamedTuple):
     style: int
     title: str
     path: Path
-    kind: Literal["run", "average", "reference", "preview"] = "run"
+    kind: Literal["run", "average", "reference", "preview", "ghost"] = "run"
+
+    @property
+    def is_aside(self) -> bool:
+        """Drawn thin and whole, wherever the playhead is."""
+        return self.kind in ("preview", "ghost")
 
     def colour(self, theme: Theme) -> QColor:
         own, ink = theme.run_colour(self.style), QColor(theme.ink)
@@ -25,7 +30,9 @@ class Track(NamedTuple):
                 (own.green() + ink.green()) // 2,
                 (own.blue() + ink.blue()) // 2,
             )
-        return {"run": own, "preview": ink}.get(self.kind, QColor(theme.muted))
+        return {"run": own, "preview": ink, "ghost": faded(own, 0.5)}.get(
+            self.kind, QColor(theme.muted)
+        )
 
 
 def run_title(scene: Scene, run: Run) -> str:
@@ -43,7 +50,7 @@ def _label(outcome: Outcome, run: Run) -> str:
     return run_title(outcome.scene, run)
 
 
-def tracks_of(outcome: Outcome | None, preview: Track | None = None) -> list[Track]:
+def tracks_of(outcome: Outcome | None) -> list[Track]:
     if outcome is None:
         return []
     runs = [Track(run.style, _label(outcome, run), path) for run, path in outcome.shown]
@@ -52,4 +59,15 @@ def tracks_of(outcome: Outcome | None, preview: Track | None = None) -> list[Tra
         for track in runs
         if track.path.average
     ]
-    return runs + averages + ([preview] if preview else [])
+    return runs + averages
+
+
+def ghosts_of(before: Outcome | None, outcome: Outcome | None) -> list[Track]:
+    if not (before and outcome and before.scene.landscape == outcome.scene.landscape):
+        return []
+    present = {run.style: path for run, path in outcome.shown}
+    return [
+        Track(run.style, tr("before"), path, "ghost")
+        for run, path in before.shown
+        if present.get(run.style, path) is not path
+    ]

@@ -1,6 +1,7 @@
 """A plot of the runs' paths: faint ahead of the playhead, strong behind it, a marker on it."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from gui.views.geometry import Frame, Strokes, at_edge, clip, dots, head_of, ins
 from gui.views.ink import Inking
 from gui.views.labels import place_labels
 from gui.views.plot import Plot
-from gui.views.tracks import Track, tracks_of
+from gui.views.tracks import Track
 
 LINE_WIDTH = 1.9
 DOT_RADIUS = 2.4
@@ -32,7 +33,7 @@ class Drawn(NamedTuple):
 
     @property
     def width(self) -> float:
-        return 1 if len(self.lines.lines) > DENSE or self.track.kind == "preview" else LINE_WIDTH
+        return 1 if len(self.lines.lines) > DENSE or self.track.is_aside else LINE_WIDTH
 
 
 class TrailPlot(Plot):
@@ -48,7 +49,7 @@ class TrailPlot(Plot):
         session.document.changed.connect(self.redraw)
 
     def tracks(self) -> list[Track]:
-        return tracks_of(self.session.laboratory.outcome, self.session.preview)
+        return self.session.tracks(self.session.laboratory.outcome)
 
     def points_of(self, path: Path) -> Array:
         """The path in this plot's coordinates."""
@@ -75,14 +76,14 @@ class TrailPlot(Plot):
     def _trace(self, frame: Frame) -> list[Drawn]:
         drawn, rect = [], frame.rect.adjusted(-4, -4, 4, 4)
         for track in self.tracks():
-            if track.path in self._reusable:
+            if track.path in self._reusable and self._reusable[track.path].track.kind == track.kind:
                 drawn.append(self._reusable[track.path]._replace(track=track))
                 continue
             pixels = frame.to_pixels(self.points_of(track.path))
             lines, marked = self.strokes_of(pixels, track.path, rect)
-            if track.kind == "preview":  # whole, wherever the playhead is
+            if track.is_aside:
                 lines = Strokes(lines.lines, 0 * lines.times)
-            if track.kind in ("average", "preview"):
+            if track.is_aside or track.kind == "average":
                 marked = Strokes(marked.lines[:0], marked.times[:0])
             drawn.append(Drawn(track, pixels, lines, marked))
         self._reusable = {each.track.path: each for each in drawn}
@@ -98,8 +99,8 @@ class TrailPlot(Plot):
         position, theme = self.session.playback.position, self.session.theme
         future = self.session.scene.view.future
         if future:
-            painter.drawImage(0, 0, self._ink(self._drawn, frame, math.inf, faint=True))
-        painter.drawImage(0, 0, self._ink(self._drawn, frame, position, faint=False))
+            self._paint_trails(painter, frame, self._drawn, math.inf, faint=True)
+        self._paint_trails(painter, frame, self._drawn, position, faint=False)
         for (track, *_), label in zip(self._drawn, self._labels, strict=True):
             if label and (future or position >= label[1]):
                 marks.draw_label(
@@ -117,30 +118,41 @@ class TrailPlot(Plot):
     def paint_under_heads(self, painter: QPainter, frame: Frame) -> None:
         """What lies over the trails but under the markers."""
 
-    def _ink(self, drawn: list[Drawn], frame: Frame, step: float, *, faint: bool) -> QImage:
+    def _paint_trails(
+        self, painter: QPainter, frame: Frame, drawn: list[Drawn], step: float, *, faint: bool
+    ) -> None:
+        strokes = [part for each in drawn for part in (each.lines, each.dots)]
+        if self.direct:
+            inking = Inking(strokes)
+            while inking.lags(step):
+                self._ink(painter, drawn, inking.advance(step), faint)
+            return
         if faint not in self._layers or self._layers[faint][1].overshoots(step):
-            strokes = [part for each in drawn for part in (each.lines, each.dots)]
             self._layers[faint] = self.blank_layer(), Inking(strokes)
         layer, inking = self._layers[faint]
         if inking.lags(step):
-            with self.painter_on(layer, frame) as painter:
-                for index, part in inking.advance(step):
-                    each = drawn[index // 2]
-                    colour = faded(each.track.colour(self.session.theme), FAINT if faint else 1)
-                    if index % 2 == 0:
-                        marks.draw_lines(
-                            painter, each.lines.lines[part], colour, 1 if faint else each.width
-                        )
-                    elif not faint:
-                        marks.draw_dots(painter, each.dots.lines[part, :2], colour, DOT_RADIUS)
+            with self.painter_on(layer, frame) as inker:
+                self._ink(inker, drawn, inking.advance(step), faint)
             if inking.lags(step):
                 self.redraw()
-        return layer
+        painter.drawImage(0, 0, layer)
+
+    def _ink(
+        self, painter: QPainter, drawn: list[Drawn], parts: Iterator[tuple[int, slice]], faint: bool
+    ) -> None:
+        for index, part in parts:
+            each = drawn[index // 2]
+            colour = each.track.colour(self.session.theme)
+            if index % 2 == 0:
+                ink, width = (faded(colour, FAINT), 1.0) if faint else (colour, each.width)
+                marks.draw_lines(painter, each.lines.lines[part], ink, width)
+            elif not faint:
+                marks.draw_dots(painter, each.dots.lines[part, :2], colour, DOT_RADIUS)
 
     def _paint_head(self, painter: QPainter, frame: Frame, each: Drawn, position: float) -> None:
         theme, track = self.session.theme, each.track
         behind, head = head_of(each.pixels, position)
-        if np.isnan(head).any():
+        if np.isnan(head).any() or track.kind == "ghost":
             return
         if position < track.path.last:
             stub = clip(behind[None], head[None], frame.rect)[0]

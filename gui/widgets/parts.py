@@ -32,6 +32,11 @@ def styled(widget: W, name: str, value: object) -> W:
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     result = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    result.setAlignment(
+        Qt.AlignmentFlag.AlignVCenter
+        | Qt.AlignmentFlag.AlignAbsolute
+        | (Qt.AlignmentFlag.AlignRight if result.isRightToLeft() else Qt.AlignmentFlag.AlignLeft)
+    )
     result.setProperty("role", role)
     return result
 

@@ -41,14 +41,15 @@ class Track(QSlider):
     dragged = Signal(float)
     nudged = Signal(int)
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, zoom: float = 1) -> None:
         super().__init__(Qt.Orientation.Horizontal)
+        self._zoom = zoom
         self.colour: QColor | None = None
         self.ticks: list[float] = []
         self.signs = Signs()
         self.setRange(0, RESOLUTION)
         self.setAccessibleName(name)
-        self.setFixedHeight(22)
+        self.setFixedHeight(round(22 * zoom))
         self.setMinimumWidth(70)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
@@ -60,19 +61,28 @@ class Track(QSlider):
     def show_share(self, share: float) -> None:
         self.setValue(round(min(max(share, 0), 1) * RESOLUTION))
 
+    @property
+    def _length(self) -> float:
+        return self.width() / self._zoom - 2 * INSET
+
     def point_at(self, share: float) -> QPointF:
-        return QPointF(INSET + share * (self.width() - 2 * INSET), self.height() / 2)
+        return QPointF(INSET + share * self._length, self.height() / self._zoom / 2)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self.setSliderDown(True)
             # Taking hold of the thumb must not round an exact value.
-            if abs(event.position().x() - self.point_at(self.value() / RESOLUTION).x()) > 7:
+            if (
+                abs(
+                    event.position().x() / self._zoom - self.point_at(self.value() / RESOLUTION).x()
+                )
+                > 7
+            ):
                 self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
-            share = (event.position().x() - INSET) / (self.width() - 2 * INSET)
+            share = (event.position().x() / self._zoom - INSET) / self._length
             self.dragged.emit(min(max(share, 0), 1))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -86,7 +96,7 @@ class Track(QSlider):
         if (
             isinstance(event, QKeyEvent)
             and event.type() == QEvent.Type.ShortcutOverride
-            and event.key() in _NOTCHES
+            and abs(_NOTCHES.get(Qt.Key(event.key()), 0)) == 1
         ):
             event.accept()
             return True
@@ -100,27 +110,31 @@ class Track(QSlider):
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self.paint_on(painter)
+
+    def paint_on(self, painter: QPainter) -> None:
         palette = QApplication.palette()
         colour = self.colour or palette.color(QPalette.ColorRole.Highlight)
         muted = palette.color(QPalette.ColorRole.PlaceholderText)
         thumb = self.point_at(self.value() / RESOLUTION)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._paint_signs(painter, palette)
-            painter.setPen(QPen(faded(muted, 0.45), 1))
-            for share in self.ticks:
-                tick = QPointF(round(self.point_at(share).x()) + 0.5, thumb.y())
-                painter.drawLine(tick + QPointF(0, 4), tick + QPointF(0, 7))
-            for ink, end in ((faded(muted, 0.25), self.point_at(1)), (colour, thumb)):
-                painter.setPen(QPen(ink, 3, c=Qt.PenCapStyle.RoundCap))
-                painter.drawLine(self.point_at(0), end)
-            if self.hasFocus():
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(faded(colour, 0.25))
-                painter.drawEllipse(thumb, 9, 9)
-            painter.setPen(QPen(colour, 2))
-            painter.setBrush(palette.color(QPalette.ColorRole.Base))
-            painter.drawEllipse(thumb, 5.5, 5.5)
+        painter.scale(self._zoom, self._zoom)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._paint_signs(painter, palette)
+        painter.setPen(QPen(faded(muted, 0.45), 1))
+        for share in self.ticks:
+            tick = QPointF(round(self.point_at(share).x()) + 0.5, thumb.y())
+            painter.drawLine(tick + QPointF(0, 4), tick + QPointF(0, 7))
+        for ink, end in ((faded(muted, 0.25), self.point_at(1)), (colour, thumb)):
+            painter.setPen(QPen(ink, 3, c=Qt.PenCapStyle.RoundCap))
+            painter.drawLine(self.point_at(0), end)
+        if self.hasFocus():
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(faded(colour, 0.25))
+            painter.drawEllipse(thumb, 9, 9)
+        painter.setPen(QPen(colour, 2))
+        painter.setBrush(palette.color(QPalette.ColorRole.Base))
+        painter.drawEllipse(thumb, 5.5, 5.5)
 
     def _paint_signs(self, painter: QPainter, palette: QPalette) -> None:
         ink, alarm = (

@@ -9,6 +9,7 @@ from core.errors import UserError
 from core.numbers import read_count, read_decimal
 from core.theory.roots import Landmarks
 from gui.text import tr
+from gui.theme import font
 from gui.widgets.number_field import NumberField
 from gui.widgets.parts import label, row
 from gui.widgets.scales import CountScale, Scale
@@ -25,6 +26,7 @@ class ValueSlider(QWidget):
         scale: Scale,
         commit: Callable[[float, object], object],
         indent: int = 18,
+        zoom: float = 1,
     ) -> None:
         super().__init__()
         self.scale = scale
@@ -33,10 +35,12 @@ class ValueSlider(QWidget):
         self._gesture = object()
         name = tr("{meaning} {symbol}", meaning=meaning, symbol=symbol).strip()
         read = read_count if isinstance(scale, CountScale) else read_decimal
-        self.track = Track(name)
-        self.field = NumberField(name, lambda value: commit(value, None), read=read)
+        self.track = Track(name, zoom)
+        self.field = NumberField(name, lambda value: commit(value, None), round(66 * zoom), read)
         title = label(symbol)
-        title.setMinimumWidth(indent)
+        title.setMinimumWidth(round(indent * zoom))
+        for part in (title, self.field):
+            part.setFont(font(round(13 * zoom)))
         self.setToolTip(name)
         self.setLayout(row(title, self.track, self.field, spacing=3))
         self.track.sliderPressed.connect(self._begin)

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from core.experiments import outcome as outcomes
 from core.gallery import GALLERY
-from core.scene.storage import open_scene
+from core.scene.storage import open_document
 from gui.widgets.scales import MomentumScale
 from tests.gui.driver import pixels_of
 
@@ -204,7 +204,7 @@ def test_save_and_open(app, tmp_path):
     saved = app.scene
     answer_dialog(app, QFileDialog, name_file)
     app.press("Ctrl+S")
-    assert open_scene(tmp_path / "my.descent") == saved
+    assert open_document(tmp_path / "my.descent") == saved
     app.click(app.cards[0].remove)
     answer_dialog(app, QFileDialog, name_file)
     answer_dialog(

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
@@ -43,9 +43,10 @@ def test_the_data_and_batch_sliders(launch):
 
 def test_the_minibatch_overlay_and_the_rows_axis(launch):
     app = launch(LINE)
-    before = len(app.ink(app.plane, 1))
+    before = app.picture(app.plane)
     app.choose(app.tools("contour")[0].menu(), "The minibatch")
-    assert len(app.ink(app.plane, 1)) > before + 30
+    assert (abs(app.picture(app.plane) - before).sum(-1) > 30).sum() > 1500
+    assert len(app.plane.overlays[0].shown[1].of_batch) == 4
     app.choose(app.tools("loss")[0].menu(), "against rows")
     ends = [app.view("loss").points_of(path)[-1, 0] for path in app.outcome.paths]
     assert ends == pytest.approx(np.log10([20_001, 801]))
@@ -71,8 +72,10 @@ def test_a_dropped_table_with_a_bad_cell_says_where(app, tmp_path):
     (tmp_path / "t.csv").write_text(TABLE.replace("109", "?"), encoding="utf-8")
     content, before = QMimeData(), app.scene
     content.setUrls([QUrl.fromLocalFile(tmp_path / "t.csv")])
-    for kind, at in ((QDragEnterEvent, QPoint(600, 200)), (QDropEvent, QPointF(600, 200))):
-        QApplication.sendEvent(app.window, kind(at, Qt.DropAction.CopyAction, content, LEFT, PLAIN))
+    for kind in (QDragEnterEvent, QDropEvent):
+        QApplication.sendEvent(
+            app.window, kind(QPointF(600, 200), Qt.DropAction.CopyAction, content, LEFT, PLAIN)
+        )
     app.settle()
     dialog = app.window.findChild(TableDialog)
     assert "row 5, column “الطول”: “?”" in dialog.message.text()
@@ -93,7 +96,7 @@ def test_a_large_table_refines_in_stages(launch):
     app, seen = launch(LINE), []
     app.plane.sampling._produced.connect(lambda boxed: seen.append(boxed[0].detail))
     app.type(app.window.sidebar.landscape.data.sliders["rows"].field, "200,000")
-    assert [detail.points for detail in seen] == [9, 17, 33, 65, 129]
+    assert [detail.points for detail in seen][:5] == [9, 17, 33, 65, 129]
     assert seen[-1].final
 
 

@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 
 from core.errors import UserError
 from core.gallery import GALLERY
+from core.scene.model import View
 from gui.views.surface import gl, host
 from tests.support import scene_of
 
@@ -26,7 +27,7 @@ def test_every_run_is_drawn_through_its_iterates_in_every_view(app):
 
 
 def test_the_ball_moves_smoothly_between_iterates_and_scrubbing_back_erases(launch):
-    app = launch(scene_of("x^2 + y^2", (-2, 1), "gd:lr=0.4", 10))
+    app = launch(scene_of("x^2 + y^2", (-2, 1), "gd:lr=0.4", 10, view=View(overlays=())))
     halfway, later = np.array([-1.2, 0.6]), np.array([-0.4, 0.2])
     for position, reached in ((10, True), (0.5, False)):
         app.playback.seek(position)

@@ -70,8 +70,9 @@ class DampingView(QWidget):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        rows = 2 if self.height() >= 2 * PLOT_SIZE.height() else 1
-        columns = min(max(self.width() // PLOT_SIZE.width(), 1), 4 // rows)
+        room = PLOT_SIZE * self.plots["errors"].zoom
+        rows = 2 if self.height() >= 2 * room.height() else 1
+        columns = min(max(self.width() // room.width(), 1), 4 // rows)
         first = self._session.scene.view.damping
         names = [first, *(name for name in self.plots if name != first)][: rows * columns]
         if self._arranged != (names, columns):

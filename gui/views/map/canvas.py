@@ -176,7 +176,9 @@ class MapCanvas(Plot):
         theme, painted = self.session.theme, self.painted
         if self.subject is None or painted is None:
             return
-        painter.setOpacity(1 if self.is_fresh and not self._veil.isActive() else 0.55)
+        painter.setOpacity(
+            1 if self.is_fresh and (self.direct or not self._veil.isActive()) else 0.55
+        )
         coarse = painted.chart.side < frame.rect.width() / 2
         marks.draw_cells(
             painter,

@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from core.engines.choice import Engines
@@ -21,7 +21,6 @@ from gui.text import number, tr
 from gui.theme import font
 from gui.views import marks
 from gui.views.geometry import Frame, corners
-from gui.views.map import legend
 from gui.views.map.canvas import MapCanvas
 from gui.views.tracks import Track
 
@@ -80,7 +79,7 @@ class MapView(MapCanvas):
                 self.readout,
                 font(11),
                 rect.topRight(),
-                QRectF(self.viewport().rect()).adjusted(2, 6, -legend.WIDTH, 0),
+                rect.adjusted(-rect.left(), 2, -2, 0),
             )
             marks.draw_label(painter, box, self.readout, font(11), QColor(theme.ink), theme)
 
@@ -96,7 +95,7 @@ class MapView(MapCanvas):
         return self.painted.chart.values_of(cell) if cell else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at, run = event.position(), self._run_under(event.position())
+        self._pressed_at, run = self.at(event), self._run_under(self.at(event))
         if run and event.button() == Qt.MouseButton.LeftButton:
             self._dragged = run.style, object()
         else:
@@ -104,14 +103,14 @@ class MapView(MapCanvas):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._dragged:
-            self._drag_to(event.position(), *self._dragged)
+            self._drag_to(self.at(event), *self._dragged)
             return
         super().mouseMoveEvent(event)
-        on_point = self._run_under(event.position()) is not None
+        on_point = self._run_under(self.at(event)) is not None
         self.viewport().setCursor(
             Qt.CursorShape.SizeAllCursor if on_point else Qt.CursorShape.CrossCursor
         )
-        values = None if on_point or event.buttons() else self._cell_under(event.position())
+        values = None if on_point or event.buttons() else self._cell_under(self.at(event))
         if values:
             self._preview(values)
         else:
@@ -124,9 +123,9 @@ class MapView(MapCanvas):
         super().mouseReleaseEvent(event)
         clicked = (
             event.button() == Qt.MouseButton.LeftButton
-            and (event.position() - self._pressed_at).manhattanLength() < 4
+            and (self.at(event) - self._pressed_at).manhattanLength() < 4
         )
-        values = self._cell_under(event.position())
+        values = self._cell_under(self.at(event))
         if clicked and values and self.subject and self.painted:
             index = self.session.scene.runs.index(self.subject.run)
             scene = with_values(self.session.scene, index, values)

@@ -1,42 +1,94 @@
 """Holds the 3D view's window among the widgets, or says why there is none."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QOffscreenSurface, QOpenGLContext, QPainter, QShowEvent
+from PySide6.QtOpenGL import QOpenGLFramebufferObject
 from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError
-from gui.opengl import describe_opengl
+from gui.opengl import describe_opengl, surface_format
 from gui.state.session import Session
 from gui.text import explain, tr
+from gui.views.surface.renderer import Renderer
 from gui.views.surface.view import SurfaceView
 from gui.widgets.parts import column, label
+
+LONGEST_SIDE = 4096  # pixels of an exported surface, which every driver can hold
 
 
 class SurfaceHost(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.view: SurfaceView | None = None
+        self._container: QWidget | None = None
+        self._offscreen: tuple[QOpenGLContext, QOffscreenSurface, Renderer] | None = None
         self.apology = label(role="note", wrap=True)
         self.apology.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.apology.setMargin(20)
-        self.setLayout(layout := column(self.apology))
-        self.setAccessibleName(tr("3D surface"))
+        self._column = column(self.apology)
+        self.setLayout(self._column)
+        self.setAccessibleName(tr("3D view"))
         self.setMinimumSize(160, 110)
         try:
             describe_opengl()
         except UserError as error:
             self._apologise(error)
             return
-        self.view = SurfaceView(session)
+        self.view = SurfaceView(session, self)
         self.view.failed.connect(self._apologise, Qt.ConnectionType.QueuedConnection)
-        self._container = QWidget.createWindowContainer(self.view, self)
-        self._container.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.apology.hide()
-        layout.addWidget(self._container)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        on_screen = not self.window().testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        if self.view and on_screen and self._container is None:
+            self._container = QWidget.createWindowContainer(self.view, self)
+            self._container.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            self._column.addWidget(self._container)
+            self._container.show()
 
     def _apologise(self, error: UserError) -> None:
-        if self.view:
+        if self._container:
             self._container.hide()
         self.apology.setText(
             tr("There is no 3D view. {reason}. Everything else works.", reason=explain(error))
         )
         self.apology.show()
+
+    def prepare(self) -> None:
+        if self.view:
+            self.view.sample()
+
+    def paint_on(self, painter: QPainter, ratio: float) -> None:
+        """Through a framebuffer of its own, since a native window cannot be grabbed."""
+        if self.view is None:
+            return
+        if self._offscreen is None:
+            context, surface = QOpenGLContext(), QOffscreenSurface()
+            context.setFormat(surface_format())
+            surface.setFormat(surface_format())
+            context.create()
+            surface.create()
+            context.makeCurrent(surface)
+            self._offscreen = context, surface, Renderer()
+        context, surface, renderer = self._offscreen
+        context.makeCurrent(surface)
+        size = QSizeF(self.size())
+        ratio = min(ratio, LONGEST_SIDE / max(size.width(), size.height()))
+        target = QOpenGLFramebufferObject((size * ratio).toSize())
+        while not self.view.draw(renderer, size, ratio, target):
+            pass
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(QRectF(self.rect()), target.toImage())
+
+    def release(self) -> None:
+        if self._offscreen:
+            context, surface, renderer = self._offscreen
+            context.makeCurrent(surface)
+            renderer.release()
+            context.doneCurrent()
+            self._offscreen = None
+        if self.view:
+            self.view.release()
+            if self._container is None:
+                self.view.deleteLater()
+            self.view = None

@@ -56,6 +56,10 @@ class _Trail(NamedTuple):
     textures: tuple[QOpenGLTexture, QOpenGLTexture]
 
 
+def _key(track: Track) -> tuple[Path, bool]:
+    return track.path, track.is_aside
+
+
 class Renderer:
     def __init__(self) -> None:
         self._gl = QOpenGLContext.currentContext().extraFunctions()
@@ -65,7 +69,7 @@ class Renderer:
         self._sprites = Sprites(self._gl)
         self._buffers: dict[str, QOpenGLFramebufferObject] = {}
         self._terrain: tuple[Surface, QOpenGLTexture] | None = None
-        self._trails: dict[Path, _Trail] = {}
+        self._trails: dict[tuple[Path, bool], _Trail] = {}
         self._shot: Shot | None = None
         self._faint = self._strong = Inking([])
 
@@ -128,7 +132,7 @@ class Renderer:
         whole = QRect(0, 0, self._size.width(), self._size.height())
         QOpenGLFramebufferObject.blitFramebuffer(target, whole, source, whole, bits, gl.NEAREST)  # type: ignore[arg-type]
 
-    def _keep_trails(self, wanted: set[Path]) -> None:
+    def _keep_trails(self, wanted: set[tuple[Path, bool]]) -> None:
         for path in self._trails.keys() - wanted:
             for texture in self._trails.pop(path).textures:
                 texture.destroy()
@@ -141,12 +145,11 @@ class Renderer:
                 if self._terrain[0].region != surface.region:
                     self._keep_trails(set())
             self._terrain = surface, gl.float_texture(_terrain_samples(surface), smooth=True)
-        self._keep_trails({track.path for track in shot.tracks})
-        for _, _, path, kind in shot.tracks:
-            if path not in self._trails:
-                draped = drape(path, surface.region, whole=kind == "preview")
-                textures = gl.table_texture(draped.lines.lines), gl.table_texture(draped.dots.lines)
-                self._trails[path] = _Trail(draped, textures)
+        self._keep_trails(set(map(_key, shot.tracks)))
+        for path, whole in set(map(_key, shot.tracks)) - self._trails.keys():
+            draped = drape(path, surface.region, whole)
+            textures = gl.table_texture(draped.lines.lines), gl.table_texture(draped.dots.lines)
+            self._trails[path, whole] = _Trail(draped, textures)
         self._terrain[1].bind(1)
         stage = shot.stage
         shared = {
@@ -193,7 +196,7 @@ class Renderer:
 
     def _restart_canvas(self, shot: Shot) -> None:
         self._copy(self._buffer("ground"), self._buffer("canvas"), gl.COLOUR_BIT | gl.DEPTH_BIT)
-        draped = [self._trails[track.path].draped for track in shot.tracks]
+        draped = [self._trails[_key(track)].draped for track in shot.tracks]
         self._faint = Inking([each.lines for each in draped] if shot.future else [])
         self._strong = Inking([part for each in draped for part in (each.lines, each.dots)])
 
@@ -207,7 +210,7 @@ class Renderer:
             run: int, kind: int, part: slice, radius: float, opacity: float, test: int
         ) -> None:
             track = shot.tracks[run]
-            self._trails[track.path].textures[kind].bind(3)
+            self._trails[_key(track)].textures[kind].bind(3)
             ink = faded(track.colour(shot.theme), opacity)
             self._stroke_shader.use(
                 strokes=3, single=False, ink=ink, radius=radius * shot.ratio, lift=LIFT
@@ -223,11 +226,7 @@ class Renderer:
                 run,
                 kind,
                 part,
-                FAINT_RADIUS
-                if shot.tracks[run].kind == "preview"
-                else DOT_RADIUS
-                if kind
-                else LINE_RADIUS,
+                FAINT_RADIUS if shot.tracks[run].is_aside else DOT_RADIUS if kind else LINE_RADIUS,
                 1,
                 gl.LESS_OR_EQUAL,
             )
@@ -263,9 +262,9 @@ class Renderer:
         start = (np.array(shot.start) - low) / (high - low)
         if abs(start - 0.5).max() <= 0.5:
             sprites.start(stage.to_screen(stage.world(start)))
-        for track in shot.tracks:
+        for track in (track for track in shot.tracks if track.kind != "ghost"):
             style, colour = track.style, track.colour(shot.theme)
-            _, head = head_of(self._trails[track.path].draped.iterates, position)
+            _, head = head_of(self._trails[_key(track)].draped.iterates, position)
             reach = 2 * abs(head - 0.5).max()
             if reach <= 1:
                 sprites.ball(style, colour, stage.to_screen(stage.world(head)))

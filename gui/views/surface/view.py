@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 from msgspec.structs import replace
-from PySide6.QtCore import QPointF, QSizeF, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, QPointF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QExposeEvent, QMouseEvent, QWheelEvent
-from PySide6.QtOpenGL import QOpenGLWindow
+from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLWindow
 
 from core.errors import UserError
 from core.scene.model import Camera
@@ -19,7 +19,6 @@ from gui.text import tr
 from gui.views.anatomy import paused_step
 from gui.views.surface.renderer import Renderer, Shot
 from gui.views.surface.stage import Stage
-from gui.views.tracks import tracks_of
 
 SETTLE = 200  # milliseconds of stillness before the surface is drawn at full quality
 DEGREES_A_PIXEL = 0.4
@@ -28,7 +27,7 @@ DEGREES_A_PIXEL = 0.4
 class SurfaceView(QOpenGLWindow):
     failed = Signal(object)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, host: QObject) -> None:
         super().__init__()
         self.setFormat(surface_format())
         self.session = session
@@ -39,7 +38,8 @@ class SurfaceView(QOpenGLWindow):
         self._staged: object = None
         self._press: tuple[QPointF, Camera] | None = None
         self._orbiting = False
-        self.sampling = Worker(self)
+        self.zoom = 1.0
+        self.sampling = Worker(host)
         self._settling = QTimer(self, singleShot=True, interval=SETTLE)
         self._settling.timeout.connect(self.update)
         self.frameSwapped.connect(session.playback.swapped)
@@ -63,14 +63,18 @@ class SurfaceView(QOpenGLWindow):
         super().exposeEvent(event)
 
     def _follow_scene(self) -> None:
+        if self.isExposed():
+            self.sample()
+            self.update()
+
+    def sample(self) -> None:
         landscape, region = self.session.scene.landscape, self.session.scene.view.region
-        if self.isExposed() and len(region) == 2:
+        if len(region) == 2:
             self.sampling.submit_stages(
                 lambda control: surfaces_of(Sampler(landscape, control=control), region),
                 self._receive,
                 (landscape, region),
             )
-        self.update()
 
     def _receive(self, surface: Surface) -> None:
         self.surface, self.complete = surface, False
@@ -91,37 +95,35 @@ class SurfaceView(QOpenGLWindow):
             self.doneCurrent()
 
     def paintGL(self) -> None:
+        size, ratio = QSizeF(self.size()) / self.zoom, self.devicePixelRatio() * self.zoom
+        if self._renderer and not self.draw(self._renderer, size, ratio):
+            self.update()
+
+    def draw(
+        self,
+        renderer: Renderer,
+        size: QSizeF,
+        ratio: float,
+        target: QOpenGLFramebufferObject | None = None,
+    ) -> bool:
+        """To the window, or at full quality to a target. Returns whether it is complete."""
         session, scene = self.session, self.session.scene
-        if self._renderer is None:
-            return
-        if self.surface is None or len(scene.start) != 2 or self.size().isEmpty():
-            self._renderer.clear(session.theme.paper)
-            return
-        staged = self.surface, scene.view.camera, self.size()
+        if self.surface is None or len(scene.start) != 2 or size.isEmpty():
+            renderer.clear(session.theme.paper)
+            return True
+        staged = self.surface, scene.view.camera, size
         if self.stage is None or staged != self._staged:
-            self._staged, self.stage = (
-                staged,
-                Stage(self.surface, scene.view.camera, QSizeF(self.size())),
-            )
+            self._staged, self.stage = staged, Stage(self.surface, scene.view.camera, size)
             self._settling.start()
-        runs = tuple(tracks_of(session.outcome_on(self.surface.landscape), session.preview))
-        draft = self._settling.isActive() or self._orbiting
-        shot = Shot(
-            self.stage,
-            session.theme,
-            self.devicePixelRatio(),
-            draft,
-            runs,
-            scene.view.future,
-            scene.start,
-        )
+        tracks = tuple(session.tracks(session.outcome_on(self.surface.landscape)))
+        draft = target is None and (self._settling.isActive() or self._orbiting)
+        shot = Shot(self.stage, session.theme, ratio, draft, tracks, scene.view.future, scene.start)
         anatomy = paused_step(session)
-        finished = self._renderer.draw(
-            shot, session.playback.position, anatomy.arrows if anatomy else []
+        finished = renderer.draw(
+            shot, session.playback.position, anatomy.arrows if anatomy else [], target
         )
         self.complete = finished and not draft
-        if not finished:
-            self.update()
+        return finished
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._press = event.position(), self.session.scene.view.camera
@@ -142,7 +144,11 @@ class SurfaceView(QOpenGLWindow):
         clicked = self._press and not self._orbiting and event.button() == Qt.MouseButton.LeftButton
         self._press, self._orbiting = None, False
         self.update()
-        if clicked and self.stage and (share := self.stage.pick(event.position())) is not None:
+        if (
+            clicked
+            and self.stage
+            and (share := self.stage.pick(event.position() / self.zoom)) is not None
+        ):
             low, high = np.transpose(self.stage.surface.region)
             digits = 3 - math.floor(math.log10((high - low).min()))
             start = tuple(round(float(value), digits) for value in low + share * (high - low))

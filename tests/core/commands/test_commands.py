@@ -200,8 +200,10 @@ def test_sweep_draws_a_labelled_picture_but_not_over_someone_elses(cli, tmp_path
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 def test_a_long_sweep_shows_progress_and_stops_cleanly(tmp_path):
     words = "sweep --loss sin(x)+sin(y) --optimizer momentum:beta=1 --steps 90000 --vary x=0:1:999 --vary y=0:1:999 --engine native -o m.npz"
+    # A background job inherits a shell's deafness to Ctrl-C.
+    script = f"import signal, sys; signal.signal(2, signal.default_int_handler); sys.path[0] = {str(ROOT)!r}; import main; sys.exit(main.main())"
     with subprocess.Popen(
-        [sys.executable, ROOT / "main.py", *words.split()], cwd=tmp_path, stderr=subprocess.PIPE
+        [sys.executable, "-c", script, *words.split()], cwd=tmp_path, stderr=subprocess.PIPE
     ) as process:
         assert b"%" in process.stderr.read(20)
         process.send_signal(signal.SIGINT)

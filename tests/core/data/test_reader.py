@@ -10,7 +10,7 @@ from core.errors import UserError
 from core.expr.formula import read_formula
 from core.landscape import landscape_of
 from core.scene.model import Scene
-from core.scene.storage import open_scene, save_scene
+from core.scene.storage import open_document, save_scene
 
 X, Y = [1.5, -2, 1200.25], [3, 0.125, 4]
 SAVED = {
@@ -72,7 +72,7 @@ def test_a_fault_far_down_is_placed_and_the_row_limit_holds(monkeypatch):
 def test_a_saved_scene_carries_its_table(tmp_path):
     scene = Scene("(a x - y)^2", data=read_table(SAVED["text columns"], 'it\'s "mine"').data)
     save_scene(scene, tmp_path / "s")
-    assert open_scene(tmp_path / "s") == scene
+    assert open_document(tmp_path / "s") == scene
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from core.experiments.paths import trace_path
 from core.gallery import GALLERY
 from core.scene.defaults import gallery_scene
 from core.scene.edits import with_generated, with_setting
-from core.scene.storage import open_scene, save_scene
+from core.scene.storage import open_document, save_scene
 from core.terrain.sample import Sampler
 from core.terrain.stationary import minima_in
 from tests.support import path_of, scene_of
@@ -136,7 +136,7 @@ def test_steering_acts_from_its_step_and_replays_from_a_file(tmp_path):
     scene = with_setting(scene, 0, "batch", 5, 2000)
     save_scene(scene, tmp_path / "s")
     before, steered, replayed = (
-        trace_path(s, s.runs[0], Engines()) for s in (plain, scene, open_scene(tmp_path / "s"))
+        trace_path(s, s.runs[0], Engines()) for s in (plain, scene, open_document(tmp_path / "s"))
     )
     np.testing.assert_allclose(steered.weights[:2001], before.weights[:2001], rtol=1e-11)
     assert not np.allclose(steered.weights[2001], before.weights[2001])

@@ -7,7 +7,7 @@ from core.gallery import GALLERY, OPENING
 from core.scene import edits
 from core.scene.defaults import completed, gallery_scene
 from core.scene.model import Camera
-from core.scene.storage import open_scene, save_scene
+from core.scene.storage import open_document, save_scene
 from tests.support import ROOT
 
 
@@ -17,17 +17,17 @@ def test_a_scene_survives_saving(name, tmp_path):
     scene = edits.with_view(scene, camera=Camera(10, 20, 2), panels=("loss",), future=False)
     scene = edits.with_setting(scene, 1, "lr", 0.1 + 0.2)
     save_scene(scene, tmp_path / "a.descent")
-    assert open_scene(tmp_path / "a.descent") == scene
+    assert open_document(tmp_path / "a.descent") == scene
 
 
 def test_a_scene_without_runs_stays_so(tmp_path):
     scene = edits.without_run(edits.without_run(gallery_scene(GALLERY["kink"]), 0), 0)
     save_scene(scene, tmp_path / "a.descent")
-    assert open_scene(tmp_path / "a.descent").runs == ()
+    assert open_document(tmp_path / "a.descent").runs == ()
 
 
 def test_the_sample_of_format_1_opens_whole():
-    scene = open_scene(ROOT / "tests/cases/format-1.descent")
+    scene = open_document(ROOT / "tests/cases/format-1.descent")
     assert (scene.loss, scene.constants, scene.start) == ("x² + κ y²", {"κ": 10}, (-2, 1))
     assert [run.spec for run in scene.runs] == ["gd:lr=0.09", "momentum:lr=0.02,beta=0.8"]
     assert (scene.steps, scene.seed, scene.runs[1].locked, scene.view.camera.zoom) == (
@@ -42,7 +42,7 @@ def test_a_typed_file_with_a_byte_order_mark_is_completed(tmp_path):
     (tmp_path / "a").write_bytes(
         b'\xef\xbb\xbfformat = 1\r\nloss = "x^2"\r\n[[runs]]\r\noptimizer = "nesterov"\r\n'
     )
-    assert completed(open_scene(tmp_path / "a")).runs[0].settings == {"lr": 0.45, "beta": 0.9}
+    assert completed(open_document(tmp_path / "a")).runs[0].settings == {"lr": 0.45, "beta": 0.9}
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_a_typed_file_with_a_byte_order_mark_is_completed(tmp_path):
 def test_a_bad_file_names_its_fault(content, message, tmp_path):
     (tmp_path / "bad").write_bytes(content)
     with pytest.raises(UserError, match=message):
-        open_scene(tmp_path / "bad")
+        open_document(tmp_path / "bad")
 
 
 def test_a_failed_save_leaves_the_old_file_whole(tmp_path, monkeypatch):

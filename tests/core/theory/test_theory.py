@@ -81,9 +81,9 @@ def test_the_roots_are_those_of_the_step_matrix():
         ("gd:lr=0.01", "overdamped", "lr"),
         ("gd:lr=0.079", "sign-flipping", "lr"),
         ("momentum:lr=0.01,beta=0.95", "ripples", "beta"),
-        ("momentum:lr=0.01,beta=0.81", "critical", "lr"),
+        ("momentum:lr=0.01,beta=0.81", "critical", None),
         ("nesterov:lr=0.02,beta=0.3", "overdamped", "beta"),
-        ("qhm:lr=0.05,beta=0.9", "ripples", None),
+        ("qhm:lr=0.05,beta=0.9", "ripples", "beta"),
         ("momentum:lr=0.13,beta=0.5", "divergent", "lr"),
     ],
 )
@@ -91,7 +91,7 @@ def test_regimes_rates_and_envelopes(spec, regime, advised):
     _, path, (well, theory, measured) = diagnosed(spec)
     assert well.exact
     assert theory.regime == regime
-    assert advised is None or theory.advice[0] == advised
+    assert (theory.advice or [None])[0] == advised
     assert measured == pytest.approx(theory.rate, abs=0.007)
     errors = errors_of(path, well)
     bounds = envelopes(errors, theory.roots, True)[1]

@@ -1,0 +1,1 @@
+"""Lessons: scenes with captions, their files, and the challenges that they set."""

@@ -1,0 +1,62 @@
+"""Checks a slide's challenge against what the student's settings did."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.errors import translatable
+from core.experiments.outcome import Outcome, ground_of
+from core.lessons.model import Slide
+from core.scene.defaults import usual_minima
+from core.theory.roots import regime_of
+from core.verdict import Verdict
+
+NEAR_EDGE = 0.95  # of the largest stable γ
+
+
+class Mark(NamedTuple):
+    met: bool
+    template: str
+    fields: dict[str, object] = {}
+
+
+def mark(slide: Slide, outcome: Outcome) -> Mark:
+    challenge = slide.challenge
+    assert challenge is not None
+    pair = outcome.pair_of(slide.scene.runs[challenge.run - 1].style)
+    if pair is None or ground_of(outcome.scene) != ground_of(slide.scene):
+        return Mark(
+            False,
+            translatable(
+                "The challenge is for the slide's own landscape and start: undo to go back."
+            ),
+        )
+    run, path = pair
+    theory, converged = outcome.diagnoses[path].theory, path.stationary == "minimum"
+    if path.verdict in (Verdict.DIVERGED, Verdict.UNDEFINED):
+        return Mark(False, translatable("Not yet: it diverges."))
+    if challenge.kind == "escape":
+        minima = usual_minima(outcome.scene.landscape)
+        if len(minima) and abs(minima - path.weights[-1]).sum(-1).argmin() == 0:
+            return Mark(True, translatable("Done: it ends in the deepest well."))
+        return Mark(False, translatable("Not yet: it ends outside the deepest well."))
+    if challenge.kind == "edge":
+        stable = theory.landmarks["lr"].stable if theory else None
+        if not stable or run.settings["lr"] >= stable[1]:
+            return Mark(False, translatable("Not yet: it is not stable."))
+        if run.settings["lr"] < NEAR_EDGE * stable[1]:
+            return Mark(False, translatable("Not yet: it is stable, but γ can go higher."))
+        return Mark(True, translatable("Done: the edge is at γ = {edge:.3g}."), {"edge": stable[1]})
+    if not converged:
+        return Mark(False, translatable("Not yet: it has not converged."))
+    if challenge.kind == "fast":
+        fields: dict[str, object] = {"steps": path.reached}
+        if path.reached < challenge.steps:
+            return Mark(True, translatable("Done: it converges in {steps} steps."), fields)
+        return Mark(False, translatable("Not yet: it takes {steps} steps."), fields)
+    if (
+        theory
+        and np.isin([regime_of(pair) for pair in theory.roots], ("overdamped", "critical")).all()
+    ):
+        return Mark(True, translatable("Done: it settles without ringing."))
+    return Mark(False, translatable("Not yet: it still overshoots."))

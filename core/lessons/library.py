@@ -1,0 +1,62 @@
+"""The lessons that come with the app, in the lecture's order. To add one, list its file here."""
+
+from functools import cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from core.errors import UserError
+from core.lessons.model import Lesson
+from core.scene.defaults import completed, framed
+from core.scene.storage import SUFFIX, open_document
+
+NAMES = (
+    "step-size",
+    "log-search",
+    "narrow-valley",
+    "sgd-expectation",
+    "cheap-steps",
+    "annealing",
+    "minibatches",
+    "lbfgs",
+    "momentum",
+    "two-forms",
+    "beta",
+    "beta-0.99",
+    "acceleration",
+    "smoothing",
+)
+
+
+@cache
+def shipped(name: str) -> Lesson:
+    lesson = open_document(Path(__file__).with_name(name + SUFFIX))
+    assert isinstance(lesson, Lesson)
+    return lesson
+
+
+def ready(lesson: Lesson) -> Lesson:
+    """With each scene complete, and checked against what its slide asks of it."""
+    slides = tuple(replace(slide, scene=framed(completed(slide.scene))) for slide in lesson.slides)
+    for slide in slides:
+        slide.check()
+    return replace(lesson, slides=slides)
+
+
+def lesson_named(name: str) -> Lesson:
+    """A shipped lesson, or a lesson's file."""
+    if name in NAMES:
+        return ready(shipped(name))
+    if not Path(name).exists():
+        raise UserError(
+            "unknown lesson “{name}”: choose from {names}", name=name, names=", ".join(NAMES)
+        )
+    lesson = open_document(Path(name))
+    if not isinstance(lesson, Lesson):
+        raise UserError("{path} is a scene, not a lesson", path=name)
+    return ready(lesson)
+
+
+def neighbour(name: str, direction: int) -> str | None:
+    index = NAMES.index(name) + direction if name in NAMES else -1
+    return NAMES[index] if 0 <= index < len(NAMES) else None

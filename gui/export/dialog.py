@@ -1,0 +1,185 @@
+"""Exporting from the window: pictures, films, paths and a script."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QObject, QSize, Qt
+from PySide6.QtWidgets import (
+    QApplication,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QProgressDialog,
+    QStatusBar,
+    QWidget,
+)
+
+from core.errors import Cancelled, UserError
+from core.export.pytorch import pytorch_script
+from core.export.table import csv_lines
+from core.files import replacing
+from core.numbers import read_count
+from core.scene.edits import with_view
+from gui.export.studio import check_size
+from gui.export.writing import Order, Page, page_of, picture_of, write
+from gui.files import ask_path, tell
+from gui.state.session import Session
+from gui.state.worker import Worker
+from gui.text import explain, tr
+from gui.views.catalogue import VIEWS
+from gui.views.tracks import run_title
+from gui.widgets.number_field import Field
+from gui.widgets.parts import column, label, row
+
+CLIPBOARD_SIZE = QSize(1600, 900)
+
+
+class ExportDialog(QDialog):
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(tr("Export"))
+        self.what, self.kind = QComboBox(), QComboBox()
+        self.what.addItem(tr("All that is shown"), "")
+        for name, view in VIEWS.items():
+            if view.suits(session.scene):
+                self.what.addItem(tr(view.title), name)
+        if session.course.lesson:
+            self.what.addItem(tr("Every slide of the lesson"), "lesson")
+        kinds = {
+            ".png": tr("PNG picture"),
+            ".svg": tr("SVG drawing"),
+            ".pdf": tr("PDF document"),
+            ".mp4": tr("MP4 film"),
+            ".gif": tr("GIF animation"),
+        }
+        for suffix, title in kinds.items():
+            self.kind.addItem(title, suffix)
+        self.sides = [Field("1920"), Field("1080")]
+        self.message = label(role="alarm", wrap=True)
+        buttons = QDialogButtonBox()
+        self.go = buttons.addButton(tr("Export…"), QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.addButton(tr("Cancel"), QDialogButtonBox.ButtonRole.RejectRole)
+        buttons.accepted.connect(self._check)
+        buttons.rejected.connect(self.reject)
+        form = QFormLayout()
+        form.addRow(tr("What"), self.what)
+        form.addRow(tr("As"), self.kind)
+        form.addRow(tr("Width and height"), row(*self.sides))
+        self.setLayout(column(form, self.message, buttons, spacing=8, margins=(14, 12, 14, 12)))
+
+    @property
+    def picture_size(self) -> QSize:
+        width, height = (
+            min(max(read_count(side.text(), tr("Width and height")), 0), 10**6)
+            for side in self.sides
+        )
+        return QSize(width, height)
+
+    def _check(self) -> None:
+        try:
+            check_size(self.picture_size)
+        except UserError as error:
+            self.message.setText(explain(error))
+        else:
+            self.accept()
+
+
+class Exports(QObject):
+    def __init__(self, session: Session, status: QStatusBar, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._session, self._status, self._parent = session, status, parent
+        self._worker = Worker(self)
+        self._worker.failed.connect(self._fail)
+
+    def _fail(self, error: UserError) -> None:
+        tell(self._parent, error)
+
+    def _say(self, text: str) -> None:
+        self._status.showMessage(text, 5000)
+
+    def _pages(self, what: str) -> list[Page]:
+        session, lesson = self._session, self._session.course.lesson
+        if what == "lesson" and lesson:
+            return list(map(page_of, lesson.slides))
+        scene = with_view(session.scene, enlarged=what) if what else session.scene
+        return [Page(scene, session.playback.position, None if what else session.course.slide)]
+
+    def _order(self, size: QSize) -> Order:
+        session = self._session
+        return Order(size, session.theme, session.laboratory.choice, session.playback.speed)
+
+    def export(self) -> None:
+        dialog = ExportDialog(self._session, self._parent)
+        if dialog.exec() and (
+            path := ask_path(
+                self._parent,
+                tr("Export"),
+                dialog.kind.currentText(),
+                dialog.kind.currentData(),
+                saving=True,
+            )
+        ):
+            self.export_to(path, dialog.what.currentData(), dialog.picture_size)
+        dialog.deleteLater()
+
+    def export_to(self, path: Path, what: str, size: QSize) -> None:
+        bar = QProgressDialog(tr("Exporting…"), tr("Cancel"), 0, 1, self._parent)
+        bar.setWindowModality(Qt.WindowModality.WindowModal)
+        bar.setAutoReset(False)
+        bar.show()
+
+        def advance(done: int, total: int) -> None:
+            bar.setMaximum(total)
+            bar.setValue(done)
+            QCoreApplication.processEvents()
+            if bar.wasCanceled():
+                raise Cancelled
+
+        try:
+            write(path, self._pages(what), self._order(size)._replace(progress=advance))
+            self._say(tr("Wrote {path}", path=path.name))
+        except UserError as error:
+            self._fail(error)
+        except Cancelled:
+            self._say(tr("The export was cancelled."))
+        finally:
+            bar.hide()
+            bar.deleteLater()
+
+    def copy_picture(self) -> None:
+        self._parent.setEnabled(False)  # the window must outlast the wait for the picture
+        try:
+            QApplication.clipboard().setImage(
+                picture_of(self._pages("")[0], self._order(CLIPBOARD_SIZE))
+            )
+            self._say(tr("Copied the picture."))
+        except UserError as error:
+            self._fail(error)
+        finally:
+            self._parent.setEnabled(True)
+
+    def export_paths(self) -> None:
+        path = ask_path(self._parent, tr("Export the paths"), tr("Tables"), ".csv", saving=True)
+        outcome = self._session.laboratory.outcome
+        if not (path and outcome):
+            return
+
+        def write_csv(_: object) -> None:
+            with replacing(path) as stream:
+                stream.writelines(
+                    f"{lines}\n".encode() for lines in csv_lines(outcome.scene, outcome.paths)
+                )
+
+        self._worker.submit(write_csv, lambda _: self._say(tr("Wrote {path}", path=path.name)))
+
+    def copy_script(self) -> None:
+        scene = self._session.scene
+        run = scene.selected_run(lambda run: not run.is_noisy and not run.rule.on_host)
+        if run is None:
+            return
+
+        def copy(script: str) -> None:
+            QApplication.clipboard().setText(script)
+            self._say(tr("Copied {run} as a PyTorch script.", run=run_title(scene, run)))
+
+        self._worker.submit(lambda _: pytorch_script(scene, run), copy)

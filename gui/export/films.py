@@ -1,0 +1,79 @@
+"""Writes frames as they come, so that memory does not grow with a film's length."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import BinaryIO
+
+import numpy as np
+from PIL import GifImagePlugin, Image, ImageChops
+from PySide6.QtGui import QImage
+
+from core.engines.job import Array
+
+FRAME_RATES = {".mp4": 30, ".gif": 20}
+
+
+def _rgb(frame: QImage) -> Array:
+    words = np.frombuffer(frame.constBits(), np.uint8).reshape(frame.height(), frame.width(), 4)
+    return np.ascontiguousarray(words[..., 2::-1])
+
+
+def write_mp4(stream: BinaryIO, frames: Iterator[QImage]) -> None:
+    import av
+
+    with av.open(stream, "w", format="mp4") as container:
+        video = None
+        for index, frame in enumerate(frames):
+            # H.264 as players know it needs even sides.
+            pixels = np.pad(
+                _rgb(frame), ((0, frame.height() % 2), (0, frame.width() % 2), (0, 0)), "edge"
+            )
+            if video is None:
+                video = container.add_stream(
+                    "libx264", FRAME_RATES[".mp4"], {"crf": "18", "preset": "veryfast"}
+                )
+                video.height, video.width = pixels.shape[:2]
+                video.pix_fmt = "yuv420p"
+            picture = av.VideoFrame.from_ndarray(pixels, "rgb24")
+            picture.pts, picture.time_base = index, Fraction(1, FRAME_RATES[".mp4"])
+            container.mux(video.encode(picture))
+        if video:
+            container.mux(video.encode())
+
+
+def write_gif(stream: BinaryIO, frames: Iterator[QImage]) -> None:
+    """Each frame holds only the pixels that changed, with a palette of their own."""
+    previous = None
+    for frame in frames:
+        image = Image.fromarray(_rgb(frame))
+        box = (
+            (ImageChops.difference(image, previous).getbbox() or (0, 0, 1, 1))
+            if previous
+            else (0, 0, *image.size)
+        )
+        part = image.crop(box)
+        indexed = part.quantize(
+            255, Image.Quantize.FASTOCTREE if previous else Image.Quantize.MEDIANCUT
+        )
+        palette = indexed.getpalette() or []
+        indexed.putpalette(palette + [0] * (768 - len(palette)))
+        if previous:
+            same = (np.asarray(part) == np.asarray(previous.crop(box))).all(-1)
+            indexed.paste(255, mask=Image.fromarray(same))
+        else:
+            stream.writelines(
+                GifImagePlugin.getheader(indexed.copy(), info={"loop": 0, "optimize": False})[0]
+            )
+        delay = 1000 // FRAME_RATES[".gif"]
+        stream.writelines(
+            GifImagePlugin.getdata(
+                indexed,
+                box[:2],
+                duration=delay,
+                transparency=255,
+                disposal=1,
+                include_color_table=True,
+            )
+        )
+        previous = image
+    stream.write(b";")

@@ -1,0 +1,55 @@
+"""descent-lab render"""
+
+import os
+import re
+import sys
+from argparse import Namespace
+
+from PySide6.QtCore import QSize
+from tqdm import tqdm
+
+from core.commands.options import lesson_from, scene_from
+from core.errors import UserError
+from core.scene.defaults import framed
+from core.scene.edits import with_view
+from gui.app import start_application
+from gui.export.writing import Order, Page, page_of, write
+from gui.language import set_language
+from gui.opengl import describe_opengl, has_display
+from gui.theme import LIGHT
+from gui.views.catalogue import require_view
+
+
+def main(options: Namespace) -> None:
+    sides = re.fullmatch(r"([0-9]{1,6})[xX×]([0-9]{1,6})", options.size)
+    if sides is None:
+        raise UserError("--size takes WxH, such as 1280x720, not “{text}”", text=options.size)
+    if lesson := lesson_from(options):
+        pages = list(map(page_of, lesson.slides))
+    else:
+        scene = framed(scene_from(options))
+        pages = [Page(scene, scene.steps)]
+    if options.view:
+        require_view(options.view, pages[0].scene)
+        pages = [
+            page._replace(scene=with_view(page.scene, enlarged=options.view)) for page in pages
+        ]
+    if not has_display():
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    start_application()
+    set_language(options.lang or "en")
+    if options.view == "surface":
+        describe_opengl()
+    with tqdm(
+        unit=" frames", delay=2, leave=False, mininterval=0.1 if sys.stderr.isatty() else 2
+    ) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        write(
+            options.output,
+            pages,
+            Order(QSize(int(sides[1]), int(sides[2])), LIGHT, options.engine, progress=advance),
+        )

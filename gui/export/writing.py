@@ -1,0 +1,140 @@
+"""Writes scenes and slides as pictures or films. The window and `render` both come through here."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSize, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from core.errors import UserError
+from core.files import replacing
+from core.lessons.model import Slide
+from core.scene.model import Scene
+from gui.export.films import FRAME_RATES, write_gif, write_mp4
+from gui.export.studio import Studio, check_size
+from gui.state.playback import steps_a_second
+from gui.theme import Theme
+
+FORMATS = (".png", ".svg", ".pdf", ".gif", ".mp4")
+
+
+class Page(NamedTuple):
+    scene: Scene
+    position: float  # of the playhead, in a still picture
+    slide: Slide | None = None
+
+
+def page_of(slide: Slide) -> Page:
+    """As the slide is once it has played."""
+    scene = slide.animation.at(slide.scene, 1) if slide.animation else slide.scene
+    return Page(scene, scene.steps, slide)
+
+
+class Order(NamedTuple):
+    size: QSize
+    theme: Theme
+    engine: str = "auto"
+    speed: float = 1
+    # Told how many frames or pages are done, of how many. It may raise to call the work off.
+    progress: Callable[[int, int], object] = lambda done, total: None
+
+
+@contextmanager
+def _staged(page: Page, order: Order, done: list[int]) -> Iterator[Studio]:
+    studio = Studio(page.scene, order.size, order.theme, order.engine, page.slide)
+    studio.waiting = lambda: order.progress(*done)
+    try:
+        studio.pose(page.position)
+        yield studio
+    finally:
+        studio.finish()
+
+
+def picture_of(page: Page, order: Order) -> QImage:
+    with _staged(page, order, [0, 1]) as studio:
+        return studio.image()
+
+
+def write(path: Path, pages: Sequence[Page], order: Order) -> None:
+    """A PDF has every page, a film plays them in turn, and a picture is of the first."""
+    suffix = path.suffix.lower()
+    if suffix not in FORMATS:
+        raise UserError(
+            "{path} must end in one of {endings}", path=path, endings=", ".join(FORMATS)
+        )
+    check_size(order.size)
+    with replacing(path) as stream:
+        if suffix in FRAME_RATES:
+            (write_mp4 if suffix == ".mp4" else write_gif)(
+                stream, _frames(pages, order, FRAME_RATES[suffix])
+            )
+            return
+        buffer = QBuffer()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        if suffix == ".png":
+            picture_of(pages[0], order).save(buffer, "PNG")  # type: ignore[call-overload]
+        else:
+            _write_vectors(buffer, pages if suffix == ".pdf" else pages[:1], order, suffix)
+        stream.write(buffer.data().data())
+
+
+def _write_vectors(buffer: QBuffer, pages: Sequence[Page], order: Order, suffix: str) -> None:
+    device: QPdfWriter | QSvgGenerator
+    if suffix == ".pdf":
+        device = QPdfWriter(buffer)
+        device.setPageSize(
+            QPageSize(
+                QSizeF(order.size) * 0.75,
+                QPageSize.Unit.Point,
+                "",
+                QPageSize.SizeMatchPolicy.ExactMatch,
+            )
+        )
+        device.setPageMargins(QMarginsF())
+        device.setCreator("Descent Lab")
+    else:
+        device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+        device.setOutputDevice(buffer)
+        device.setSize(order.size)
+        device.setViewBox(QRect(0, 0, order.size.width(), order.size.height()))
+    device.setResolution(96)
+    device.setTitle("Descent Lab")
+    with QPainter(device) as painter:
+        for index, page in enumerate(pages):
+            if index and isinstance(device, QPdfWriter):
+                device.newPage()
+            with _staged(page, order, [index, len(pages)]) as studio:
+                studio.paint(painter)
+
+
+def frame_count(page: Page, order: Order, rate: int) -> int:
+    """The first frame is at step 0 and the last at step K, and those between are evenly spaced."""
+    animation = page.slide.animation if page.slide else None
+    seconds = (
+        animation.seconds if animation else page.scene.steps / steps_a_second(page.scene.steps)
+    )
+    return max(1, round(seconds / order.speed * rate)) + 1
+
+
+def _frames(pages: Sequence[Page], order: Order, rate: int) -> Iterator[QImage]:
+    counts = [frame_count(page, order, rate) for page in pages]
+    done = [0, sum(counts)]
+    for page, count in zip(pages, counts, strict=True):
+        with _staged(page, order, done) as studio:
+            for frame in range(count):
+                share, slide = frame / (count - 1), page.slide
+                if slide and slide.animation:
+                    studio.pose(
+                        page.scene.steps,
+                        replace(slide.animation.at(slide.scene, share), view=page.scene.view),
+                        moving=True,
+                    )
+                else:
+                    studio.pose(share * page.scene.steps, moving=True)
+                yield studio.image()
+                done[0] += 1
+                order.progress(*done)

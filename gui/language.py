@@ -1,0 +1,56 @@
+"""The interface's language. The Arabic catalogue is model-written."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+
+from PySide6.QtCore import QLibraryInfo, QLocale, Qt, QTranslator
+from PySide6.QtWidgets import QApplication
+
+from gui.text import CONTEXT
+
+LANGUAGES = {"en": "English", "ar": "العربية"}
+_installed: list[QTranslator] = []
+
+
+@cache
+def catalogue(language: str) -> dict[str, str]:
+    """In the file, ‹ and › enclose what must run from left to right."""
+    text = (files("gui") / "translations" / f"{language}.toml").read_text(encoding="utf-8")
+    return tomllib.loads(text.replace("‹", "\u2066").replace("›", "\u2069"))
+
+
+class _Catalogue(QTranslator):
+    def __init__(self, language: str) -> None:
+        super().__init__()
+        self._texts = catalogue(language)
+
+    def isEmpty(self) -> bool:
+        return False
+
+    def translate(self, context: str, text: str, /, *_: object) -> str:
+        return self._texts.get(text) if context == CONTEXT else None  # type: ignore[return-value]
+
+
+def system_language() -> str:
+    preferred = (name[:2] for name in QLocale.system().uiLanguages())
+    return next((name for name in preferred if name in LANGUAGES), "en")
+
+
+def language() -> str:
+    return "ar" if _installed else "en"
+
+
+def set_language(name: str) -> None:
+    while _installed:
+        QApplication.removeTranslator(_installed.pop())
+    if name == "ar":
+        own_words = QTranslator()
+        own_words.load("qtbase_ar", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath))
+        _installed.extend([own_words, _Catalogue(name)])
+        for translator in _installed:
+            QApplication.installTranslator(translator)
+    direction = Qt.LayoutDirection
+    QApplication.setLayoutDirection(
+        direction.RightToLeft if name == "ar" else direction.LeftToRight
+    )

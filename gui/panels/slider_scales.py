@@ -1,0 +1,44 @@
+"""The range and spacing of the slider for each number of a scene."""
+
+from core.gallery import Knob, entry_with
+from core.scene.model import Run, Scene
+from gui.state.session import Session
+from gui.widgets.scales import CountScale, LinearScale, LogScale, MomentumScale, Scale
+
+PLAIN_KNOB = Knob(1, -5, 5)
+
+
+def knob_of(scene: Scene, name: str) -> Knob:
+    entry = entry_with(scene.loss, scene.data)
+    return entry.knobs.get(name, PLAIN_KNOB) if entry else PLAIN_KNOB
+
+
+def constant_scale(scene: Scene, name: str) -> Scale:
+    knob, value = knob_of(scene, name), scene.constants[name]
+    if knob.logarithmic:
+        return LogScale(knob.low, knob.high)
+    if knob.low <= value <= knob.high:
+        return LinearScale(knob.low, knob.high)
+    reach = min(LogScale.around(abs(value), 1, 1).high, 1e307)
+    return LinearScale(-reach, reach)
+
+
+def setting_scale(session: Session, run: Run, key: str) -> Scale:
+    setting = run.rule.accepted[key]
+    if setting.scale == "momentum":
+        return MomentumScale(0.9999 if setting.highest <= 1 else 1.1)
+    if setting.scale == "share":
+        return LinearScale(0, 1)
+    if setting.scale == "count":
+        return CountScale(session.scene.landscape.rows)
+    if key == "lr" and run.rule.step_in_weights:
+        return LogScale(1e-4, 10)
+    outcome = session.outcome_on(session.scene.landscape)
+    if setting.default is None and outcome:
+        pace = outcome.pace
+        return (
+            LogScale.around(pace.noise, 3, 1)
+            if key == "noise"
+            else LogScale.around(pace.step_size, 3, 2)
+        )
+    return LogScale.around(setting.default or run.settings[key] or 1, 3, 2)

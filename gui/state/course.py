@@ -1,0 +1,98 @@
+"""The lesson being followed or made, and the slide that is showing."""
+
+import time
+from pathlib import Path
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from core.lessons.library import lesson_named, neighbour
+from core.lessons.model import Lesson, Slide
+from gui.state.document import Document
+from gui.state.playback import Playback
+
+
+class Course(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document, playback: Playback, parent: QObject) -> None:
+        super().__init__(parent)
+        self._document, self._playback = document, playback
+        self.lesson: Lesson | None = None
+        self.name = ""  # of a shipped lesson
+        self.path: Path | None = None
+        self.index = 0
+        self.unsaved = False
+        self.editing = False
+        self._began = 0.0
+        self.animator = QTimer(self, interval=33)
+        self.animator.timeout.connect(self._animate)
+        document.history.indexChanged.connect(self.animator.stop)  # the hand takes over
+
+    @property
+    def slide(self) -> Slide | None:
+        return self.lesson.slides[self.index] if self.lesson else None
+
+    def follow(
+        self, lesson: Lesson, name: str = "", path: Path | None = None, index: int = 0
+    ) -> None:
+        self.lesson, self.name, self.path, self.unsaved = lesson, name, path, False
+        self.go_to(index % len(lesson.slides))
+
+    def leave(self) -> None:
+        self.animator.stop()
+        self.lesson, self.name, self.path, self.index = None, "", None, 0
+        self.unsaved = self.editing = False
+        self.changed.emit()
+
+    def set_editing(self, editing: bool) -> None:
+        self.editing = editing
+        self.changed.emit()
+
+    def go_to(self, index: int) -> None:
+        assert self.lesson is not None
+        self.index, slide = index, self.lesson.slides[index]
+        self._document.load(slide.scene, None)
+        self.animator.stop()
+        if slide.animation and not self.editing:
+            self._playback.set_playing(False)
+            self._playback.seek(slide.scene.steps)
+            self._began = time.monotonic()
+            self.animator.start()
+        else:
+            self._playback.seek(0)
+            self._playback.set_playing(True)
+        self.changed.emit()
+
+    def ahead(self, direction: int) -> Slide | None:
+        """The next or the previous slide, which may be in the neighbouring lesson."""
+        if self.lesson and 0 <= self.index + direction < len(self.lesson.slides):
+            return self.lesson.slides[self.index + direction]
+        other = neighbour(self.name, direction)
+        return lesson_named(other).slides[min(direction, 0)] if other else None
+
+    def turn(self, direction: int) -> None:
+        if self.lesson and 0 <= self.index + direction < len(self.lesson.slides):
+            self.go_to(self.index + direction)
+        elif other := neighbour(self.name, direction):
+            self.follow(lesson_named(other), other, index=min(direction, 0))
+
+    def revise(self, slides: list[Slide], index: int, **changes: object) -> None:
+        """An edited lesson is the lecturer's own, and no longer leads into a shipped one."""
+        lesson = (
+            replace(self.lesson, slides=tuple(slides), **changes)
+            if self.lesson
+            else Lesson(tuple(slides))
+        )
+        self.lesson, self.index, self.name, self.unsaved = lesson, index, "", True
+        self.changed.emit()
+
+    def _animate(self) -> None:
+        slide = self.slide
+        assert slide and slide.animation
+        share = min((time.monotonic() - self._began) / slide.animation.seconds, 1)
+        self._document.show(
+            replace(slide.animation.at(slide.scene, share), view=self._document.scene.view)
+        )
+        if share >= 1:
+            self.animator.stop()

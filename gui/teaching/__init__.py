@@ -1,0 +1,1 @@
+"""Following, making and presenting lessons."""

@@ -1,0 +1,128 @@
+"""A paragraph of plain text with typeset mathematics between dollar signs."""
+
+import math
+import re
+
+from PySide6.QtCore import QRectF, Qt, QUrl
+from PySide6.QtGui import (
+    QAbstractTextDocumentLayout,
+    QColor,
+    QImage,
+    QPainter,
+    QPaintEvent,
+    QPalette,
+    QResizeEvent,
+    QTextCursor,
+    QTextDocument,
+    QTextImageFormat,
+    QTextOption,
+)
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from gui.state.worker import Worker
+from gui.theme import font
+from gui.widgets.typeset import typeset_svg
+
+# As in Markdown, so that "$5 and $6" stays text.
+_MATHEMATICS = re.compile(r"\$(?=\S)([^$]{1,400}?)(?<=\S)\$(?!\d)")
+SHARPNESS = 4  # image pixels for each of the paragraph's
+
+
+def _picture(latex: str, size: int, ink: str) -> QImage | None:
+    """Padded so that its middle is the line's, which puts it on the baseline."""
+    try:
+        renderer = QSvgRenderer(typeset_svg(latex, round(1.12 * size), ink).encode())
+    except Exception:  # the typesetter has no error type of its own; bad LaTeX is shown as typed
+        return None
+    box, middle = renderer.viewBoxF(), -0.27 * size
+    half = max(middle - box.top(), box.bottom() - middle)
+    if not (0 < box.width() < 100 * size and half < 10 * size):
+        return None
+    image = QImage(
+        math.ceil(box.width() * SHARPNESS),
+        math.ceil(2 * half * SHARPNESS),
+        QImage.Format.Format_ARGB32_Premultiplied,
+    )
+    image.fill(0)
+    with QPainter(image) as painter:
+        painter.scale(SHARPNESS, SHARPNESS)
+        renderer.render(painter, QRectF(0, box.top() - middle + half, box.width(), box.height()))
+    return image
+
+
+def _pieces(text: str, size: int, ink: str) -> list[str | QImage]:
+    parts = _MATHEMATICS.split(text)
+    return [
+        (_picture(part, size, ink) or f"${part}$") if index % 2 else part
+        for index, part in enumerate(parts)
+    ]
+
+
+class Caption(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.text = ""
+        self._ink = ""
+        self._document = QTextDocument(self, documentMargin=0)
+        self._worker = Worker(self)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setFixedHeight(0)
+
+    def show_text(self, text: str, size: int, ink: str) -> None:
+        self.text, self._ink = text, ink
+        self.setAccessibleName(text)
+        self._worker.submit(
+            lambda _: _pieces(text, size, ink),
+            lambda pieces: self._lay_out(pieces, size),
+            (text, size, ink),
+        )
+
+    def _lay_out(self, pieces: list[str | QImage], size: int) -> None:
+        document, option = self._document, QTextOption()
+        document.clear()
+        document.setDefaultFont(font(size))
+        option.setTextDirection(
+            Qt.LayoutDirection.RightToLeft
+            if re.search("[\u0600-\u06ff]", self.text)
+            else Qt.LayoutDirection.LeftToRight
+        )
+        document.setDefaultTextOption(option)
+        cursor = QTextCursor(document)
+        plain = cursor.charFormat()
+        for index, piece in enumerate(pieces):
+            if isinstance(piece, str):
+                cursor.insertText(piece, plain)
+                continue
+            document.addResource(
+                QTextDocument.ResourceType.ImageResource, QUrl(f"math:{index}"), piece
+            )
+            image = QTextImageFormat()
+            image.setName(f"math:{index}")
+            image.setWidth(piece.width() / SHARPNESS)
+            image.setHeight(piece.height() / SHARPNESS)
+            image.setVerticalAlignment(QTextImageFormat.VerticalAlignment.AlignMiddle)
+            cursor.insertImage(image)
+        self._fit()
+
+    def _fit(self) -> None:
+        self._document.setTextWidth(self.width())
+        # A long caption is cut off rather than let push the picture out.
+        lines = 9 * self._document.defaultFont().pixelSize() * 1.5
+        self.setFixedHeight(
+            0 if self._document.isEmpty() else math.ceil(min(self._document.size().height(), lines))
+        )
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def paint_on(self, painter: QPainter) -> None:
+        context = QAbstractTextDocumentLayout.PaintContext()
+        context.palette.setColor(QPalette.ColorRole.Text, QColor(self._ink))
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self._document.documentLayout().draw(painter, context)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self.paint_on(painter)

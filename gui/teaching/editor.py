@@ -1,0 +1,208 @@
+"""Makes a lesson from the scene on screen, without touching a file."""
+
+from collections.abc import Callable
+from functools import partial
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QPlainTextEdit, QWidget
+
+from core.lessons.model import MOST_SLIDES, Handle, Slide, handles_of, in_language
+from gui.language import language
+from gui.state.session import Session
+from gui.teaching.slide_bar import handles_shown
+from gui.text import tr
+from gui.views.tracks import run_title
+from gui.widgets.chooser import Choice, Chooser
+from gui.widgets.icons import IconButton
+from gui.widgets.parts import column, label, row, text_button
+
+WIDTH = 260
+LONGEST_TEXT = 4000
+
+
+class LessonEditor(QFrame):
+    def __init__(self, session: Session, save: Callable[[], object]) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._session, self._course = session, session.course
+        self._filling = False
+        self.lesson_title = QLineEdit(placeholderText=tr("The lesson's title"), maxLength=200)
+        self.slides = QListWidget()
+        self.slides.setAccessibleName(tr("Slides"))
+        self.add = text_button(tr("+ Add the scene as a slide"), "add")
+        self.keep = text_button(tr("Put the scene in this slide"), "add")
+        self.up, self.down = (
+            IconButton("raise", tr("Move the slide up")),
+            IconButton("open", tr("Move the slide down")),
+        )
+        self.remove = IconButton("close", tr("Delete the slide"))
+        self.save, self.done = (
+            text_button(tr("Save the lesson…"), "chip"),
+            text_button(tr("Done"), "chip"),
+        )
+        self.controls = Chooser(
+            self._control_choices,
+            tr("The sliders that this slide shows"),
+            self._course.changed,
+            tr("Sliders"),
+        )
+        hints = {
+            "title": tr("The slide's title"),
+            "caption": tr("Caption; put mathematics between dollar signs"),
+            "task": tr("Something to try"),
+            "notes": tr("Speaker notes"),
+        }
+        self.fields = {
+            name: QPlainTextEdit(placeholderText=hint, tabChangesFocus=True)
+            for name, hint in hints.items()
+        }
+        for name, field in self.fields.items():
+            field.setAccessibleName(hints[name])
+            field.setMinimumHeight(30)
+            field.setMaximumHeight(32 if name == "title" else 90)
+            field.textChanged.connect(partial(self._write, name))
+        self._of_slide: list[QWidget] = [
+            self.keep,
+            self.up,
+            self.down,
+            self.remove,
+            self.save,
+            self.controls,
+            self.lesson_title,
+            *self.fields.values(),
+        ]
+        self.setLayout(
+            column(
+                row(label(tr("Lesson"), "title"), None, self.save, self.done, spacing=0),
+                *(
+                    self.lesson_title,
+                    self.slides,
+                    row(self.controls, None, self.up, self.down, self.remove),
+                ),
+                *(self.add, self.keep, *self.fields.values()),
+                margins=(10, 6, 10, 10),
+            )
+        )
+        self.setFixedWidth(WIDTH)
+        self.add.clicked.connect(self.add_slide)
+        self.keep.clicked.connect(self._keep_scene)
+        self.up.clicked.connect(lambda: self._move(-1))
+        self.down.clicked.connect(lambda: self._move(1))
+        self.remove.clicked.connect(self._remove)
+        self.save.clicked.connect(lambda: save())
+        self.done.clicked.connect(lambda: self._course.set_editing(False))
+        self.lesson_title.textEdited.connect(self._name_lesson)
+        self.slides.currentRowChanged.connect(self._select)
+        self._course.changed.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def _slides(self) -> list[Slide]:
+        return list(self._course.lesson.slides) if self._course.lesson else []
+
+    def _refresh(self) -> None:
+        lesson, slide, self._filling = self._course.lesson, self._course.slide, True
+        for widget in self._of_slide:
+            widget.setEnabled(slide is not None)
+        self.add.setEnabled(len(self._slides) < MOST_SLIDES)
+        while self.slides.count() > len(self._slides):
+            self.slides.takeItem(0)
+        self.slides.addItems([""] * (len(self._slides) - self.slides.count()))
+        for index, each in enumerate(self._slides):
+            self.slides.item(index).setText(f"{index + 1}  {in_language(each.title, language())}")
+        self.slides.setCurrentRow(self._course.index)
+        if self.lesson_title.text() != (
+            title := in_language(lesson.title, language()) if lesson else ""
+        ):
+            self.lesson_title.setText(title)
+        for name, field in self.fields.items():
+            text = getattr(slide, name) if slide else {}
+            if field.toPlainText() != (
+                shown := text.get(language(), in_language(text, language()))
+            ):
+                field.setPlainText(shown)
+        self._filling = False
+
+    def _select(self, index: int) -> None:
+        if not self._filling and index >= 0:
+            self._course.go_to(index)
+
+    def _change(self, **changes: object) -> None:
+        slides, index = self._slides, self._course.index
+        slides[index] = replace(slides[index], **changes)
+        self._course.revise(slides, index)
+
+    def add_slide(self) -> None:
+        slides, index = self._slides, self._course.index + bool(self._course.lesson)
+        slides.insert(
+            index, Slide(self._session.scene, controls=tuple(handles_shown(self._session)))
+        )
+        self._course.revise(slides, index)
+        self._session.document.history.setClean()  # the lesson holds it now
+        self.fields["title"].setFocus()
+
+    def _keep_scene(self) -> None:
+        scene, slide = self._session.scene, self._slides[self._course.index]
+        same_runs = [run.optimizer for run in scene.runs] == [
+            run.optimizer for run in slide.scene.runs
+        ]
+        animation = (
+            slide.animation
+            if slide.animation and slide.animation.control.value(scene) is not None
+            else None
+        )
+        self._change(
+            scene=scene,
+            controls=tuple(handles_shown(self._session)),
+            animation=animation,
+            challenge=slide.challenge if same_runs else None,
+        )
+        self._session.document.history.setClean()
+
+    def _move(self, direction: int) -> None:
+        slides, index = self._slides, self._course.index
+        if 0 <= index + direction < len(slides):
+            slides.insert(index + direction, slides.pop(index))
+            self._course.revise(slides, index + direction)
+
+    def _remove(self) -> None:
+        slides, index = self._slides, self._course.index
+        if len(slides) > 1:  # a lesson needs a slide
+            del slides[index]
+            self._course.revise(slides, min(index, len(slides) - 1))
+            self._course.go_to(self._course.index)
+
+    def _write(self, name: str) -> None:
+        if not self._filling and self._course.slide:
+            text = self.fields[name].toPlainText()[:LONGEST_TEXT]
+            self._change(**{name: getattr(self._course.slide, name) | {language(): text}})
+
+    def _name_lesson(self, title: str) -> None:
+        if self._course.lesson:
+            self._course.revise(
+                self._slides,
+                self._course.index,
+                title=self._course.lesson.title | {language(): title},
+            )
+
+    def _control_choices(self) -> list[Choice]:
+        slide = self._course.slide
+        if slide is None:
+            return []
+
+        def choice(handle: Handle) -> Choice:
+            run = slide.scene.runs[handle.run - 1] if handle.run else None
+            title = (
+                f"{run_title(slide.scene, run)}: {run.rule.accepted[handle.key].symbol}"
+                if run
+                else handle.key
+            )
+            shown = handle in slide.controls
+            controls = (
+                tuple(h for h in slide.controls if h != handle)
+                if shown
+                else (*slide.controls, handle)[-4:]
+            )
+            return Choice(title, shown, partial(self._change, controls=controls))
+
+        return list(map(choice, handles_of(slide.scene)))

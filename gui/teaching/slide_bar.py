@@ -1,0 +1,172 @@
+"""Under the picture: a slide's words, the sliders that matter, and how the runs ended."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
+from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy
+
+from core.lessons.challenges import mark
+from core.lessons.model import Handle, in_language
+from gui.language import language
+from gui.panels.slider_scales import constant_scale, setting_scale
+from gui.panels.verdict_words import verdict_in_words
+from gui.state.session import Session
+from gui.teaching.caption import Caption
+from gui.text import tr
+from gui.theme import font
+from gui.views.tracks import run_title
+from gui.widgets.icons import IconButton
+from gui.widgets.parts import column, discard, label, row, text_button
+from gui.widgets.scales import Scale
+from gui.widgets.value_slider import ValueSlider
+
+CONTROLS_WIDTH = 290
+
+
+def handles_shown(session: Session) -> list[Handle]:
+    """The slide's; outside a lesson, the selected run's γ and β."""
+    scene, slide = session.scene, session.course.slide
+    run = scene.selected_run(lambda run: run.rule.momentum_key)
+    usual = (
+        [Handle(key, scene.runs.index(run) + 1) for key in ("lr", run.rule.momentum_key) if key]
+        if run
+        else []
+    )
+    return [
+        handle for handle in (slide.controls if slide else usual) if handle.value(scene) is not None
+    ]
+
+
+class SlideBar(QFrame):
+    def __init__(self, session: Session, zoom: float = 1, *, buttons: bool = True) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._session, self._zoom = session, zoom
+        self._built: object = None
+        self.sliders: dict[Handle, ValueSlider] = {}
+        self.title, self.place = self._words(17, strong=True), label(role="note")
+        self.caption, self.task = Caption(), Caption()
+        self.verdict = self._words(13, strong=True)
+        self.verdict.setWordWrap(True)
+        self.verdict.setFixedHeight(2 * QFontMetrics(font(round(13 * zoom))).lineSpacing() + 4)
+        self.back = IconButton("back", tr("Previous slide (Page Up)"))
+        self.forward = IconButton("forward", tr("Next slide (Page Down)"))
+        self.everything = text_button(tr("All controls"), "chip", checkable=True)
+        self.leave = IconButton("close", tr("Leave the lesson"))
+        self.back.clicked.connect(lambda: session.course.turn(-1))
+        self.forward.clicked.connect(lambda: session.course.turn(1))
+        turning = row(self.back, self.place, self.forward, spacing=2)
+        turning.setDirection(
+            turning.Direction.RightToLeft if self.isRightToLeft() else turning.Direction.LeftToRight
+        )
+        self._tools = QFrame()
+        self._tools.setLayout(row(self.everything, None, turning, self.leave, spacing=4))
+        self._tools.setVisible(buttons)
+        self._controls, gap = column(spacing=0), round(4 * zoom)
+        self._side = QFrame()
+        self._side.setLayout(column(self._tools, self._controls, self.verdict, None, spacing=gap))
+        self._side.setFixedWidth(round(CONTROLS_WIDTH * zoom))
+        words = column(self.title, self.caption, self.task, None, spacing=gap)
+        self.setLayout(
+            line := row(
+                words, self._side, spacing=5 * gap, margins=(3 * gap, 2 * gap, 2 * gap, gap)
+            )
+        )
+        line.setStretch(0, 1)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        for signal in (
+            session.course.changed,
+            session.document.changed,
+            session.laboratory.outcome_changed,
+            session.theme_changed,
+        ):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _words(self, size: int, *, strong: bool) -> QLabel:
+        words = label()
+        words.setFont(font(round(size * self._zoom), strong=strong))
+        words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        return words
+
+    def _refresh(self) -> None:
+        session, course, theme = self._session, self._session.course, self._session.theme
+        slide = course.slide
+        title, caption, task = (
+            (in_language(t, language()) for t in (slide.title, slide.caption, slide.task))
+            if slide
+            else ("", "", "")
+        )
+        self.title.setText(title)
+        self.title.setVisible(bool(title))
+        self.caption.show_text(caption, round(14 * self._zoom), theme.ink)
+        self.task.show_text(task and f"{tr('Try:')} {task}", round(13 * self._zoom), theme.muted)
+        if course.lesson:
+            self.place.setText(f"\u2066{course.index + 1} / {len(course.lesson.slides)}\u2069")
+        self._refresh_sliders()
+        outcome = session.outcome_on(session.scene.landscape)
+        numbers = [handle.run for handle in self.sliders if handle.run]
+        path = (
+            outcome.path_of(session.scene.runs[numbers[0] - 1].style)
+            if outcome and numbers
+            else None
+        )
+        text = (
+            verdict_in_words(path)
+            if path
+            and session.scene.view.future
+            and not (slide and slide.animation and course.animator.isActive())
+            else ""
+        )
+        if slide and slide.challenge and outcome:
+            met, template, fields = mark(slide, outcome)
+            text = ("✓ " if met else "") + tr(template, **fields)
+        self.verdict.setText(text)
+
+    def _scale(self, handle: Handle) -> Scale:
+        session = self._session
+        if handle.run:
+            return setting_scale(session, session.scene.runs[handle.run - 1], handle.key)
+        return constant_scale(session.scene, handle.key)
+
+    def _refresh_sliders(self) -> None:
+        session, scene, handles = self._session, self._session.scene, handles_shown(self._session)
+        runs = {handle: scene.runs[handle.run - 1] for handle in handles if handle.run}
+        names = {
+            handle: (run.rule.accepted[handle.key].symbol, run_title(scene, run))
+            for handle, run in runs.items()
+        }
+        if self._built != (handles, names):
+            self._built = handles, names
+            for slider in self.sliders.values():
+                discard(slider)
+            self.sliders = {
+                handle: ValueSlider(
+                    *names.get(handle, (handle.key, tr("constant"))),
+                    self._scale(handle),
+                    partial(self._set, handle),
+                    zoom=1.25 * self._zoom,
+                )
+                for handle in handles
+            }
+            for slider in self.sliders.values():
+                slider.track.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+                self._controls.addWidget(slider)
+        for handle, slider in self.sliders.items():
+            slider.track.colour = (
+                session.theme.run_colour(runs[handle].style) if handle.run else None
+            )
+            slider.show_value(
+                handle.value(scene) or 0,
+                None if slider.track.isSliderDown() else self._scale(handle),
+            )
+
+    def _set(self, handle: Handle, value: float, gesture: object) -> None:
+        session = self._session
+        step = session.steering_step(session.scene.runs[handle.run - 1]) if handle.run else None
+        session.document.edit(
+            handle.set(session.scene, value, step),
+            tr("Change {symbol}", symbol=handle.key),
+            gesture,
+        )

@@ -1,0 +1,50 @@
+"""Momentum as a running average: the raw gradients beside (1 − β)p."""
+
+from dataclasses import replace
+
+from PySide6.QtGui import QPainter
+
+from core.theory.diagnosis import running_average
+from gui.state.session import Session
+from gui.text import tr
+from gui.views.damping.series import SeriesPlot, against_steps, reach_of
+from gui.views.damping.study import study_of
+from gui.views.geometry import Frame
+from gui.views.tracks import Track
+
+
+class GradientsView(SeriesPlot):
+    def __init__(self, session: Session) -> None:
+        self._shown: object = ()
+        super().__init__(session, tr("Gradients and their running average"))
+        session.laboratory.outcome_changed.connect(self._refresh)
+        session.document.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        study = study_of(self.session)
+        if self._shown == (shown := study and (study.path, study.run.style)):
+            return
+        self._shown, self.lines = shown, []
+        series = running_average(study.run, study.path) if study else None
+        if not (study and series):
+            self.show_range(1, -1, 1, "")
+            return
+        axis, raw, average = series
+        paths = [
+            replace(study.path, weights=against_steps(each), average=None)
+            for each in (raw, average)
+        ]
+        style = study.run.style
+        self.lines = [Track(style, "g", paths[0], "reference"), Track(style, "(1 − β) p", paths[1])]
+        reach = 1.1 * reach_of(raw, study.path)
+        self.show_range(
+            study.scene.steps,
+            -reach,
+            reach,
+            tr("along {weight}", weight=study.scene.landscape.weights[axis]),
+        )
+
+    def paint_still(self, painter: QPainter, frame: Frame) -> None:
+        super().paint_still(painter, frame)
+        self.paint_notes(painter, frame, [] if self.lines else [tr("The selected run keeps no p.")])
