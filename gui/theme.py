@@ -115,7 +115,7 @@ def _family() -> str:
 
 
 def font(pixels: int = 13, *, strong: bool = False) -> QFont:
-    result = QFont([_family(), "Noto Sans Arabic"])
+    result = QFont([_family(), "Noto Sans Arabic UI"])
     result.setPixelSize(pixels)
     result.setWeight(QFont.Weight.DemiBold if strong else QFont.Weight.Normal)
     result.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)

@@ -89,6 +89,8 @@ def _open(path: Path) -> Scene | Lesson:
             word=path,
             commands=", ".join(COMMANDS),
         )
+    if path.suffix.lower() in (".csv", ".tsv"):
+        raise UserError("{path} is a table, not a scene: give it with --data", path=path)
     return open_document(path)
 
 

@@ -59,8 +59,10 @@ def decimal_mark(cells: Iterable[str]) -> str:
 
 
 def read_cells(cells: Sequence[str], rows: Sequence[int], mark: str) -> Array | Fault:
+    """With no mark, 1,234 is refused; with "?", as between semicolons, so is 1.234."""
+    doubtful, mark = {"": (",", "."), "?": (".,", ".")}.get(mark, ("", mark))
     joined = "\n".join(cells)
-    if "_" not in joined and ("." if mark == "," else ",") not in joined:
+    if not any(sign in joined for sign in ("_", "." if mark == "," else ",", *doubtful)):
         try:  # the usual case, at C's speed
             values = np.array(joined.replace(",", ".").split("\n"), float)
             if len(values) == len(cells) and np.isfinite(values).all():
@@ -69,9 +71,9 @@ def read_cells(cells: Sequence[str], rows: Sequence[int], mark: str) -> Array | 
             pass
     numbers = []
     for cell, row in zip(cells, rows, strict=True):
-        numbers.append(read_cell(cell, mark or "."))
+        numbers.append(read_cell(cell, mark))
         if math.isnan(numbers[-1]):
             return Fault(row, cell.strip()[:60], "text" if cell.strip() else "empty")
-        if not mark and "," in _plain(cell) and _TWO_WAYS.fullmatch(_plain(cell)):
+        if _TWO_WAYS.fullmatch(text := _plain(cell)) and text[-4] in doubtful:
             return Fault(row, cell.strip(), "ambiguous")
     return np.array(numbers)

@@ -108,6 +108,8 @@ def _layout(head: list[str]) -> _Layout:
         (n for n, record in enumerate(records) if all(map(is_number, cells(record)))), len(records)
     )
     headers = [n for n in range(data) if is_header(records[n])]
+    # Failing that, a header may have a year among its names.
+    headers = headers or [n for n in range(data) if all(cells(records[n])) and n + 1 == data]
     if headers:
         # A title may be as wide as the header, but a blank row or a lone cell gives it away.
         below_gap = [n for n in headers if n and _is_blank(records[n - 1])]
@@ -174,14 +176,16 @@ def _columns(
 
 
 def _marks(columns: list[tuple[str, ...]], delimiter: str) -> list[str]:
-    """Each column's decimal mark: its own, else its neighbours', else the semicolon's comma."""
+    """Each column's decimal mark: its own, else its neighbours', else see `read_cells`."""
     own = [decimal_mark(cells[:HEAD_LINES]) for cells in columns]
     shown = set(own) - {""}
     usual = shown.pop() if len(shown) == 1 else ""
     commas = any(
         "," in cell and is_number(cell) for cells in columns for cell in cells[:HEAD_LINES]
     )
-    return [mark or usual or ("," if delimiter == ";" and commas else "") for mark in own]
+    if delimiter == ";":
+        usual = usual or ("," if commas else "?")
+    return [mark or usual for mark in own]
 
 
 def _fitted(number: int, record: list[str], width: int) -> list[str]:

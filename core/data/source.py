@@ -13,7 +13,7 @@ from core.limits import MOST_ROWS
 CAUSES = {
     "empty": translatable("the cell is empty"),
     "text": translatable("“{text}” is not a finite number"),
-    "ambiguous": translatable("in “{text}” the comma may mark decimals or thousands"),
+    "ambiguous": translatable("“{text}” may have decimals or thousands"),
 }
 
 

@@ -1,12 +1,14 @@
 """Turns a run of a scene into jobs, with any of its inputs varied."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
+from core.engines.choice import Engines
 from core.engines.job import Array, Control, Job
 from core.engines.program import Program
 from core.errors import UserError
+from core.kernels.advance import advance_program
 from core.kernels.stepping import Recipe
 from core.kernels.trajectory import Detail, pacing, trajectory_program
 from core.limits import check_budget
@@ -68,3 +70,17 @@ class Batch:
     ) -> Job:
         program = trajectory_program(self.recipe, detail)
         return self.job(program, self.judged_cost, control, stop_early=float(stop_early))
+
+    def march(self, stops: Iterable[int], engines: Engines, control: Control) -> Iterator[Array]:
+        """The iterates, shaped [weight, cell...], at each of the given steps, unjudged."""
+        state: dict[str, Array] = {}
+        reached = 0
+        for stop in stops:
+            program, count = advance_program(self.recipe, resumed=bool(state)), stop - reached
+            state = engines.run(
+                self.job(
+                    program, count * self.rows_a_step, control, first=reached, count=count, **state
+                )
+            )
+            reached = stop
+            yield np.stack(list(state.values())[: len(self.scene.start)])

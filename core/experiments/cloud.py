@@ -3,7 +3,6 @@
 Only the particles' present state is kept, so memory does not grow with the steps.
 """
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,7 +14,6 @@ from core.engines.job import Array, Control
 from core.errors import UserError
 from core.experiments.batch import Batch
 from core.experiments.paths import Path, trace_path
-from core.kernels.advance import advance_program
 from core.limits import BUDGET, MOST_PARTICLES, check_budget
 from core.region import Region
 from core.scene.defaults import home_of, pace_of
@@ -30,23 +28,6 @@ MOST_SAMPLED = 20_000  # particles whose losses make the band
 SAMPLE_COST = 10**9  # the band's particles × frames × rows
 QUICK_COST = 2 * 10**6
 SETTLING_STEPS = 300
-
-
-def _march(
-    batch: Batch, stops: Iterable[int], engines: Engines, control: Control
-) -> Iterator[Array]:
-    """The particles, shaped [weight, particle], at each of the given steps."""
-    state: dict[str, Array] = {}
-    reached = 0
-    for stop in stops:
-        program, count = advance_program(batch.recipe, resumed=bool(state)), stop - reached
-        state = engines.run(
-            batch.job(
-                program, count * batch.rows_a_step, control, first=reached, count=count, **state
-            )
-        )
-        reached = stop
-        yield np.stack(list(state.values())[: len(batch.scene.start)])
 
 
 def _copies(scene: Scene, run: Run, particles: int) -> Batch:
@@ -73,7 +54,7 @@ def final_particles(
     scene: Scene, run: Run, particles: int, engines: Engines, control: Control
 ) -> Array:
     """Shaped [particle, weight]."""
-    (final,) = _march(_copies(scene, run, particles), [scene.steps], engines, control)
+    (final,) = _copies(scene, run, particles).march([scene.steps], engines, control)
     return final.T
 
 
@@ -112,7 +93,7 @@ def cloud_of(scene: Scene, run: Run, particles: int, engines: Engines, control: 
     steps = np.unique(np.linspace(0, scene.steps, MOST_FRAMES + 1).round().astype(int))
     sampled = int(np.clip(SAMPLE_COST / len(steps) / scene.landscape.rows, 32, MOST_SAMPLED))
     densities, means, band = [], [], []
-    for points in _march(batch, steps, engines, control):
+    for points in batch.march(steps, engines, control):
         finite = np.isfinite(points.sum(0))
         alive = points if finite.all() else points[:, finite]
         densities.append(_density(alive))
@@ -191,7 +172,7 @@ def _shares(
     batch = Batch(calm, descent, dict(zip(landscape.weights, points, strict=True)))
     batch.inputs |= landscape.inputs
     batch.tables, batch.rows_a_step = landscape.tables, landscape.rows
-    (ends,) = _march(batch, [SETTLING_STEPS], engines, control)
+    (ends,) = batch.march([SETTLING_STEPS], engines, control)
     low, high = np.transpose(home_of(scene))
     ends = ends[:, ((low <= ends.T) & (high >= ends.T)).all(-1)]
     counts = np.bincount(nearest(ends, minima)[0], minlength=len(minima))

@@ -43,16 +43,25 @@ class Path:
         return int(self.work[min(self.reached, self.last)])
 
     @property
+    def is_still(self) -> bool:
+        """Whether it has all but stopped, wherever that is."""
+        return bool(
+            np.ptp(self.weights[-10:], axis=0).sum() <= 1e-4 * np.ptp(self.weights, axis=0).sum()
+        )
+
+    @property
     def is_wandering(self) -> bool:
         """Unfinished, and not for want of steps: it goes to and fro, and no less widely."""
         quarter = self.last // 4
         if self.verdict != Verdict.UNFINISHED or self.noisy or quarter < 8:
             return False
-        earlier, later = self.weights[-2 * quarter : -quarter], self.weights[-quarter:]
+        half = self.weights[-2 * quarter :]
         with np.errstate(all="ignore"):
-            moves = [abs(np.diff(part, axis=0)).sum() for part in (earlier, later)]
-            spread = np.ptp(self.weights[-2 * quarter :], axis=0).sum()
-            return bool(moves[1] > 0.9 * moves[0] and sum(moves) > 2 * spread)
+            moves = abs(np.diff(half, axis=0)).sum(-1)
+            widest = np.array([part.max() for part in np.array_split(moves, 5)])
+            narrowing = (np.diff(widest) < 0).all() and widest[-1] < 0.995 * widest[0]
+            steady = moves[quarter:].mean() > 0.9 * moves[:quarter].mean() and not narrowing
+            return bool(steady and moves.sum() > 2 * np.ptp(half, axis=0).sum())
 
 
 @np.errstate(all="ignore")

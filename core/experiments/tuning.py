@@ -22,6 +22,7 @@ ROUNDS = 3
 WIDEST_GRID = 48
 DECADES = (-3.0, 2.5)  # of γ, around what the curvature suggests
 NINES = (0.0, 3.0)  # β = 1 − 10⁻ⁿ
+TAIL = 0.1  # of the steps
 SAME_DEPTH = 1e-7  # of the drop from the start: losses this close count as equal
 
 
@@ -34,7 +35,7 @@ class Tuned(NamedTuple):
 
 @np.errstate(all="ignore")
 def tune(scene: Scene, run: Run, engines: Engines, control: Control) -> Tuned:
-    """The lowest final loss wins; among runs that converge equally deep, the fewest steps."""
+    """The lowest loss over the last steps wins; among runs that converge equally deep, the fewest steps."""
     run = replace(run, steering=(), held=0.0)
     if run.rule.on_host:  # it chooses its own steps, and races as it is
         path = trace_path(scene, run, engines, control)
@@ -81,19 +82,29 @@ def _race(
     varied = {key: values[:, None] for key, values in tried.items()}
     if run.is_noisy:  # other noise than the scene's own, which it would otherwise be fitted to
         varied["particle"] = np.arange(1, SEEDS + 1)
-    cells = engines.run(Batch(scene, run, varied).judged(control))
+    batch, sampler = Batch(scene, run, varied), Sampler(scene.landscape, control=control)
+    cells = engines.run(batch.judged(control))
     lost = (cells["verdict"] == Verdict.DIVERGED) | (cells["verdict"] == Verdict.UNDEFINED)
-    losses = np.where(lost, np.inf, cells["final_loss"]).mean(-1)
+    # Several steps, unevenly spaced, or a run that happens to swing past at step K would win.
+    stops = np.unique((scene.steps * (1 - TAIL * np.linspace(0, 1, 8) ** 2)).round().astype(int))
+    tail = [
+        sampler.value(np.moveaxis(points, 0, -1)) for points in batch.march(stops, engines, control)
+    ]
+    losses = np.nan_to_num(
+        np.where(lost, np.inf, np.mean(tail, axis=0)).mean(-1), nan=np.inf, posinf=np.inf
+    )
     if not np.isfinite(losses).any():
         raise UserError(
             "{name} diverges or leaves the domain with every setting tried", name=run.optimizer
         )
-    drop = abs(
-        Sampler(scene.landscape, control=control).value(np.array(scene.start)) - losses.min()
-    )
+    drop = abs(sampler.value(np.array(scene.start)) - losses.min())
     deep = losses <= losses.min() + SAME_DEPTH * drop
     steps = np.where(
         deep & (cells["verdict"] == Verdict.CONVERGED).all(-1), cells["steps"].mean(-1), np.inf
     )
     winner = int(np.lexsort((losses, steps))[0])
-    return winner, float(losses[winner]), int(steps[winner]) if steps[winner] < np.inf else None
+    return (
+        winner,
+        float(cells["final_loss"][winner].mean()),
+        int(steps[winner]) if steps[winner] < np.inf else None,
+    )

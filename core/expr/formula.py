@@ -69,11 +69,11 @@ def read_formula(text: str, columns: Sequence[str] = (), given: Set[str] = froze
     symbols = _symbols(tokens)
     used = tuple(name for name in columns if any(token.text == quote(name) for token in tokens))
     if columns:
-        weights = declared or _fitted(symbols, given)
         if not used:
             raise FormulaError(
                 "no column appears: the table has {names}", 0, names=", ".join(columns[:8])
             )
+        weights = declared or _fitted(symbols, given, columns)
     else:
         weights = declared or _weights(symbols)
     constants = tuple(sorted(set(symbols) - set(weights) - set(NUMBERS)))
@@ -84,7 +84,9 @@ def read_formula(text: str, columns: Sequence[str] = (), given: Set[str] = froze
     }
     graph = as_number(_lower(syntax, meanings))
     if not symbols.keys() & set(weights):
-        raise FormulaError("no weight appears: use x, or x and y", tokens[0].position)
+        raise FormulaError(
+            "no weight appears: use x, or x and y, or begin with f(a, b) =", tokens[0].position
+        )
     return Formula(text, syntax, weights, constants, used, graph)
 
 
@@ -133,15 +135,16 @@ def _symbols(tokens: list[Token]) -> dict[str, int]:
     return symbols
 
 
-def _fitted(symbols: Mapping[str, int], given: Set[str]) -> tuple[str, ...]:
+def _fitted(symbols: Mapping[str, int], given: Set[str], columns: Sequence[str]) -> tuple[str, ...]:
     names = sorted(symbols.keys() - given - NUMBERS.keys(), key=str.casefold)
     if not names:
         raise FormulaError("no weight appears: every name is a column of the table, or is set", 0)
     if len(names) > 2:
         raise FormulaError(
-            "{names} are not columns, and two weights is the limit: --set the others",
+            "two weights is the limit, but {names} are neither set nor columns ({columns})",
             symbols[names[2]],
             names=", ".join(names),
+            columns=", ".join(columns[:8]),
         )
     return tuple(names)
 
@@ -172,7 +175,8 @@ def _heading(text: str, columns: Sequence[str]) -> tuple[tuple[str, ...], int]:
 def _weights(symbols: Mapping[str, int]) -> tuple[str, ...]:
     used = [name for name in symbols if _WEIGHT_LIKE.fullmatch(name)]
     if not used:
-        return ()
+        thetas = sorted(name for name in symbols if name[0] == "θ")
+        return tuple(thetas) if len(thetas) <= 2 else ()
     # x0 is a weight only beside x1: in (x - x0)^2 it is a constant.
     for naming in sorted(_NAMINGS, key=lambda naming: -len(symbols.keys() & naming)):
         if set(used) <= set(naming):

@@ -64,3 +64,10 @@ def is_contracting(recipe: Recipe, curvature: Vector) -> Node:
         for margin in margins(b, ZERO + c):
             stable &= margin > 0
     return stable
+
+
+def is_unstable(recipe: Recipe, curvature: Vector) -> Node:
+    """Whether the loss curves upwards all round, and the rule would still not settle there."""
+    if recipe.rule.characteristic is None or recipe.scheduled:
+        return FALSE
+    return (eigenvalues(curvature)[-1] > 0) & ~is_contracting(recipe, curvature)

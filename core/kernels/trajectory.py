@@ -21,7 +21,8 @@ from core.verdict import Verdict
 # Besides the verdict: nothing, where the run ended, or its every step.
 Detail: TypeAlias = Literal["verdict", "ending", "path"]
 
-FAR = 1e3  # times the first step, or times 1 if that is shorter
+# Times the problem's scale. Downhill, a run may only be on its way to a distant minimum.
+FAR, FAR_DOWNHILL = 20, 1e3
 GROWTH = 1.5  # of the greatest distance, over the last quarter; a steady drift scores 4/3
 RUNAWAY = 1e5  # a step this many times the first is more than any β ≤ 1 can build up
 NEAR_RETURN = 1e-3  # of the orbit's size
@@ -53,7 +54,6 @@ class _Trajectory:
         self.travel = (self.w - recipe.start).size()
         self.kept, self.kept_step = code.locals(self.state), code.local(0)
         self.final = code.locals(self.w)
-        self.curvature = code.locals([0] * (2 * len(self.w)))
         self.resting, self.done = code.locals([FALSE, FALSE])
         self.scale, self.move, self.peak, self.earlier_peak = code.locals([1, 0, 0, 0])
         self.lost = ~is_finite(self.move)
@@ -131,7 +131,7 @@ class _Trajectory:
             }
         )
         with code.when(equal(k, 0)):
-            code.set({self.scale: larger(self.move, 1)})
+            code.set({self.scale: larger(self.move, larger(self.first_stride(), 1))})
         with code.when(k <= 0.75 * self.steps):
             code.set({self.earlier_peak: self.peak})
         with code.when(slow):
@@ -145,16 +145,26 @@ class _Trajectory:
             }
         )
 
+    def first_stride(self) -> Node:
+        """How far the curvature at the start says there is to go, within reason."""
+        loss, start = self.recipe.loss, self.recipe.start
+        distance = loss.gradient(start).size() / loss.hessian(start).size()
+        return select(is_finite(distance), smaller(distance, FAR_DOWNHILL * self.move), 0)
+
     def look_closer(self, slow: Node) -> None:
         code, recipe = self.code, self.recipe
-        curvature = rest.normalised(recipe.loss.hessian(self.w))
-        code.set({self.curvature: curvature.where(slow, self.curvature)})
-        code.set({self.resting: self.resting | (slow & self.is_at_rest(self.move, rest.REST))})
+        changes: dict[Node | Vector, Node | Vector] = {
+            self.resting: self.resting | (slow & self.is_at_rest(self.move, rest.REST))
+        }
         if not self.record:
-            safe = rest.is_contracting(recipe, self.curvature) & ~recipe.noisy
+            safe = rest.is_contracting(recipe, self.curvature(self.w)) & ~recipe.noisy
             stop = slow & safe & (recipe.input("stop_early") > 0)
             stop &= self.is_at_rest(self.move, rest.SETTLED)
-            code.set({self.done: self.done | stop, self.final: self.w.where(stop, self.final)})
+            changes |= {self.done: self.done | stop, self.final: self.w.where(stop, self.final)}
+        code.set(changes)
+
+    def curvature(self, point: Vector) -> Vector:
+        return rest.normalised(self.recipe.loss.hessian(point))
 
     def is_far(self) -> Node:
         return self.travel > FAR * self.scale
@@ -162,7 +172,7 @@ class _Trajectory:
     def is_at_rest(self, move: Node, share: float) -> Node:
         within = rest.tolerance(self.w, self.recipe.start, share)
         gradient = self.recipe.loss.gradient(self.w)
-        stationary = rest.is_stationary(self.w, gradient, self.curvature, within)
+        stationary = rest.is_stationary(self.w, gradient, self.curvature(self.w), within)
         return (move <= within) & stationary & is_finite(within)
 
     def is_escaping(self) -> Node:
@@ -174,7 +184,12 @@ class _Trajectory:
             origin = code.locals(start)  # as locals, so that only escaping runs evaluate them
             higher = ~(loss.relief(self.final) <= loss.relief(origin))
             steeper = loss.gradient(self.final).size() > loss.gradient(origin).size()
-            code.set({escaping: escaping & (higher | steeper | (self.move > RUNAWAY * self.scale))})
+            runaway = higher | steeper | (self.move > RUNAWAY * self.scale)
+            unstable = rest.is_unstable(self.recipe, self.curvature(self.final))
+            # An unstable run may be caught low in its swing; noise alone can carry one uphill.
+            uphill = (higher & unstable) | (~self.recipe.noisy & (higher | unstable))
+            very_far = self.peak > FAR_DOWNHILL * self.scale
+            code.set({escaping: escaping & (uphill | (very_far & runaway))})
         return escaping
 
     def replay(self, diverged: Node, orbit: "_Orbit", floored: Node) -> tuple[Node, Node]:
@@ -192,8 +207,9 @@ class _Trajectory:
             code.compute(*traced.state)
             ends = ~is_finite(move)
             found = code.local(diverged & self.is_far())
+            slow = self.resting & (move <= rest.tolerance(self.w, recipe.start, rest.REST))
             for case, test in (
-                (self.resting, self.is_at_rest(move, rest.REST)),
+                (slow, self.is_at_rest(move, rest.REST)),
                 (cycling, orbit.is_revisited(traced.step.iterate, RETURN)),
                 *([(floored, self.floor.touches(traced.probe))] if self.floor else []),
             ):

@@ -43,11 +43,13 @@ class _Trial(NamedTuple):
 
 def _lbfgs(w: Array, h: Mapping[str, float], oracle: HostOracle) -> Iterator[Array]:
     pairs: deque[tuple[Array, Array]] = deque(maxlen=HISTORY)
+    stride = 1.0
     value, g = oracle.evaluate(w)
     if not np.isfinite(g).all():
         yield w * math.nan
     while True:
-        direction = -_inverse_hessian_times(g, pairs)
+        # With no curvature to go by, the step is as long as the last one, or 1.
+        direction = -_inverse_hessian_times(g, pairs) if pairs else -g / abs(g).sum() * stride
         here = _Trial(0, value, (g * direction).sum(), g)
         found = _line_search(oracle, w, direction, here, h["lr"]) if here.slope < 0 else here
         move = found.length * direction
@@ -55,14 +57,12 @@ def _lbfgs(w: Array, h: Mapping[str, float], oracle: HostOracle) -> Iterator[Arr
             return
         if move @ (found.gradient - g) > 0:
             pairs.append((move, found.gradient - g))
-        w, value, g = w + move, found.value, found.gradient
+        w, value, g, stride = w + move, found.value, found.gradient, abs(move).sum()
         yield w
 
 
 def _inverse_hessian_times(g: Array, pairs: deque[tuple[Array, Array]]) -> Array:
-    """The two-loop recursion. With no history yet, the step has length 1."""
-    if not pairs:
-        return np.asarray(g / abs(g).sum())
+    """The two-loop recursion."""
     shares = []
     for s, y in reversed(pairs):
         shares.append(s @ g / (s @ y))

@@ -138,6 +138,7 @@ def with_ladder(scene: Scene, index: int) -> Scene:
     ]
     # The rungs come first, so that they get the first colours.
     rungs = [replace(rung, style=style) for style, rung in enumerate(rungs)]
+    scene = with_view(scene, selected=2)
     return with_styles(
         replace(scene, runs=(*rungs, *(replace(r, hidden=True) for r in scene.runs)))
     )

@@ -208,7 +208,7 @@ class Scene(Frozen, frozen=True, omit_defaults=False):
             if name not in self.constants:
                 raise UserError(
                     "{name} has no value: give it one, as in --set {name}=1 "
-                    "(it is a constant, since two weights is the limit)",
+                    "(it is not a weight, and two weights is the limit)",
                     name=name,
                 )
 
@@ -231,8 +231,9 @@ class Scene(Frozen, frozen=True, omit_defaults=False):
     def selected_run(self, suits: Callable[[Run], object]) -> Run | None:
         """The run that was chosen; failing that, the last shown that suits, or any."""
         shown = [run for run in self.runs if not run.hidden]
+        batchable = [run for run in shown if not run.rule.on_host]
         chosen = [run for run in shown if run.style == self.view.selected]
-        return next(reversed(chosen or list(filter(suits, shown)) or shown), None)
+        return next(reversed(chosen or list(filter(suits, shown)) or batchable or shown), None)
 
 
 def _check_whole(name: str, value: int, lowest: int, highest: int) -> None:

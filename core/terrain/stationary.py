@@ -61,7 +61,8 @@ def descend(sampler: Sampler, seeds: Array, reach: Array) -> Array:
     if not len(points):
         return np.empty((0, sampler.dimension))
     grain = 1e-4 * reach + 1e-11 * abs(points).sum(-1)
-    found = kinds_of(sampler, points, grain) == "minimum"
+    around = sampler.value(points[:, None] + grain[:, None, None] * directions)
+    found = (kinds_of(sampler, points, grain) == "minimum") & np.isfinite(around).all(-1)
     return _isolated(sampler, points[found], 100 * grain[found])
 
 

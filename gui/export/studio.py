@@ -76,12 +76,16 @@ class Studio(QWidget):
         session.document.show(scene or session.scene)
         session.playback.playing = moving  # without its clock: it only tells the views
         session.playback.seek(position)
+        before = None
         for _ in range(20):
             QCoreApplication.processEvents()
             for view in self._visible(Plot) + self._visible(SurfaceHost):
                 view.prepare()
-            if not self._is_busy():
+            # A result can move the layout, and a new layout asks for new results.
+            layout = [widget.geometry() for widget in self._visible(QWidget)]
+            if layout == before and not self._is_busy():
                 break
+            before = layout
             loop = QEventLoop()
             while self._is_busy():
                 self.waiting()

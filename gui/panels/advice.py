@@ -6,6 +6,7 @@ from core.theory.diagnosis import Diagnosis, Theory
 from core.verdict import Verdict
 from gui.text import number, tr
 
+QUICK = 0.7  # a rate
 _SYMBOLS = {"lr": "γ", "beta": "β"}
 
 
@@ -15,13 +16,19 @@ def setting_text(key: str, value: float) -> str:
 
 def advice_for(run: Run, path: Path, diagnosis: Diagnosis) -> str:
     theory = diagnosis.theory
+    if theory is None:
+        return _by_verdict(run, path, stable_at_minimum=False)
     lost = path.verdict in (Verdict.DIVERGED, Verdict.UNDEFINED, Verdict.CYCLING)
-    if theory is None or (
-        theory.regime != "divergent" and (lost or path.verdict == Verdict.NOISE_FLOOR)
+    if theory.regime != "divergent" and (lost or path.is_wandering or run.is_noisy):
+        return _by_verdict(run, path, stable_at_minimum=True)
+    if theory.regime == "divergent" and not (
+        lost or path.is_wandering or (diagnosis.well and diagnosis.well.exact)
     ):
-        return _by_verdict(run, path, stable_at_minimum=theory is not None)
+        return f"{tr('It would be unstable at the minimum.')} {_remedy(run, theory)}"
     happening = {
-        "overdamped": tr("Overdamped: it creeps in."),
+        "overdamped": tr("Overdamped: it creeps in.")
+        if theory.rate > QUICK
+        else tr("Overdamped, but quick."),
         "critical": tr("Critically damped: it just avoids ringing."),
         "ripples": tr("Underdamped: it overshoots and rings."),
         "sign-flipping": tr("It overshoots at every step, and zigzags."),
@@ -41,6 +48,8 @@ def _remedy(run: Run, theory: Theory) -> str:
     fields = {"symbol": _SYMBOLS[key], "value": setting_text(key, value)}
     stable = theory.landmarks[key].stable
     if theory.regime == "divergent" and stable and run.settings[key] >= stable[1]:
+        if number(stable[1], 3) == fields["value"]:
+            return tr("Keep {symbol} just below {value}.", **fields)
         return tr(
             "Keep {symbol} below {limit}; {value} settles fastest.",
             limit=number(stable[1], 3),
@@ -75,7 +84,11 @@ def _by_verdict(run: Run, path: Path, stable_at_minimum: bool) -> str:
             )
     if path.verdict == Verdict.CYCLING or path.is_wandering:
         return tr("Its steps are too long to settle. A smaller or a decaying γ would let it.")
-    return tr("It is still on its way. More steps, or Tune, would help.")
+    if run.settings.get("weight_decay") and not run.is_noisy and path.is_still:
+        return tr("It is at rest, held off the minimum by the weight decay.")
+    if run.is_noisy:
+        return tr("It is not yet on a steady noise floor. More steps would show where it settles.")
+    return tr("It has not come to rest. Try more steps, or another γ.")
 
 
 def rates_of(diagnosis: Diagnosis) -> str:

@@ -31,7 +31,7 @@ class TableDialog(QDialog):
         # A column of numbers with a bad cell is offered too, so that its fault is told.
         likely = sheet.numeric or usable_columns(data) or list(data.names)
         for box, name in (
-            (self.feature, likely[0]),
+            (self.feature, "x" if "x" in likely else likely[-2:][0]),
             (self.target, "y" if "y" in likely else likely[-1]),
         ):
             box.addItems(data.names)

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QSplitter, QWidget
 
 from core.errors import UserError
@@ -32,7 +33,7 @@ class Panel(QFrame):
         self.title = label(tr(self._kind.title), "title")
         self.enlarge = IconButton("enlarge", "")
         self.dismiss = IconButton("close", tr("Hide this view"))
-        hint = label(tr(self._kind.hint), "note")
+        self._hint = hint = label(role="note")
         hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         head = row(
             self.title,
@@ -49,6 +50,12 @@ class Panel(QFrame):
         self.setLayout(self._column)
         for control in (hint, self.enlarge, self.dismiss):
             control.setHidden(bare)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        hint = tr(self._kind.hint)
+        self._hint.setText(
+            hint if self.fontMetrics().horizontalAdvance(hint) + 200 < self.width() else ""
+        )
 
     def present(self, shown: bool, enlarged: bool) -> None:
         if shown and self.view is None:

@@ -96,7 +96,16 @@ class _Edit(QUndoCommand):
         self._restore(self._after)
 
     def _restore(self, scene: Scene) -> None:
-        view = self._document.scene.view
-        if self._before.view.region != self._after.view.region:
+        # The view stays as it is, but for what this edit itself changed in it.
+        before, after = self._before.view, self._after.view
+        names = [
+            name
+            for name in ("region", "map", "selected")
+            if getattr(before, name) != getattr(after, name)
+        ]
+        view = replace(
+            self._document.scene.view, **{name: getattr(scene.view, name) for name in names}
+        )
+        if len(view.region) != len(scene.start):
             view = replace(view, region=scene.view.region)
         self._document.show(replace(scene, view=view))

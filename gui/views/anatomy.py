@@ -47,13 +47,13 @@ def paused_step(session: Session) -> Anatomy | None:
     )
 
 
-def _digits(value: float) -> str:
-    mantissa, _, exponent = f"{value + 0.0:.3g}".partition("e")
+def _digits(value: float, digits: int = 3) -> str:
+    mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")
     return rf"{{{mantissa}{{\cdot}}10^{{{int(exponent)}}}}}" if exponent else f"{{{mantissa}}}"
 
 
-def _vector(values: Array) -> str:
-    cells = r" \\ ".join(map(_digits, values))
+def _vector(values: Array, digits: int = 3) -> str:
+    cells = r" \\ ".join(_digits(value, digits) for value in values)
     return rf"\begin{{pmatrix}}{cells}\end{{pmatrix}}" if len(values) > 1 else f"({cells})"
 
 
@@ -81,8 +81,12 @@ def rule_in_numbers(anatomy: Anatomy, theme: Theme) -> tuple[str, str]:
             text = rf" + {factor} ⊙ \left({text}\right)"
         return text + decay
 
-    k = anatomy.step
+    # Enough digits for the step to show in the iterates.
+    k, move = anatomy.step, abs(anatomy.after - anatomy.before).max()
+    digits = next(
+        (n for n in range(3, 7) if abs(anatomy.before).max() <= 10 ** (n - 2) * 3 * move), 7
+    )
     return (
         f"w_{{{k + 1}}} = w_{{{k}}}{line(False)}",
-        f"{_vector(anatomy.after)} = {_vector(anatomy.before)}{line(True)}",
+        f"{_vector(anatomy.after, digits)} = {_vector(anatomy.before, digits)}{line(True)}",
     )

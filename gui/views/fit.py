@@ -13,7 +13,7 @@ from gui.state.worker import Worker
 from gui.text import tr
 from gui.theme import faded, font
 from gui.views import marks
-from gui.views.geometry import Frame, clip, head_of, inside
+from gui.views.geometry import Frame, at_edge, clip, head_of, inside
 from gui.views.plot import Plot
 from gui.views.tracks import Track, tracks_of
 
@@ -113,6 +113,9 @@ class FitView(Plot):
                 marks.draw_marker(
                     painter, marks.point(ring), track.style, theme, 4.5 if len(batch) < 40 else 3.2
                 )
+            if not len(lines) and not np.isnan(middle := pixels[len(pixels) // 2]).any():
+                tip, angle = at_edge(middle, frame.rect)
+                marks.draw_arrowhead(painter, marks.point(tip), angle, colour, theme)
             if len(lines):
                 at = lines[int(len(lines) * ((0.9 - 0.17 * index) % 1))][:2] - (0, 15)
                 box = marks.label_box(

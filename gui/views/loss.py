@@ -78,8 +78,7 @@ class LossView(StepPlot):
         rows = scene.data.rows if scene.data and unit != "steps" else 0
         if (scale, unit, rows) != (self.scale, self._unit, self._rows):
             self.scale, self._unit, self._rows = scale, unit, rows
-            self.reframe(self.frame)
-            self.invalidate()
+            self.invalidate(reframe=True)
         self.by_step = unit == "steps"
         across = (
             scene.steps if self.by_step else max([1, *(self._across(path)[-1] for path in paths)])

@@ -12,6 +12,7 @@ from PySide6.QtGui import (
     QFontMetricsF,
     QImage,
     QLinearGradient,
+    QPaintEngine,
     QPainter,
     QPainterPath,
     QPen,
@@ -113,7 +114,10 @@ def draw_hairlines(painter: QPainter, frame: Frame, lines: list[Array], colour: 
     """Lines given in shares of the frame."""
     # One device pixel is drawn many times faster, but would vanish in a magnified picture.
     pen = QPen(colour, 0.7)
-    if painter.deviceTransform().m11() < 1.5:
+    if (
+        painter.paintEngine().type() == QPaintEngine.Type.Raster
+        and painter.deviceTransform().m11() < 1.5
+    ):
         pen.setWidth(0)
     painter.setPen(pen)
     if frame.rect.width() < 1e6:

@@ -1,5 +1,6 @@
 """A pyqtgraph plot whose still parts are painted once and kept."""
 
+import math
 from typing import Any
 
 import pyqtgraph as pg
@@ -27,8 +28,13 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, orientation: str) -> None:
         super().__init__(orientation, maxTickLength=4)
         self.setStyle(tickFont=font(11), maxTickLevel=0, tickTextOffset=4, tickAlpha=255)
+        self.counts = False  # whether only whole numbers mean anything
         self.setTickDensity(1.5)
         self.setStyle(hideOverlappingLabels=12)
+
+    def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
+        levels = super().tickSpacing(low, high, size)
+        return [(math.ceil(step) if self.counts else step, offset) for step, offset in levels]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         return [tick_label(value, spacing) for value in values]
@@ -94,8 +100,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         rect = self.box.mapRectToScene(self.box.rect())
         return Frame(rect, tuple((float(low), float(high)) for low, high in self.box.viewRange()))
 
-    def invalidate(self) -> None:
+    def invalidate(self, *, reframe: bool = False) -> None:
         self._still = None
+        if reframe:
+            self._still_frame = None
         self.redraw()
 
     def redraw(self) -> None:

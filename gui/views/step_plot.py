@@ -32,6 +32,7 @@ class StepPlot(TrailPlot):
         self.by_step = True  # else the runs reach the playhead at different places
         self._axes: object = None
         super().__init__(session, name)
+        self.axes["bottom"].counts = True
         self.box.setMouseEnabled(x=False, y=False)
         self.plotItem.layout.setContentsMargins(0, 6, 22, 0)  # room for the last tick's label
 

@@ -43,10 +43,20 @@ def run_title(scene: Scene, run: Run) -> str:
 
 
 def _label(outcome: Outcome, run: Run) -> str:
-    """Runs of one rule that differ in γ are told apart by it."""
-    sizes = [other.settings["lr"] for other, _ in outcome.shown if other.optimizer == run.optimizer]
-    if len(set(sizes)) == len(sizes) > 1:
-        return f"{tr(run.rule.title)} γ = {number(run.settings['lr'], 3)}"
+    """Runs of one rule are told apart by the settings in which they differ."""
+    twins = [other.settings for other, _ in outcome.shown if other.optimizer == run.optimizer]
+    keys = [
+        key for key in ("lr", run.rule.momentum_key) if key and len({t[key] for t in twins}) > 1
+    ]
+    if keys:
+        values = ", ".join(
+            f"{run.rule.accepted[k].symbol} = {number(run.settings[k])}" for k in keys
+        )
+        return (
+            values
+            if len(twins) == len(outcome.shown)
+            else f"{tr(run.rule.title)} \u2066{values}\u2069"
+        )
     return run_title(outcome.scene, run)
 
 

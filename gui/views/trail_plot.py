@@ -115,6 +115,12 @@ class TrailPlot(Plot):
         for each in self._drawn:
             self._paint_head(painter, frame, each, position)
 
+    def heads(self) -> list[Array]:
+        """Where the runs are, in pixels."""
+        return [
+            head_of(each.pixels, self.session.playback.position)[1] for each in self._drawn or ()
+        ]
+
     def paint_under_heads(self, painter: QPainter, frame: Frame) -> None:
         """What lies over the trails but under the markers."""
 

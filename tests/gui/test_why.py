@@ -167,4 +167,4 @@ def test_tuning_one_run_then_all_and_the_ladder(app):
     assert [race.table.item(row, 0).text() for row in range(3)] == ["Momentum", "GD", "SGD"]
     race.close()
     app.more(0, "Step-size ladder")
-    assert [track.title for track in app.plane.tracks()][1:3] == ["GD γ = 0.001", "GD γ = 0.01"]
+    assert [track.title for track in app.plane.tracks()][1:3] == ["γ = 0.001", "γ = 0.01"]

@@ -93,8 +93,7 @@ class MapCanvas(Plot):
         if not self.is_fresh and self.painted:
             self._veil.start()
         if was_fresh != self.is_fresh or before is None or before.dimensions != subject.dimensions:
-            self.reframe(self.frame)
-            self.invalidate()
+            self.invalidate(reframe=True)
         basis, choice, style = (
             subject.basis,
             session.laboratory.choice,

@@ -5,12 +5,13 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtSvg import QSvgRenderer
 
+from core.engines.job import Array
 from core.experiments.anatomy import Anatomy
 from gui.text import tr
 from gui.theme import faded, font
 from gui.views import marks
 from gui.views.anatomy import TERM_TITLES, paused_step, rule_in_numbers, term_colour
-from gui.views.geometry import Frame, inside
+from gui.views.geometry import Frame, corners, inside
 from gui.views.overlays.overlay import Overlay
 from gui.widgets.typeset import typeset_svg
 
@@ -42,7 +43,7 @@ class AnatomyOverlay(Overlay):
         anatomy, theme = self.anatomy, self.session.theme
         if anatomy is None:
             return
-        lowest = frame.rect.bottom()
+        points = [frame.to_pixels(self.plot.start_point()), *self.plot.heads()]
         for index, (name, *ends) in enumerate(anatomy.arrows):
             if self.plot.dimension == 1:
                 height = self.plot.height_at(anatomy.before)
@@ -61,12 +62,15 @@ class AnatomyOverlay(Overlay):
                     theme,
                     1.5 if name == "sum" else 2.8,
                 )
-                lowest = min(lowest, tail[1], tip[1])
-        self._paint_rule(painter, frame.rect, anatomy, lowest)
+                points += [tail, tip] * 2
+        self._paint_rule(
+            painter,
+            frame.rect,
+            anatomy,
+            np.clip(points, *corners(frame.rect.adjusted(30, 8, -8, -8))),
+        )
 
-    def _paint_rule(
-        self, painter: QPainter, rect: QRectF, anatomy: Anatomy, highest_arrow: float
-    ) -> None:
+    def _paint_rule(self, painter: QPainter, rect: QRectF, anatomy: Anatomy, points: Array) -> None:
         if self.typeset is None:
             return
         theme, (latex, lines) = self.session.theme, self.typeset
@@ -76,6 +80,8 @@ class AnatomyOverlay(Overlay):
             (tr(TERM_TITLES[arrow.name]), term_colour(arrow.name, theme))
             for arrow in anatomy.arrows
         ]
+        if not anatomy.arrows:
+            keys.append((tr("too short to draw: zoom in"), theme.muted))
         if anatomy.magnification > 1:
             keys.append((tr("drawn {times}× as long", times=anatomy.magnification), theme.muted))
         width = min(
@@ -90,9 +96,11 @@ class AnatomyOverlay(Overlay):
             x += box.width() + 2
         height = scale * sum(size.height() for size in sizes) + (y + 16) * bool(keys) + 2 * PAD + 2
         card = QRectF(QPointF(rect.left() + 24, rect.top() + 5), QSizeF(width, height))
-        if highest_arrow < card.bottom() + 6:
-            card.moveBottom(rect.bottom() - 5 - self.plot.notes_height)
-            card.moveLeft(rect.left() + 5)
+        below = QRectF(card)
+        below.moveBottomLeft(rect.bottomLeft() + QPointF(5, -5 - self.plot.notes_height))
+        card = min(
+            card, below, key=lambda box: inside(points, box.adjusted(-10, -10, 10, 10)).sum()
+        )
         painter.setPen(QPen(QColor(theme.border), 1))
         painter.setBrush(faded(theme.paper, 0.93))
         painter.drawRoundedRect(card, 6, 6)

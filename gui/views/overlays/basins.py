@@ -54,6 +54,8 @@ class BasinsOverlay(Overlay):
             self.basis, self.failure = basis, None
             self.plot.invalidate()
         if run is None:
+            self.worker.cancel()
+            self.shown = None
             return
         self.title = run_title(scene, run)
 

@@ -62,6 +62,11 @@ def _texture(pixels: Array, storage: Any, element: Any, smooth: bool) -> QOpenGL
     return texture
 
 
+def bind(texture: QOpenGLTexture, unit: int) -> None:
+    """Leaves unit 0 active, since Qt binds each texture that it makes to the active unit."""
+    texture.bind(unit, QOpenGLTexture.TextureUnitReset.ResetTextureUnit)
+
+
 def float_texture(values: Array, *, smooth: bool = False) -> QOpenGLTexture:
     """From an array shaped [row, column, 4]."""
     pixels = np.ascontiguousarray(values, np.float32)

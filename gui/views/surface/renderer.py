@@ -150,7 +150,7 @@ class Renderer:
             draped = drape(path, surface.region, whole)
             textures = gl.table_texture(draped.lines.lines), gl.table_texture(draped.dots.lines)
             self._trails[path, whole] = _Trail(draped, textures)
-        self._terrain[1].bind(1)
+        gl.bind(self._terrain[1], 1)
         stage = shot.stage
         shared = {
             "terrain": 1,
@@ -210,7 +210,7 @@ class Renderer:
             run: int, kind: int, part: slice, radius: float, opacity: float, test: int
         ) -> None:
             track = shot.tracks[run]
-            self._trails[_key(track)].textures[kind].bind(3)
+            gl.bind(self._trails[_key(track)].textures[kind], 3)
             ink = faded(track.colour(shot.theme), opacity)
             self._stroke_shader.use(
                 strokes=3, single=False, ink=ink, radius=radius * shot.ratio, lift=LIFT

@@ -56,7 +56,7 @@ class Sprites:
                 painter.scale(ratio, ratio)
                 paint(painter)
             self._textures[key] = gl.image_texture(image)
-        self._textures[key].bind(2)
+        gl.bind(self._textures[key], 2)
         self._shader.use(centre=at * ratio, size=(width, height), angle=math.radians(angle))
         self._functions.glDrawArrays(gl.TRIANGLE_STRIP, 0, 4)
 

@@ -143,3 +143,9 @@ def test_a_steps_arrows_and_numbers_both_give_the_step(name):
         move,
         atol=1e-12,
     )
+
+
+def test_tuning_is_not_fooled_by_a_run_that_swings_past_at_step_k():
+    scene = scene_of("(x - 1)^2", 3, "adam:lr=0.01,weight_decay=0.5")
+    path = trace_path(scene, tune(scene, scene.runs[0], Engines(), Control()).run, Engines())
+    assert path.losses[-20:].mean() <= 0.04  # what resting at x = 0.8, as decay has it, would give

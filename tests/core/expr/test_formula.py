@@ -28,7 +28,7 @@ REFUSALS = {
     "x^2 +": "position 6: an operand is missing",
     "(x+y": "position 1: the bracket “(” is never closed",
     "sinn(x)+y": "unknown function “sinn”: did you mean sin?",
-    "x^2+y^2+z^2": "z has no value: give it one, as in --set z=1 (it is a constant, since two weights",
+    "x^2+y^2+z^2": "z has no value: give it one, as in --set z=1 (it is not a weight, and two weights",
     "0,5*x^2": "position 2: this looks like a decimal comma",
     "x = y = 2": "position 7: a second “=”",
     "3 + 4": "no weight appears",
@@ -142,6 +142,7 @@ def test_value_gradient_and_hessian_agree_with_sympy(typed, means):
         ("y^2", ("x", "y"), ()),
         ("f(x, y) = x^2", ("x", "y"), ()),
         ("J(θ) = θ^2", ("θ",), ()),
+        ("J(θ) = θ₁² + aθ₂²", ("θ1", "θ2"), ("a",)),
         ("E x + e", ("x",), ("E",)),
     ],
 )

@@ -46,10 +46,17 @@ TABLE = [
     ("(x - 1e9)^2", 0, "momentum:lr=1e-7,beta=0.999", 200, "unfinished", {}),
     ("(x^2 - 1)^2", 1e-12, "gd:lr=0.1", 300, "converged", {"stationary": "minimum"}),
     ("x", 0, "gd:lr=10", 5000, "unfinished", {}),
-    ("x^2/2", 1, "gd:lr=2.1", 200, "diverged", {"reached": 81}),  # 1 + 1.1^81 > 2100
+    ("x^2/2", 1, "gd:lr=2.1", 200, "diverged", {"reached": 39}),  # 1 + 1.1^39 > 20 × 2.1
     ("x^2/2", 1, "gd:lr=1e6", 200, "diverged", {"complete": False}),
     ("x^2/2", 1, "momentum:lr=0.1,beta=1.1", 400, "diverged", {"complete": True}),
     ("|x|", 1, "momentum:lr=0.3,beta=1.1", 400, "diverged", {}),
+    ("x^2", 1, "momentum:lr=0.1,beta=1.05", 200, "diverged", {}),
+    ("x^2", 1, "sgd:lr=1.01,noise=1", 200, "diverged", {}),
+    ("x^2", 1000, "momentum:lr=1e-4,beta=0.99", 100, "unfinished", {}),
+    ("(x^2 - 1e8)^2", 1, "gd:lr=1e-10", 150, "unfinished", {}),
+    ("-x^2", 1, "lbfgs", 50, "diverged", {}),
+    ("x^4", 1, "newton", 5000, "converged", {"reached": 32}),  # (2/3)^32 / 3 < 1e-6
+    ("x^2", 1, "gd:lr=0.999", 200, "unfinished", {"is_wandering": False}),
     ("-x^2", 1, "gd:lr=0.1", 100, "diverged", {}),
     ("exp(x^2)", 2, "gd:lr=0.2", 50, "diverged", {}),
     ("sqrt(1 + x^4)", 2, "gd:lr=2", 5000, "diverged", {}),
@@ -158,3 +165,13 @@ def test_every_cell_replays_as_a_path_even_in_chaos(spec):
         settings = scene.runs[0].settings | {"lr": axes[0].values[i], "beta": axes[1].values[j]}
         path = trace_path(scene, replace(scene.runs[0], settings=settings), Engines())
         assert (path.verdict, path.reached) == (cells["verdict"][i, j], cells["steps"][i, j])
+
+
+@pytest.mark.parametrize("loss", ["1e-4(x^2 + y^2)", "sin(3x) + sin(3y) + (x^2 + y^2)/1000"])
+def test_a_wide_random_walk_is_not_divergence(loss):
+    scene = scene_of(loss, (1, 1), "sgd:lr=0.2,noise=8", 300)
+    verdicts = [
+        trace_path(replace(scene, seed=seed), scene.runs[0], Engines()).verdict
+        for seed in range(300)
+    ]
+    assert verdicts.count(Verdict.DIVERGED) <= 3
