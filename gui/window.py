@@ -121,7 +121,6 @@ class Window(QMainWindow):
             self.presenter.toggle()
         QSettings().setValue("language", name)
         self.views.release()
-        self.takeCentralWidget()
         discard(self._content)
         for action in self.commands.values():
             action.setShortcuts([])

@@ -35,7 +35,7 @@ class Tuned(NamedTuple):
 
 @np.errstate(all="ignore")
 def tune(scene: Scene, run: Run, engines: Engines, control: Control) -> Tuned:
-    """The lowest loss over the last steps wins; among runs that converge equally deep, the fewest steps."""
+    """The lowest loss at the end wins; among runs that converge equally deep, the fewest steps."""
     run = replace(run, steering=(), held=0.0)
     if run.rule.on_host:  # it chooses its own steps, and races as it is
         path = trace_path(scene, run, engines, control)

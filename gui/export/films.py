@@ -52,9 +52,8 @@ def write_gif(stream: BinaryIO, frames: Iterator[QImage]) -> None:
             else (0, 0, *image.size)
         )
         part = image.crop(box)
-        indexed = part.quantize(
-            255, Image.Quantize.FASTOCTREE if previous else Image.Quantize.MEDIANCUT
-        )
+        # Other methods favour the landscape's many greys, and lose the runs' few strong pixels.
+        indexed = part.quantize(255, Image.Quantize.MAXCOVERAGE)
         palette = indexed.getpalette() or []
         indexed.putpalette(palette + [0] * (768 - len(palette)))
         if previous:

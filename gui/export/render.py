@@ -45,8 +45,9 @@ def main(options: Namespace) -> None:
     ) as bar:
 
         def advance(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
+            if total > 1:
+                bar.total = total
+                bar.update(done - bar.n)
 
         write(
             options.output,

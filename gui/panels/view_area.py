@@ -81,6 +81,7 @@ class ViewArea(QWidget):
         super().__init__()
         self._session = session
         self._bare, self._zoom = bare, 1.0
+        self._beside = False
         self._shown: list[str] | None = None
         self.panels = {name: Panel(session, name, bare) for name in VIEWS}
         self.chips = {
@@ -159,13 +160,18 @@ class ViewArea(QWidget):
             self.chips[name].setHidden(
                 name not in suited or not (VIEWS[name].offered or name in shown)
             )
-        if shown != self._shown:
-            self._shown = shown
+        # A slide's two views stand side by side, since its words have taken the height.
+        beside = self._session.course.slide is not None and len(shown) == 2
+        if (shown, beside) != (self._shown, self._beside):
+            self._shown, self._beside = shown, beside
+            self._stack.setOrientation(
+                Qt.Orientation.Horizontal if beside else Qt.Orientation.Vertical
+            )
             self.set_zoom(self._zoom)
             for index, splitter in enumerate(self._rows):
                 splitter.setHidden(all(VIEWS[name].row != index for name in shown))
                 splitter.setSizes([10_000] * splitter.count())
-            self._stack.setSizes([6400, 3600])
+            self._stack.setSizes([5600, 4400] if beside else [6400, 3600])
             self._stack.setHidden(not shown)
             self._empty.setHidden(bool(shown))
 

@@ -2,6 +2,8 @@ import threading
 
 import pytest
 
+from gui.language import set_language
+
 pytest.importorskip("PySide6")
 
 from PySide6.QtCore import QSettings
@@ -45,10 +47,12 @@ def launch(qtbot, qtlog):
     yield open_window
     for driver in drivers:
         driver.window.session.document.history.setClean()
+        driver.session.course.unsaved = False
         assert driver.window.close()
         driver.window.deleteLater()
     qtbot.waitUntil(lambda: not any("worker" in thread.name for thread in threading.enumerate()))
     qtbot.wait(1)
+    set_language("en")
     assert [
         record.message for record in qtlog.records if "XDG_RUNTIME_DIR" not in record.message
     ] == []

@@ -1,10 +1,10 @@
 """Works the window with mouse and key events, and reads its pixels off the screen."""
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from gui.state.worker import Worker
 
@@ -99,7 +99,7 @@ class Driver:
         self.settle()
 
     def press(self, keys):
-        QTest.keySequence(self.window.windowHandle(), keys)
+        QTest.keySequence((QApplication.activeWindow() or self.window).windowHandle(), keys)
         self.settle()
 
     def choose(self, menu, *texts):
@@ -135,3 +135,22 @@ class Driver:
 
     def has_ink_near(self, widget, style, pixel, radius=4):
         return bool((np.hypot(*(self.ink(widget, style) - pixel).T) <= radius).any())
+
+
+def answer_dialog(kind, answer):
+    def respond():
+        dialog = QApplication.activeModalWidget()
+        if isinstance(dialog, kind):
+            answer(dialog)
+        else:
+            QTimer.singleShot(20, respond)
+
+    QTimer.singleShot(0, respond)
+
+
+def naming(path):
+    def answer(dialog):
+        dialog.findChild(QLineEdit).setText(str(path))
+        dialog.accept()
+
+    return answer

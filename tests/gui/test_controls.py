@@ -1,25 +1,17 @@
-import re
 import threading
 
 import pytest
-from PySide6.QtCore import Qt, QTimer, QTranslator
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
-    QAbstractButton,
-    QApplication,
     QFileDialog,
-    QLabel,
-    QLineEdit,
-    QMenu,
     QMessageBox,
-    QWidget,
 )
 
 from core.experiments import outcome as outcomes
-from core.gallery import GALLERY
 from core.scene.storage import open_document
 from gui.widgets.scales import MomentumScale
-from tests.gui.driver import pixels_of
+from tests.gui.driver import answer_dialog, naming, pixels_of
 
 
 def test_paths_follow_a_slider_during_the_drag_which_undoes_as_one(app):
@@ -184,29 +176,15 @@ def test_the_menu_chooses_the_engine(app):
     )
 
 
-def answer_dialog(app, kind, answer):
-    def respond():
-        dialog = QApplication.activeModalWidget()
-        if isinstance(dialog, kind):
-            answer(dialog)
-        else:
-            QTimer.singleShot(20, respond)
-
-    QTimer.singleShot(0, respond)
-
-
 def test_save_and_open(app, tmp_path):
-    def name_file(dialog):
-        dialog.findChild(QLineEdit).setText(str(tmp_path / "my.descent"))
-        dialog.accept()
-
+    name_file = naming(tmp_path / "my.descent")
     app.slide(app.cards[0].sliders["lr"], 0.01)
     saved = app.scene
-    answer_dialog(app, QFileDialog, name_file)
+    answer_dialog(QFileDialog, name_file)
     app.press("Ctrl+S")
     assert open_document(tmp_path / "my.descent") == saved
     app.click(app.cards[0].remove)
-    answer_dialog(app, QFileDialog, name_file)
+    answer_dialog(QFileDialog, name_file)
     answer_dialog(
         app, QMessageBox, lambda box: box.button(QMessageBox.StandardButton.Discard).click()
     )
@@ -243,30 +221,3 @@ def test_the_dark_theme_reaches_every_view(app):
     app.settle()
     for widget in (app.plane, app.view("surface"), app.view("loss"), app.window.sidebar):
         assert app.picture(widget).mean() < 80
-
-
-class Bracketing(QTranslator):
-    def isEmpty(self):
-        return False
-
-    def translate(self, context, text, *_):
-        return f"⟦{text}⟧" if context == "DescentLab" else None
-
-
-def test_every_visible_string_is_translated(launch, qapp):
-    translator = Bracketing()
-    qapp.installTranslator(translator)
-    try:
-        app = launch()
-        app.type(app.editor.field, "x +")
-    finally:
-        qapp.removeTranslator(translator)
-    texts = [w.text() for kind in (QLabel, QAbstractButton) for w in app.window.findChildren(kind)]
-    texts += [action.text() for menu in app.window.findChildren(QMenu) for action in menu.actions()]
-    texts += [
-        text for w in app.window.findChildren(QWidget) for text in (w.toolTip(), w.accessibleName())
-    ]
-    formulas = {entry.formula for entry in GALLERY.values()}
-    assert len(texts) > 100
-    assert {t for t in texts if re.search("[A-Za-z]{2}", t) and "⟦" not in t} <= formulas
-    assert app.editor.message.text().count("⟦") == 2

@@ -17,7 +17,7 @@ LESS_OR_EQUAL, GREATER = 0x0203, 0x0204
 ONE, ONE_MINUS_SOURCE_ALPHA = 1, 0x0303
 DEPTH_TEST, BLEND = 0x0B71, 0x0BE2
 NEAREST = 0x2600
-FRAMEBUFFER = 0x8D40
+FIRST_UNIT = 0x84C0
 
 
 class Shader:
@@ -64,7 +64,8 @@ def _texture(pixels: Array, storage: Any, element: Any, smooth: bool) -> QOpenGL
 
 def bind(texture: QOpenGLTexture, unit: int) -> None:
     """Leaves unit 0 active, since Qt binds each texture that it makes to the active unit."""
-    texture.bind(unit, QOpenGLTexture.TextureUnitReset.ResetTextureUnit)
+    texture.bind(unit)
+    QOpenGLContext.currentContext().functions().glActiveTexture(FIRST_UNIT)
 
 
 def float_texture(values: Array, *, smooth: bool = False) -> QOpenGLTexture:

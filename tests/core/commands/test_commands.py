@@ -11,6 +11,7 @@ from PIL import Image
 from core import VERSION
 from core.experiments.colouring import LIGHT_MAP
 from core.gallery import GALLERY
+from core.lessons.library import NAMES
 from core.optimizers import RULES
 from tests.support import ROOT
 
@@ -78,7 +79,9 @@ def test_a_saved_scene_runs_the_same_and_options_override_it(cli):
     assert cli("run my.descent --steps 4 --set kappa=3") == cli(f"run {options} --steps 4")
 
 
-@pytest.mark.parametrize(("kind", "names"), [("landscapes", GALLERY), ("optimizers", RULES)])
+@pytest.mark.parametrize(
+    ("kind", "names"), [("landscapes", GALLERY), ("optimizers", RULES), ("lessons", NAMES)]
+)
 def test_list(kind, names, cli):
     assert [line.split()[0] for line in cli(f"list {kind}")[1].splitlines()] == list(names)
 

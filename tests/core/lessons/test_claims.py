@@ -285,7 +285,7 @@ def _(slide):
 
 @claims("beta-0.99", 1)
 def _(slide):
-    blue, orange, green = (floor(slide.scene, index) for index in range(3))
+    orange, blue, green = (floor(slide.scene, index) for index in range(3))
     assert (orange / blue, green / blue) == pytest.approx((10, 1), rel=0.07)
 
 

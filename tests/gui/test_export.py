@@ -1,0 +1,155 @@
+import os
+import re
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import av
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QProgressDialog
+from scipy import ndimage
+
+from core.lessons.model import Lesson, Slide
+from core.scene.defaults import framed
+from core.scene.edits import with_view
+from core.scene.storage import save_lesson
+from gui.export.dialog import ExportDialog
+from gui.export.writing import Order, Page, picture_of, write
+from gui.theme import LIGHT
+from gui.views.catalogue import VIEWS
+from tests.gui.driver import answer_dialog, naming, pixels_of
+from tests.support import ROOT, scene_of
+
+ORANGE = (0xD5, 0x5E, 0)
+SCENE = with_view(framed(scene_of("x^2 + y^2", (-2, 1), "gd:lr=0.2", 4)), enlarged="contour")
+
+
+def ink(pixels):
+    return abs(np.asarray(pixels, int)[..., :3] - ORANGE).sum(-1) < 60
+
+
+def marker_in(pixels):
+    return np.argwhere(ndimage.binary_erosion(ink(pixels), iterations=2)).mean(0)
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_every_view_renders_at_the_size_asked_for(view, cli):
+    assert cli(f"render --loss neuron --steps 30 --view {view} --size 901x505 -o a.png") == (
+        0,
+        "",
+        "",
+    )
+    pixels = np.array(Image.open("a.png").convert("RGB"), int)
+    assert pixels.shape == (505, 901, 3)
+    assert (np.ptp(pixels, axis=-1) > 90).sum() > 100  # strong colour is a run's
+
+
+def test_an_exported_surface_is_the_one_on_screen(launch):
+    app = launch(with_view(SCENE, enlarged="surface"))
+    app.playback.seek(4)
+    app.settle()
+    shown, exported = (
+        app.picture(app.view("surface")),
+        pixels_of(picture_of(Page(app.scene, 4), Order(QSize(940, 612), LIGHT))),
+    )
+    covered = [(picture.sum(-1) < 740).mean() for picture in (shown, exported)]
+    assert covered[1] == pytest.approx(covered[0], rel=0.12)
+    assert len(np.unique(exported[exported.sum(-1) < 740], axis=0)) > 500
+
+
+def test_svg_is_vectors_and_captions_stay_text(cli, tmp_path):
+    caption = '<script>alert("x")</script> & more'
+    save_lesson(Lesson((Slide(SCENE, {"en": "a < b"}, {"en": caption}),)), tmp_path / "l.descent")
+    assert cli("render l.descent -o a.svg")[0] == 0
+    elements = list(ElementTree.parse("a.svg").iter())
+    tags = [element.tag.partition("}")[2] for element in elements]
+    assert "script" not in tags
+    assert tags.count("polyline") > 15
+    assert tags.count("image") == 1  # the landscape's smooth shading
+    assert {"a < b", "GD"} <= {element.text for element in elements}
+    assert caption in "".join(
+        element.text or "" for element in elements if element.tag.endswith("text")
+    )
+
+
+def test_a_handout_has_a_page_for_each_slide_and_needs_no_display(tmp_path):
+    environment = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in ("DISPLAY", "QT_QPA_PLATFORM")
+    }
+    for name in ("h.pdf", "h.svg"):
+        words = ["render", "--lesson", "momentum", "-o", tmp_path / name]
+        done = subprocess.run(
+            [sys.executable, ROOT / "main.py", *words], env=environment, capture_output=True
+        )
+        assert (done.returncode, done.stderr) == (0, b"")
+    assert len(re.findall(rb"/Type /Page\b", (tmp_path / "h.pdf").read_bytes())) == 3
+    assert "OpenGL is missing" in (tmp_path / "h.svg").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("suffix", "count"), [(".mp4", 31), (".gif", 21)])
+def test_films_are_frame_exact(suffix, count, tmp_path):
+    order, path = Order(QSize(640, 400), LIGHT), tmp_path / f"film{suffix}"
+    write(path, [Page(SCENE, 4)], order)
+    if suffix == ".mp4":
+        with av.open(path) as film:
+            frames = [frame.to_ndarray(format="rgb24") for frame in film.decode(video=0)]
+    else:
+        with Image.open(path) as film:
+            frames = [np.array(frame.convert("RGB")) for frame in ImageSequence.Iterator(film)]
+    assert len(frames) == count
+    still = with_view(SCENE, overlays=())
+    for index, position in ((0, 0), (count // 2, 2), (count - 1, 4)):
+        expected = pixels_of(picture_of(Page(still, position), order))
+        assert marker_in(frames[index]) == pytest.approx(marker_in(expected), abs=1)
+        assert abs(frames[index] - expected).mean() < 3
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("-o a.bmp", "must end in"),
+        ("--size big -o a.png", "WxH"),
+        ("--size 99999x99999 -o a.png", "at most"),
+        ("--view fit -o a.png", "no fit view"),
+        ("--lesson nope -o a.png", "unknown lesson"),
+        ("--lesson beta --steps 3 -o a.png", "--steps"),
+        ("-o nowhere/a.png", "does not exist"),
+    ],
+)
+def test_render_refuses_bad_input(line, cause, cli, tmp_path):
+    status, _, err = cli(f"render {line}")
+    assert (status, cause in err, list(tmp_path.iterdir())) == (2, True, [])
+
+
+def test_exporting_from_the_window(launch, tmp_path):
+    app = launch(SCENE)
+    app.press("End")
+    app.press("Ctrl+Shift+C")
+    assert ink(pixels_of(QApplication.clipboard().image())).sum() > 500
+    app.window.commands["script"].trigger()
+    app.settle()
+    assert "torch.optim.SGD([w], lr=0.2)" in QApplication.clipboard().text()
+    answer_dialog(QFileDialog, naming(tmp_path / "paths.csv"))
+    app.window.commands["csv"].trigger()
+    app.settle()
+    assert (tmp_path / "paths.csv").read_text().splitlines()[:2] == [
+        "run,step,x,y,loss",
+        "1,0,-2.0,1.0,5.0",
+    ]
+    answer_dialog(ExportDialog, lambda dialog: dialog.go.click())
+    answer_dialog(QFileDialog, naming(tmp_path / "picture.png"))
+    app.window.commands["export"].trigger()
+    with Image.open(tmp_path / "picture.png") as picture:
+        assert picture.size == (1920, 1080)
+
+
+def test_a_cancelled_film_leaves_no_file(app, tmp_path):
+    QTimer.singleShot(600, lambda: app.window.findChild(QProgressDialog).cancel())
+    app.window.exports.export_to(tmp_path / "film.mp4", "", QSize(1280, 720))
+    assert not list(tmp_path.iterdir())
+    assert "cancelled" in app.window.status.currentMessage()

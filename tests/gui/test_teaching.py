@@ -1,0 +1,151 @@
+import pytest
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from core.lessons.library import NAMES, lesson_named
+from core.lessons.model import Handle
+from gui.teaching.presenting import zoom_for
+from gui.theme import LIGHT, PROJECTOR
+from tests.gui.driver import answer_dialog, naming
+
+
+def follow(app, name, index=0):
+    app.session.course.follow(lesson_named(name), name, index=index)
+    app.settle()
+
+
+def test_a_clicker_goes_through_the_whole_lecture(app):
+    app.choose(app.window.menus[4], "1. Step size")
+    course, bar = app.session.course, app.window.slide_bar
+    assert not app.window.sidebar.isVisible()
+    for name in NAMES:
+        for slide in lesson_named(name).slides:
+            assert (course.name, bar.title.text(), tuple(bar.sliders)) == (
+                name,
+                slide.title["en"],
+                slide.controls,
+            )
+            assert app.window.size().toTuple() == (1280, 720)
+            QTest.keySequence(app.window.windowHandle(), "PgDown")
+            app.qtbot.wait(60)
+    app.press("PgUp")
+    assert (course.name, course.index) == (NAMES[-1], 1)
+
+
+def test_a_slide_animates_its_value_until_the_hand_takes_over(app):
+    app.session.course.follow(lesson_named("beta"), "beta", index=1)
+    app.qtbot.waitUntil(lambda: app.scene.runs[0].settings["beta"] > 0.02)
+    app.type(app.window.slide_bar.sliders[Handle("beta", 1)].field, "0.5")
+    app.qtbot.wait(100)
+    assert app.scene.runs[0].settings["beta"] == 0.5
+
+
+def test_a_challenge_is_checked_as_the_slider_moves(app):
+    follow(app, "narrow-valley", 2)
+    bar = app.window.slide_bar
+    assert bar.verdict.text().startswith("Not yet")
+    app.type(bar.sliders[Handle("lr", 1)].field, "0.18")
+    assert bar.verdict.text().startswith("✓ Done")
+
+
+def test_a_lecturer_makes_saves_and_reopens_a_lesson(app, tmp_path):
+    app.press("Ctrl+M")
+    editor, course = app.window.editor, app.session.course
+    app.click(editor.add)
+    QTest.keyClicks(editor.fields["title"], "First")
+    QTest.keyClicks(editor.fields["caption"], r"<b>$5 and $6</b>, $x^2$, $\frac{$")
+    app.type(app.editor.field, "line")
+    app.click(editor.add)
+    QTest.keyClicks(editor.fields["title"], "Second")
+    app.click(editor.up)
+    answer_dialog(QMessageBox, lambda box: box.button(QMessageBox.StandardButton.Cancel).click())
+    assert not app.window.close()
+    answer_dialog(QFileDialog, naming(tmp_path / "mine.descent"))
+    app.click(editor.save)
+    made = course.lesson
+    assert [slide.title["en"] for slide in made.slides] == ["Second", "First"]
+
+    course.leave()
+    app.window.files.open_path(tmp_path / "mine.descent")
+    app.qtbot.waitUntil(lambda: course.lesson == made)
+    app.window.activateWindow()
+    app.qtbot.waitUntil(app.window.isActiveWindow)
+    app.press("PgDown")
+    assert app.window.slide_bar.caption._document.toPlainText().startswith(
+        "<b>$5 and $6</b>, \ufffc, "
+    )
+
+
+@pytest.fixture
+def presenting(app):
+    follow(app, "momentum")
+    QTest.keySequence(app.window.windowHandle(), "F5")
+    audience = app.window.presenter.audience
+    app.qtbot.waitUntil(audience.isActiveWindow)
+    app.settle()
+    return audience
+
+
+def test_presenting(app, presenting):
+    plot = presenting.views.panels["contour"].view.currentWidget()
+    assert (presenting.size().toTuple(), plot.zoom, app.session.theme) == (
+        (1920, 1080),
+        1.95,
+        PROJECTOR,
+    )
+    app.press("End")
+    path = app.outcome.paths[1]
+    assert app.has_ink_near(plot, 2, plot.frame.to_pixels(path.weights[4]) * plot.zoom)
+    assert len(app.ink(presenting.views.panels["surface"].view, 2)) > 500
+
+    start = plot.frame.to_pixels(path.weights[0]) * plot.zoom
+    app.drag(plot.viewport(), start, start - (0, 100))
+    assert app.scene.start[1] > 0.2
+    assert [track.path for track in plot.tracks() if track.kind == "ghost"][1] is path
+
+    app.press("B")
+    assert app.picture(presenting).max() == 0
+    app.press("B")
+    app.press("Left")
+    assert app.playback.position == app.scene.steps - 1
+    app.press("PgDown")
+    assert app.session.course.index == 1
+    app.press("Esc")
+    assert (app.window.presenter.audience, app.session.theme, app.session.course.index) == (
+        None,
+        LIGHT,
+        1,
+    )
+
+
+@pytest.mark.parametrize("size", [(1024, 768), (3840, 2160)])
+def test_the_audiences_picture_fits_any_display(size, app, presenting):
+    presenting.showNormal()
+    presenting.resize(*size)
+    app.settle()
+    assert presenting.zoom == zoom_for(*size)
+    assert presenting.bar.geometry().bottom() <= size[1]
+    assert presenting.views.height() > 0.6 * size[1]
+    assert 14 * presenting.zoom > size[1] / 50
+
+
+def test_a_second_display_comes_and_goes(app, presenting, monkeypatch):
+    class Console:
+        name = staticmethod(lambda: "console")
+        availableGeometry = QGuiApplication.primaryScreen().availableGeometry
+
+    presenter, scene = app.window.presenter, app.scene
+    monkeypatch.setattr(presenter, "screens", lambda: [QGuiApplication.primaryScreen(), Console])
+    presenter.choose(QGuiApplication.primaryScreen().name())
+    app.settle()
+    lectern = app.window.lectern
+    assert lectern.isVisible()
+    assert "friction" in lectern.notes.text
+    assert (lectern.next_title.text(), lectern.preview.pixmap().isNull()) == (
+        "Along a curved valley",
+        False,
+    )
+    monkeypatch.undo()
+    presenter.place()
+    assert (presenting.isFullScreen(), lectern.isVisible(), app.scene) == (True, False, scene)
