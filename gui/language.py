@@ -1,5 +1,6 @@
 """The interface's language. The Arabic catalogue is model-written."""
 
+import re
 import tomllib
 from functools import cache
 from importlib.resources import files
@@ -17,7 +18,10 @@ _installed: list[QTranslator] = []
 def catalogue(language: str) -> dict[str, str]:
     """In the file, ‹ and › enclose what must run from left to right."""
     text = (files("gui") / "translations" / f"{language}.toml").read_text(encoding="utf-8")
-    return tomllib.loads(text.replace("‹", "\u2066").replace("›", "\u2069"))
+    isolated = re.sub(
+        "‹(.*?)›", lambda span: "\u2066" + span[1].replace(" = ", "\xa0=\xa0") + "\u2069", text
+    )
+    return tomllib.loads(isolated)
 
 
 class _Catalogue(QTranslator):

@@ -10,7 +10,7 @@ from core.scene.edits import with_loss
 from gui.state.session import Session
 from gui.text import explain, tr
 from gui.widgets.number_field import Field
-from gui.widgets.parts import column, label, row, styled
+from gui.widgets.parts import column, formula_row, label, styled
 from gui.widgets.typeset import Typeset
 
 TYPING_PAUSE = 450  # milliseconds
@@ -26,10 +26,9 @@ class FormulaEditor(QWidget):
         self.field = Field()
         self.field.setAccessibleName(tr("Loss formula"))
         self.field.setPlaceholderText(tr("Type a loss, such as x^2 + 10y^2"))
-        self.field.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
         self.typeset = Typeset(16)
         self.message = label(role="alarm", wrap=True)
-        self.setLayout(column(row(label("f ="), self.field), self.message, self.typeset))
+        self.setLayout(column(formula_row(label("f ="), self.field), self.message, self.typeset))
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE)
         self._pause.timeout.connect(self._apply)
         self.field.textEdited.connect(self._typed)

@@ -17,7 +17,7 @@ from gui.state.session import Session
 from gui.text import tr
 from gui.widgets.icons import IconButton
 from gui.widgets.number_field import NumberField
-from gui.widgets.parts import column, discard, label, row
+from gui.widgets.parts import column, discard, formula_row, label, row
 from gui.widgets.value_slider import ValueSlider
 
 
@@ -49,7 +49,7 @@ class LandscapeCard(QFrame):
                 self.data,
                 row(
                     label(tr("start"), "note"),
-                    *self.start,
+                    formula_row(*self.start),
                     None,
                     label(tr("seed"), "note"),
                     self.seed,

@@ -16,6 +16,10 @@ from gui.widgets.parts import label, row, text_button
 from gui.widgets.track import Track
 
 
+def _times(speed: float) -> str:
+    return f"\u200e{speed:g}×\u200e"  # the marks keep its order in Arabic
+
+
 class Transport(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -38,7 +42,7 @@ class Transport(QFrame):
         self.speed = text_button("", "chip", tr("Playback speed"))
         menu = QMenu(self)
         for speed in SPEEDS:
-            menu.addAction(f"{speed:g}×", partial(playback.set_speed, speed))
+            menu.addAction(_times(speed), partial(playback.set_speed, speed))
         self.speed.setMenu(menu)
         self.loop = IconButton("loop", tr("Play on a loop"), checkable=True)
         self.steer = text_button(
@@ -94,6 +98,6 @@ class Transport(QFrame):
         )
         self.steer.setChecked(self._session.steering)
         self.loop.setChecked(playback.looping)
-        self.speed.setText(f"{playback.speed:g}×")
+        self.speed.setText(_times(playback.speed))
         self.steps.show_value(self._session.scene.steps)
         self._show_position()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QPlainTextEdit, QSizePolicy, QWidget
 
 from core.lessons.model import MOST_SLIDES, Handle, Slide, handles_of, in_language
 from gui.language import language
@@ -31,6 +31,8 @@ class LessonEditor(QFrame):
         self.slides.setAccessibleName(tr("Slides"))
         self.add = text_button(tr("+ Add the scene as a slide"), "add")
         self.keep = text_button(tr("Put the scene in this slide"), "add")
+        for button in (self.add, self.keep):
+            button.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.up, self.down = (
             IconButton("raise", tr("Move the slide up")),
             IconButton("open", tr("Move the slide down")),

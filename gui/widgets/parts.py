@@ -4,6 +4,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QApplication,
     QBoxLayout,
     QHBoxLayout,
     QHeaderView,
@@ -58,7 +59,10 @@ def _filled(
     margins: tuple[int, int, int, int],
 ) -> L:
     layout.setSpacing(spacing)
-    layout.setContentsMargins(*margins)
+    lead, top, trail, bottom = margins
+    if QApplication.isRightToLeft():  # Qt mirrors the items, but not the margins
+        lead, trail = trail, lead
+    layout.setContentsMargins(lead, top, trail, bottom)
     for item in items:
         if item is None:
             layout.addStretch(1)
@@ -76,6 +80,14 @@ def row(
 ) -> QHBoxLayout:
     """None stands for stretch."""
     return _filled(QHBoxLayout(), items, spacing, margins)
+
+
+def formula_row(*items: QWidget) -> QWidget:
+    """Runs from left to right in every language."""
+    holder = QWidget()
+    holder.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
+    holder.setLayout(row(*items))
+    return holder
 
 
 def column(

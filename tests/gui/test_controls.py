@@ -136,7 +136,7 @@ def test_transport(app):
     app.press("Right")
     app.click(transport.back)
     assert (playback.position, transport.counter.text()) == (101, "step 101 of")
-    app.choose(transport.speed.menu(), "2×")
+    app.choose(transport.speed.menu(), "\u200e2×\u200e")
     playback.advance(0.7)
     assert playback.position == pytest.approx(121)
     for seconds in (100, 2, 0):
