@@ -30,7 +30,7 @@ def main():
                 "numpy.loadtxt": f"numpy.loadtxt({str(table)!r}, delimiter=',', skiprows=1)",
                 "our reader": f"open_table(Path({str(table)!r}))",
                 "save --data": f"main(['save', '--data', {str(table)!r}, '-o', {str(scene)!r}])",
-                "run, three runs": f"main(['run', {str(scene)!r}, '--json'])",
+                "run the scene": f"main(['run', {str(scene)!r}, '--json'])",
             }.items():
                 command = [sys.executable, "-c", MEASURE.format(code)]
                 done = subprocess.run(command, capture_output=True, text=True, check=True)

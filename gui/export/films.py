@@ -53,7 +53,9 @@ def write_gif(stream: BinaryIO, frames: Iterator[QImage]) -> None:
         )
         part = image.crop(box)
         # Other methods favour the landscape's many greys, and lose the runs' few strong pixels.
-        indexed = part.quantize(255, Image.Quantize.MAXCOVERAGE)
+        # A few rounds of k-means then take the false tints out of those greys.
+        settled = 1 + part.width * part.height // 200  # pixels that may still change colour
+        indexed = part.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=settled)
         palette = indexed.getpalette() or []
         indexed.putpalette(palette + [0] * (768 - len(palette)))
         if previous:
