@@ -152,7 +152,8 @@ class LandscapePlot(TrailPlot):
             notes.append(
                 tr("Summed at {count} points a side, and interpolated.", count=self._detail.points)
             )
-        self.paint_notes(painter, frame, notes)
+        # A curve's minima lie along the bottom edge.
+        self.paint_notes(painter, frame, notes, high=self.dimension == 1)
         for overlay in self.overlays:
             overlay.paint_top(painter, frame)
 

@@ -133,29 +133,30 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
                 marks.draw_label(painter, box, text, font(12), QColor(theme.muted), theme)
 
     def paint_notes(
-        self, painter: QPainter, frame: Frame, notes: list[str], lift: float = 0
+        self, painter: QPainter, frame: Frame, notes: list[str], lift: float = 0, high: bool = False
     ) -> None:
-        """Small print in the bottom left corner."""
+        """Small print in the bottom left corner or, if `high`, the top right."""
         self.notes_height = 0.0
         if notes:
             theme, text, room = (
                 self.session.theme,
                 "\n".join(notes),
-                frame.rect.adjusted(7, 4, -30, -4 - lift),
+                frame.rect.adjusted(50, 4, -7, -4)
+                if high
+                else frame.rect.adjusted(7, 4, -30, -4 - lift),
             )
-            flags = (
-                Qt.AlignmentFlag.AlignBottom
-                | Qt.AlignmentFlag.AlignLeft
-                | Qt.AlignmentFlag.AlignAbsolute
-                | Qt.TextFlag.TextWordWrap
+            align = Qt.AlignmentFlag
+            corner = (
+                align.AlignTop | align.AlignRight if high else align.AlignBottom | align.AlignLeft
             )
+            flags = corner | align.AlignAbsolute | Qt.TextFlag.TextWordWrap
             painter.setFont(font(11))
             box = painter.boundingRect(room, flags, text)
             marks.draw_label(
                 painter, box.adjusted(-4, -1, 4, 1), "", font(11), QColor(theme.muted), theme
             )
             painter.drawText(room, flags, text)
-            self.notes_height = box.height() + 4
+            self.notes_height = 0 if high else box.height() + 4
 
     def reframe(self, frame: Frame) -> None:
         """Called before painting when the size, the range or the pixel ratio has changed."""

@@ -185,9 +185,7 @@ def test_save_and_open(app, tmp_path):
     assert open_document(tmp_path / "my.descent") == saved
     app.click(app.cards[0].remove)
     answer_dialog(QFileDialog, name_file)
-    answer_dialog(
-        app, QMessageBox, lambda box: box.button(QMessageBox.StandardButton.Discard).click()
-    )
+    answer_dialog(QMessageBox, lambda box: box.button(QMessageBox.StandardButton.Discard).click())
     app.window.commands["open"].trigger()
     app.qtbot.waitUntil(lambda: app.scene == saved)
 

@@ -103,7 +103,7 @@ class CloudOverlay(Overlay):
         for index in np.argsort(-cloud.shares)[:12]:
             minimum, share = cloud.minima[index], cloud.shares[index]
             x, y = frame.to_pixels(np.resize(minimum, 2))
-            at = QPointF(x, y + 24 if len(minimum) == 2 else rect.top() + 40)
+            at = QPointF(x, y + 24 if len(minimum) == 2 else rect.top() + 56)
             if share >= SMALLEST_SHARE and rect.contains(at):
                 text = f"{100 * share:.1f}%"
                 if share == cloud.shares.max():
