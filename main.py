@@ -4,11 +4,23 @@ import io
 import os
 import sys
 from importlib import import_module
+from types import ModuleType
 
 from core.commands.arguments import read_arguments
 from core.errors import UserError
 
 _WITH_QT = {"window": "gui.app", "render": "gui.export.render"}
+
+
+def _load(command: str) -> ModuleType:
+    try:
+        return import_module(_WITH_QT.get(command, f"core.commands.{command}"))
+    except ImportError as error:  # such as Qt, or a system library that Qt needs
+        raise UserError(
+            "{command} needs a library that cannot be loaded: {reason}",
+            command="the window" if command == "window" else command,
+            reason=error,
+        ) from error
 
 
 def main(words: list[str] | None = None) -> int:
@@ -17,9 +29,7 @@ def main(words: list[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         options = read_arguments(sys.argv[1:] if words is None else words)
-        import_module(_WITH_QT.get(options.command, f"core.commands.{options.command}")).main(
-            options
-        )
+        _load(options.command).main(options)
         if sys.stdout:
             sys.stdout.flush()
     except UserError as error:

@@ -219,3 +219,9 @@ def test_the_dark_theme_reaches_every_view(app):
     app.settle()
     for widget in (app.plane, app.view("surface"), app.view("loss"), app.window.sidebar):
         assert app.picture(widget).mean() < 80
+
+
+def test_a_mistyped_command_opens_no_window(cli):
+    status, _, err = cli("runn")
+    assert status == 2
+    assert "neither a scene file nor a command" in err

@@ -112,7 +112,6 @@ def test_doctor_tries_each_engine(cli):
         ("run --seed -1", "seed"),
         ("run --engine fast", "invalid choice"),
         ("run missing.descent", "No such file"),
-        ("runn", "neither a scene file nor a command"),
         ("sweep --vary lr=0:1:5:log -o m.npz", "above 0"),
         ("sweep --vary lr=0:1 -o m.npz", "LO:HI:N"),
         ("sweep --vary q=0:1:5 -o m.npz", "cannot vary q"),
@@ -139,6 +138,14 @@ def test_bad_input_gets_one_message_and_leaves_no_file(line, cause, cli, tmp_pat
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert cause in err
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("words", [[], ["render", "-o", "a.png"]])
+def test_what_needs_qt_says_so_when_it_is_missing(words):
+    code = f"import sys, main; sys.modules['PySide6'] = None; sys.exit(main.main({words}))"
+    done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "PySide6" in done.stderr
 
 
 @pytest.mark.parametrize(
