@@ -8,9 +8,9 @@ from PySide6.QtCore import QSettings
 from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
-from core.commands.options import lesson_from, scene_from
+from core.commands.options import document_from
 from core.engines.choice import require_engine
-from core.scene.defaults import framed
+from core.lessons.model import Lesson
 from gui.language import LANGUAGES, set_language, system_language
 from gui.opengl import require_display, surface_format
 from gui.theme import font
@@ -33,8 +33,10 @@ def start_application() -> None:
 
 
 def main(options: Namespace) -> None:
-    lesson = lesson_from(options)
-    scene = lesson.slides[0].scene if lesson else framed(scene_from(options))
+    document = document_from(options)
+    lesson, scene = (
+        (document, document.slides[0].scene) if isinstance(document, Lesson) else (None, document)
+    )
     if options.view:
         require_view(options.view, scene)
     if options.engine != "auto":

@@ -87,8 +87,7 @@ class RaceDialog(QDialog):
                 run_title(scene, run),
                 ", ".join(
                     f"{run.rule.accepted[key].symbol} = {number(run.settings[key])}"
-                    for key in ("lr", run.rule.momentum_key)
-                    if key
+                    for key in run.rule.main_keys
                 ),
                 "–" if steps is None else str(steps),
                 number(loss, 3) if math.isfinite(loss) else tr("diverged"),

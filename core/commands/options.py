@@ -15,18 +15,34 @@ from core.errors import FormulaError, UserError
 from core.expr.formula import free_names
 from core.expr.vocabulary import symbol_named
 from core.gallery import GALLERY, OPENING, entry_named, entry_with
-from core.lessons.library import lesson_named
+from core.lessons.library import lesson_named, ready
 from core.lessons.model import Lesson
 from core.numbers import read_count, read_number
-from core.scene.defaults import completed, starting_constants, usual_runs
+from core.scene.defaults import completed, framed, starting_constants, usual_runs
 from core.scene.model import DEFAULT_STEPS, Run, Scene
 from core.scene.spec import read_spec
 from core.scene.storage import open_document
 
 
 def scene_from(options: Namespace) -> Scene:
+    """Of a lesson's file, the first slide's."""
     opened = _open(options.scene) if options.scene else None
-    saved = opened.slides[0].scene if isinstance(opened, Lesson) else opened
+    return _scene(options, opened.slides[0].scene if isinstance(opened, Lesson) else opened)
+
+
+def document_from(options: Namespace) -> Scene | Lesson:
+    """What the window and `render` show, ready to be drawn."""
+    if options.lesson is not None:
+        _refuse_scene_options(options, "scene")
+        return lesson_named(options.lesson)
+    opened = _open(options.scene) if options.scene else None
+    if isinstance(opened, Lesson):
+        _refuse_scene_options(options)
+        return ready(opened)
+    return framed(_scene(options, opened))
+
+
+def _scene(options: Namespace, saved: Scene | None) -> Scene:
     loss, data = _loss_and_data(options, saved)
     entry, given = entry_with(loss, data), dict(map(_constant, options.set))
     known = {name: float(knob.value) for name, knob in entry.knobs.items()} if entry else {}
@@ -56,30 +72,13 @@ def scene_from(options: Namespace) -> Scene:
     return completed(scene)
 
 
-def lesson_from(options: Namespace) -> Lesson | None:
-    """The --lesson, or the SCENE if that is a lesson's file."""
-    if options.lesson is None and not (options.scene and isinstance(_open(options.scene), Lesson)):
-        return None
-    changes = (
-        "loss",
-        "start",
-        "optimizer",
-        "steps",
-        "seed",
-        "set",
-        "data",
-        *(["scene"] * bool(options.lesson)),
-    )
-    for name in (name for name in changes if getattr(options, name)):
-        raise UserError(
-            "a lesson has its own scenes, so it takes no {option}",
-            option="SCENE" if name == "scene" else f"--{name}",
-        )
-    return (
-        lesson_named(options.lesson)
-        if options.lesson is not None
-        else lesson_named(str(options.scene.absolute()))
-    )
+def _refuse_scene_options(options: Namespace, *also: str) -> None:
+    for name in ("loss", "start", "optimizer", "steps", "seed", "set", "data", *also):
+        if getattr(options, name):
+            raise UserError(
+                "a lesson has its own scenes, so it takes no {option}",
+                option="SCENE" if name == "scene" else f"--{name}",
+            )
 
 
 def _open(path: Path) -> Scene | Lesson:

@@ -13,7 +13,7 @@ from core.engines.choice import Engines
 from core.engines.job import Array, Control
 from core.errors import UserError
 from core.experiments.batch import Batch
-from core.experiments.paths import Path, trace_path
+from core.experiments.paths import Path, trace_path, while_finite
 from core.limits import BUDGET, MOST_PARTICLES, check_budget
 from core.region import Region
 from core.scene.defaults import home_of, pace_of
@@ -111,7 +111,7 @@ def cloud_of(scene: Scene, run: Run, particles: int, engines: Engines, control: 
     mean = np.column_stack(
         [np.interp(range(scene.steps + 1), steps, m) for m in np.transpose(means)]
     )
-    mean = mean[: np.isfinite(mean.sum(-1)).cumprod().sum()]
+    mean = while_finite(mean)
     minima = minima_in(sampler, home_of(scene))
     shares = _shares(scene, points, minima, engines, control)
     spreads: list[Array | None] = (

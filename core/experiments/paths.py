@@ -43,6 +43,10 @@ class Path:
         return int(self.work[min(self.reached, self.last)])
 
     @property
+    def is_lost(self) -> bool:
+        return self.verdict in (Verdict.DIVERGED, Verdict.UNDEFINED)
+
+    @property
     def is_still(self) -> bool:
         """Whether it has all but stopped, wherever that is."""
         return bool(
@@ -88,7 +92,7 @@ def trace_path(scene: Scene, run: Run, engines: Engines, control: Control | None
         for name in names
     }
     weights = recorded.pop("weights")[: reached + 1 if verdict == Verdict.UNDEFINED else None]
-    weights = weights[: np.isfinite(weights.sum(-1)).cumprod().sum()]
+    weights = while_finite(weights)
     stationary = ""
     if verdict == Verdict.CONVERGED:
         travel = abs(weights[-1] - weights[0]).sum() or 1
@@ -109,12 +113,17 @@ def trace_path(scene: Scene, run: Run, engines: Engines, control: Control | None
     return replace(path, average=_averaged(path, run.average, sampler)) if run.average else path
 
 
+def while_finite(points: Array) -> Array:
+    """Those before the first that is not finite."""
+    return points[: np.isfinite(points.sum(-1)).cumprod().sum()]
+
+
 def _averaged(path: Path, first: int, sampler: Sampler) -> Path:
     """The mean of the iterates from step `first` on; before that, the iterates themselves."""
     later = path.weights[first:]
     means = later[:1] + (later - later[:1]).cumsum(0) / np.arange(1, len(later) + 1)[:, None]
     weights = np.vstack([path.weights[:first], means])
-    weights = weights[: np.isfinite(weights.sum(-1)).cumprod().sum()]
+    weights = while_finite(weights)
     return replace(
         path,
         weights=weights,

@@ -9,7 +9,6 @@ from core.experiments.outcome import Outcome, ground_of
 from core.lessons.model import Slide
 from core.scene.defaults import usual_minima
 from core.theory.roots import regime_of
-from core.verdict import Verdict
 
 NEAR_EDGE = 0.95  # of the largest stable γ
 
@@ -33,7 +32,7 @@ def mark(slide: Slide, outcome: Outcome) -> Mark:
         )
     run, path = pair
     theory, converged = outcome.diagnoses[path].theory, path.stationary == "minimum"
-    if path.verdict in (Verdict.DIVERGED, Verdict.UNDEFINED):
+    if path.is_lost:
         return Mark(False, translatable("Not yet: it diverges."))
     if challenge.kind == "escape":
         minima = usual_minima(outcome.scene.landscape)

@@ -11,7 +11,8 @@ from core.scene import edits
 from core.scene.model import Frozen, Scene
 
 MOST_SLIDES = 200
-Text: TypeAlias = dict[str, Annotated[str, Meta(max_length=4000)]]  # by language
+LONGEST_TEXT = 4000
+Text: TypeAlias = dict[str, Annotated[str, Meta(max_length=LONGEST_TEXT)]]  # by language
 
 
 def in_language(text: Text, language: str) -> str:

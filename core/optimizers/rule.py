@@ -107,5 +107,10 @@ class Rule:
         return next((key for key in ("beta", "beta1") if key in self.accepted), None)
 
     @property
+    def main_keys(self) -> tuple[str, ...]:
+        """γ, and the momentum if it has one."""
+        return ("lr", self.momentum_key) if self.momentum_key else ("lr",)
+
+    @property
     def accepted(self) -> dict[str, Hyperparameter]:
         return {h.key: h for h in (*self.hyperparameters, *self.optional)}

@@ -235,6 +235,10 @@ class Scene(Frozen, frozen=True, omit_defaults=False):
         chosen = [run for run in shown if run.style == self.view.selected]
         return next(reversed(chosen or list(filter(suits, shown)) or batchable or shown), None)
 
+    def featured_run(self) -> Run | None:
+        """The selected run, for what shows best on a run with momentum."""
+        return self.selected_run(lambda run: run.rule.momentum_key)
+
 
 def _check_whole(name: str, value: int, lowest: int, highest: int) -> None:
     if not lowest <= value <= highest:

@@ -54,7 +54,7 @@ def heading(path: Path, minima: Array) -> Array | None:
     """Where a run came to rest, or else the known minimum nearest to where it got."""
     if path.verdict == Verdict.CONVERGED:
         return path.weights[-1] if path.stationary == "minimum" else None
-    lost = path.verdict in (Verdict.DIVERGED, Verdict.UNDEFINED)
+    lost = path.is_lost
     point = path.weights[np.nan_to_num(path.losses, nan=np.inf).argmin() if lost else -1]
     return minima[abs(minima - point).sum(-1).argmin()] if len(minima) else None
 

@@ -8,9 +8,9 @@ from argparse import Namespace
 from PySide6.QtCore import QSize
 from tqdm import tqdm
 
-from core.commands.options import lesson_from, scene_from
+from core.commands.options import document_from
 from core.errors import UserError
-from core.scene.defaults import framed
+from core.lessons.model import Lesson
 from core.scene.edits import with_view
 from gui.app import start_application
 from gui.export.writing import Order, Page, page_of, write
@@ -24,11 +24,11 @@ def main(options: Namespace) -> None:
     sides = re.fullmatch(r"([0-9]{1,6})[xX×]([0-9]{1,6})", options.size)
     if sides is None:
         raise UserError("--size takes WxH, such as 1280x720, not “{text}”", text=options.size)
-    if lesson := lesson_from(options):
-        pages = list(map(page_of, lesson.slides))
+    document = document_from(options)
+    if isinstance(document, Lesson):
+        pages = list(map(page_of, document.slides))
     else:
-        scene = framed(scene_from(options))
-        pages = [Page(scene, scene.steps)]
+        pages = [Page(document, document.steps)]
     if options.view:
         require_view(options.view, pages[0].scene)
         pages = [

@@ -7,7 +7,6 @@ from core.verdict import Verdict
 from gui.text import number, tr
 
 QUICK = 0.7  # a rate
-_SYMBOLS = {"lr": "γ", "beta": "β"}
 
 
 def setting_text(key: str, value: float) -> str:
@@ -45,7 +44,7 @@ def _remedy(run: Run, theory: Theory) -> str:
             return tr("Lower both γ and β.")
         return tr("No single slider makes it much faster.")
     key, value = theory.advice
-    fields = {"symbol": _SYMBOLS[key], "value": setting_text(key, value)}
+    fields = {"symbol": run.rule.accepted[key].symbol, "value": setting_text(key, value)}
     stable = theory.landmarks[key].stable
     if theory.regime == "divergent" and stable and run.settings[key] >= stable[1]:
         if number(stable[1], 3) == fields["value"]:

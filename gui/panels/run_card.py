@@ -11,7 +11,6 @@ from core.optimizers.rule import Hyperparameter
 from core.scene import edits
 from core.scene.model import Run
 from core.theory.diagnosis import Diagnosis
-from core.verdict import Verdict
 from gui.panels.advice import advice_for, rates_of
 from gui.panels.run_menu import fill_run_menu
 from gui.panels.schedule_row import ScheduleRow
@@ -191,7 +190,7 @@ class RunCard(QFrame):
         if self.run.rule.on_host:
             text = tr("{verdict}, after {count} evaluations", verdict=text, count=path.evaluations)
         self.verdict.setText(text)
-        lost = path.verdict in (Verdict.DIVERGED, Verdict.UNDEFINED)
+        lost = path.is_lost
         styled(self.verdict, "role", "alarm" if lost else "note")
 
     def _set(self, setting: Hyperparameter, value: float, gesture: object) -> None:

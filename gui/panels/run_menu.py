@@ -61,7 +61,7 @@ def fill_run_menu(menu: QMenu, session: Session, run: Run) -> None:
             partial(edits.with_ladder, index=index), tr("Step-size ladder")
         ),
     )
-    for key in filter(None, () if rule.on_host else ("lr", rule.momentum_key)):
+    for key in () if rule.on_host else rule.main_keys:
         present = run.schedule_of(key)
         texts = {"": tr("Constant"), **{name: tr(preset[0]) for name, preset in PRESETS.items()}}
         texts[OWN_SCHEDULE if present in texts else present] = tr("A formula…")

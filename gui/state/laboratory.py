@@ -40,9 +40,8 @@ class Laboratory(QObject):
 
     def replay_on(self, run: Run, engine: str) -> None:
         """For a run picked from a sweep, which only the sweep's engine repeats to the last bit."""
-        self._replays = (
-            {**self._replays, identity_of(run): engine} if engine == "cupy" else self._replays
-        )
+        if engine == "cupy":
+            self._replays = {**self._replays, identity_of(run): engine}
 
     def note_batch(self, engine: str, handovers: dict[str, str]) -> None:
         """Which engine made the latest map or cloud."""

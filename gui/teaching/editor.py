@@ -6,7 +6,7 @@ from functools import partial
 from msgspec.structs import replace
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QPlainTextEdit, QSizePolicy, QWidget
 
-from core.lessons.model import MOST_SLIDES, Handle, Slide, handles_of, in_language
+from core.lessons.model import LONGEST_TEXT, MOST_SLIDES, Handle, Slide, handles_of, in_language
 from gui.language import language
 from gui.state.session import Session
 from gui.teaching.slide_bar import handles_shown
@@ -17,7 +17,6 @@ from gui.widgets.icons import IconButton
 from gui.widgets.parts import column, label, row, text_button
 
 WIDTH = 260
-LONGEST_TEXT = 4000
 
 
 class LessonEditor(QFrame):

@@ -27,12 +27,8 @@ CONTROLS_WIDTH = 290
 def handles_shown(session: Session) -> list[Handle]:
     """The slide's; outside a lesson, the selected run's γ and β."""
     scene, slide = session.scene, session.course.slide
-    run = scene.selected_run(lambda run: run.rule.momentum_key)
-    usual = (
-        [Handle(key, scene.runs.index(run) + 1) for key in ("lr", run.rule.momentum_key) if key]
-        if run
-        else []
-    )
+    run = scene.featured_run()
+    usual = [Handle(key, scene.runs.index(run) + 1) for key in run.rule.main_keys] if run else []
     return [
         handle for handle in (slide.controls if slide else usual) if handle.value(scene) is not None
     ]

@@ -34,7 +34,7 @@ def paused_step(session: Session) -> Anatomy | None:
     scene, playback = session.scene, session.playback
     outcome, chosen = (
         session.outcome_on(scene.landscape),
-        scene.selected_run(lambda run: run.rule.momentum_key),
+        scene.featured_run(),
     )
     pair = outcome.pair_of(chosen.style) if outcome and chosen else None
     if playback.playing or "anatomy" not in scene.view.overlays or not (outcome and pair):

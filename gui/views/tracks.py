@@ -45,9 +45,7 @@ def run_title(scene: Scene, run: Run) -> str:
 def _label(outcome: Outcome, run: Run) -> str:
     """Runs of one rule are told apart by the settings in which they differ."""
     twins = [other.settings for other, _ in outcome.shown if other.optimizer == run.optimizer]
-    keys = [
-        key for key in ("lr", run.rule.momentum_key) if key and len({t[key] for t in twins}) > 1
-    ]
+    keys = [key for key in run.rule.main_keys if len({t[key] for t in twins}) > 1]
     if keys:
         values = ", ".join(
             f"{run.rule.accepted[k].symbol} = {number(run.settings[k])}" for k in keys

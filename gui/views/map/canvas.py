@@ -23,7 +23,7 @@ from gui.theme import faded
 from gui.views import marks
 from gui.views.geometry import Frame
 from gui.views.map import legend
-from gui.views.map.subject import Subject, look_at_map, mapped_run, subject_of
+from gui.views.map.subject import Subject, look_at_map, subject_of
 from gui.views.plot import Plot
 
 # Milliseconds that the veil over stale cells outlasts them, so that a drag does not flicker.
@@ -211,7 +211,7 @@ class MapCanvas(Plot):
             marks.draw_star(painter, marks.point(frame.to_pixels(np.array(lines.optimum))), theme)
 
     def notes(self, roomy: bool) -> list[str]:
-        run, painted = mapped_run(self.session.scene), self.painted
+        run, painted = self.session.scene.featured_run(), self.painted
         if run and run.rule.on_host:
             return [
                 tr("{name} runs only as a single path, so it has no map.", name=tr(run.rule.title))

@@ -18,10 +18,6 @@ from gui.views.tools import run_chooser
 from gui.widgets.chooser import Choice, Chooser, fill_menu
 
 
-def mapped_run(scene: Scene) -> Run | None:
-    return scene.selected_run(lambda run: run.rule.momentum_key)
-
-
 class Subject(NamedTuple):
     scene: Scene
     run: Run
@@ -54,7 +50,7 @@ class Subject(NamedTuple):
 
 
 def subject_of(scene: Scene, pace: Pace) -> Subject | None:
-    run = mapped_run(scene)
+    run = scene.featured_run()
     if run is None or run.rule.on_host:
         return None
     dimensions, chosen = dimensions_of(scene, run), scene.view.map
@@ -81,7 +77,7 @@ def map_tools(session: Session) -> list[QWidget]:
         ]
 
     def add_axes(menu: QMenu) -> None:
-        scene, run = session.scene, mapped_run(session.scene)
+        scene, run = session.scene, session.scene.featured_run()
         if run is None or run.rule.on_host:
             return
         present = [dimension.name for dimension in dimensions_of(scene, run)]
@@ -108,4 +104,4 @@ def map_tools(session: Session) -> list[QWidget]:
 
     settings = Chooser(colours, tr("What the colour shows, and the axes"), session.document.changed)
     settings.menu().aboutToShow.connect(lambda: add_axes(settings.menu()))
-    return [run_chooser(session, mapped_run), settings]
+    return [run_chooser(session, Scene.featured_run), settings]

@@ -45,7 +45,7 @@ class BasinsOverlay(Overlay):
     def refresh(self, frame: Frame) -> None:
         session, scene = self.session, self.session.scene
         run, window = (
-            scene.selected_run(lambda run: run.rule.momentum_key),
+            scene.featured_run(),
             frame.window[: self.plot.dimension],
         )
         theme, choice = session.theme, session.laboratory.choice
