@@ -3,15 +3,19 @@
 Every test compares lengths with lengths, so none depends on the loss's scale or offset.
 """
 
-from core.expr.functions import larger, sqrt
-from core.expr.graph import FALSE, TRUE, ZERO, Node, equal
+from functools import reduce
+
+from core.expr.functions import larger, smaller, sqrt
+from core.expr.graph import ZERO, Node, equal
 from core.expr.vector import Vector
 from core.kernels.stepping import Recipe
+from core.landscape import Loss
 from core.theory.roots import margins
 
 EPSILON = 2.0**-52
 REST = 1e-6  # of the distance from the start
 SETTLED = 1e-9  # the same, for stopping early
+LONGEST_TRAVEL = 100  # that counts; else a distant start would blur whole wells into a point
 
 
 def resolution(w: Vector) -> Node:
@@ -20,7 +24,7 @@ def resolution(w: Vector) -> Node:
 
 
 def tolerance(w: Vector, start: Vector, share: float) -> Node:
-    return larger(share * (w - start).size(), resolution(w))
+    return larger(share * smaller(LONGEST_TRAVEL, (w - start).size()), resolution(w))
 
 
 def normalised(hessian: Vector) -> Vector:
@@ -34,13 +38,24 @@ def is_stationary(w: Vector, gradient: Vector, curvature: Vector, within: Node) 
     inverse, *entries = curvature
     scaled = inverse * gradient
     close = scaled.size() <= within
-    if len(w) == 2:
+    if len(w) == 1:
+        close &= inverse > 0  # a curvature that overflowed says nothing
+    else:
         # Multiplied through by the determinant, which is 0 along the floor of a level valley.
         (xx, xy, yy), (gx, gy) = entries, scaled
         newton = abs(yy * gx - xy * gy) + abs(xx * gy - xy * gx)
         rounding = 16 * EPSILON * (w.size() + within)
         close &= newton <= within * abs(xx * yy - xy * xy) + rounding
     return close | equal(gradient.size(), 0)
+
+
+def is_singular(loss: Loss, w: Vector, start: Vector) -> Node:
+    """Whether a run that seems at rest is stuck beside a pole or a cusp, where Newton's step is
+    short too. A little way uphill the slope is gentler there, and steeper at a stationary point.
+    """
+    gradient = loss.gradient(w)
+    uphill = w + 32 * tolerance(w, start, REST) * (gradient / gradient.size())
+    return loss.gradient(uphill).size() < 0.5 * gradient.size()
 
 
 def eigenvalues(curvature: Vector) -> list[Node]:
@@ -54,20 +69,20 @@ def eigenvalues(curvature: Vector) -> list[Node]:
     return [(middle + radius) / inverse, (middle - radius) / inverse]
 
 
-def is_contracting(recipe: Recipe, curvature: Vector) -> Node:
-    """Whether both roots lie inside the unit circle (Jury's test), in every direction."""
+def _margins(recipe: Recipe, curvature: Vector) -> list[Node]:
+    """Jury's test, in every direction: all are positive if the roots lie inside the unit circle."""
     if recipe.rule.characteristic is None or recipe.scheduled:
-        return FALSE
-    stable = TRUE
-    for eigenvalue in eigenvalues(curvature):
-        b, c = recipe.rule.characteristic(recipe.settings(ZERO), eigenvalue)
-        for margin in margins(b, ZERO + c):
-            stable &= margin > 0
-    return stable
+        return [ZERO]
+    settings = recipe.settings(ZERO)
+    pairs = (recipe.rule.characteristic(settings, value) for value in eigenvalues(curvature))
+    return [margin for b, c in pairs for margin in margins(b, ZERO + c)]
+
+
+def is_contracting(recipe: Recipe, curvature: Vector) -> Node:
+    return reduce(Node.__and__, (margin > 0 for margin in _margins(recipe, curvature)))
 
 
 def is_unstable(recipe: Recipe, curvature: Vector) -> Node:
-    """Whether the loss curves upwards all round, and the rule would still not settle there."""
-    if recipe.rule.characteristic is None or recipe.scheduled:
-        return FALSE
-    return (eigenvalues(curvature)[-1] > 0) & ~is_contracting(recipe, curvature)
+    """Whether the loss curves upwards all round, yet errors would grow. At β = 1 they ring."""
+    growing = reduce(Node.__or__, (margin < 0 for margin in _margins(recipe, curvature)))
+    return (eigenvalues(curvature)[-1] > 0) & growing
