@@ -6,7 +6,8 @@ import sys
 from importlib import import_module
 from types import ModuleType
 
-from core.commands.arguments import read_arguments
+from core.addon.place import activate, addon_prefix
+from core.commands.arguments import FROM_DESKTOP, read_arguments
 from core.errors import UserError
 
 _WITH_QT = {"window": "gui.app", "render": "gui.export.render"}
@@ -27,13 +28,17 @@ def main(words: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    words = sys.argv[1:] if words is None else words
     try:
-        options = read_arguments(sys.argv[1:] if words is None else words)
+        options = read_arguments([word for word in words if word != FROM_DESKTOP])
+        activate(addon_prefix())
         _load(options.command).main(options)
         if sys.stdout:
             sys.stdout.flush()
     except UserError as error:
         print(f"descent-lab: {error}", file=sys.stderr)
+        if FROM_DESKTOP in words:
+            import_module("gui.refusal").show_refusal(error)
         return 2
     except KeyboardInterrupt:
         print("descent-lab: interrupted", file=sys.stderr)

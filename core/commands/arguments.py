@@ -18,6 +18,8 @@ COMMANDS = {
     "doctor": "check the engines, the GPU and OpenGL",
 }
 VIEWS = ("contour", "surface", "loss", "map", "damping", "cloud", "fit", "gradients")
+# Menu entries and file types start the app with this: errors are then shown in a box as well.
+FROM_DESKTOP = "--from-desktop"
 # Their values may begin with a minus sign, which argparse would take for an option.
 _SIGNED = ("--loss", "--start", "--steps", "--seed")
 
@@ -56,7 +58,14 @@ def _parser(command: str) -> _Parser:
         parser.add_argument("--size", default="1280x720", metavar="WxH")
     if command == "list":
         parser.add_argument("kind", choices=("landscapes", "optimizers", "lessons"))
-    elif command != "doctor":
+    elif command == "doctor":
+        parser.add_argument(
+            "--add-gpu", action="store_true", help="install CuPy for an NVIDIA GPU, in your folder"
+        )
+        parser.add_argument(
+            "--packages", type=Path, metavar="FOLDER", help="take the wheels from there, offline"
+        )
+    else:
         _add_scene_options(parser)
     if command == "run":
         parser.add_argument("--json", action="store_true", help="print only a summary, as JSON")

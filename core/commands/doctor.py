@@ -1,67 +1,77 @@
 """descent-lab doctor"""
 
 import platform
-import shutil
 import subprocess
-import sys
 from argparse import Namespace
+from contextlib import closing
 from pathlib import Path
 
-from core import VERSION
-from core.engines.choice import ENGINE_NAMES, Engines, require_engine
-from core.errors import EngineError
-from core.experiments.paths import trace_path
-from core.gallery import OPENING
-from core.scene.defaults import gallery_scene
+from tqdm import tqdm
 
-_REMEDIES = {
-    "numpy": "Reinstall Descent Lab.",
-    "native": "Install llvmlite into this environment: pip install llvmlite",
-    "cupy": "With an NVIDIA GPU, run in the project's folder: pip install '.[cuda13]' "
-    "(or '.[cuda12]' for an older driver; never both).",
-    "OpenGL": "The window needs a display, and its 3D view OpenGL 3.3. Update the graphics driver; "
-    "on Debian, ./dev run installs Qt's libraries and Mesa.",
-}
+from core import VERSION
+from core.addon.adding import DISK_MEGABYTES, DOWNLOAD_MEGABYTES, add_gpu
+from core.addon.driver import find_gpu
+from core.addon.place import addon_prefix
+from core.addon.trial import try_engine
+from core.engines.choice import ENGINE_NAMES
+from core.errors import UserError
+from core.processes import python_process
+
+_REINSTALL = "Reinstall Descent Lab."
+_NO_GPU = "It needs an NVIDIA GPU and its driver. Everything works without one."
+_OFFER = (
+    f"To add it, run: descent-lab doctor --add-gpu (downloads about {DOWNLOAD_MEGABYTES} MB, "
+    f"and takes {DISK_MEGABYTES} MB in your own folder)"
+)
+_NO_OPENGL = (
+    "The window needs a display, and its 3D view OpenGL 3.3. Update the graphics driver; "
+    "on Debian, install libgl1-mesa-dri."
+)
 
 
 def main(options: Namespace) -> None:
+    if options.add_gpu:
+        _add_gpu(options.packages)
+    elif options.packages:
+        raise UserError("--packages goes with --add-gpu")
+    else:
+        _examine()
+
+
+def _examine() -> None:
     print(f"Descent Lab {VERSION}, Python {platform.python_version()}, {platform.platform()}")
+    try:
+        gpu = find_gpu()
+        card, gpu_remedy = f"{gpu.name}, for CUDA {gpu.cuda}", _OFFER
+    except UserError as error:
+        card, gpu_remedy = str(error), _NO_GPU
     for name in ENGINE_NAMES:
-        _report(name, *_try_engine(name))
-    driver = shutil.which("nvidia-smi")
-    print(
-        f"{'GPU':8} {'an NVIDIA driver is installed' if driver else 'no NVIDIA driver was found'}"
-    )
-    _report("OpenGL", *_try_opengl())
+        _report(name, *try_engine(name), gpu_remedy if name == "cupy" else _REINSTALL)
+    print(f"{'GPU':8} {card}")
+    _report("OpenGL", *_try_opengl(), _NO_OPENGL)
 
 
-def _report(name: str, works: bool, detail: str) -> None:
+def _report(name: str, works: bool, detail: str, remedy: str) -> None:
     print(f"{name:8} {'ok' if works else 'missing'}: {detail}")
     if not works:
-        print(f"{'':8} {_REMEDIES[name]}")
-
-
-def _try_engine(name: str) -> tuple[bool, str]:
-    scene = gallery_scene(OPENING)
-    try:
-        trace_path(scene, scene.runs[0], Engines(name))
-    except EngineError as error:
-        return False, str(error.fields["reason"])
-    return True, require_engine(name).describe()
+        print(f"{'':8} {remedy}")
 
 
 def _try_opengl() -> tuple[bool, str]:
     """In a process of its own, since Qt aborts when it finds no display."""
     try:
-        probe = subprocess.run(
-            [sys.executable, "-m", "gui.opengl"],
-            cwd=Path(__file__).parents[2],
-            capture_output=True,
-            text=True,
-            timeout=30,
-            check=False,
-        )
+        probe = subprocess.run(**python_process("gui.opengl"), capture_output=True, timeout=30)
     except subprocess.TimeoutExpired:
         return False, "the check did not answer"
     said = probe.stdout.strip() or probe.stderr.strip() or "Qt could not start"
     return probe.returncode == 0, said.splitlines()[-1]
+
+
+def _add_gpu(folder: Path | None) -> None:
+    gpu = find_gpu()
+    with tqdm(bar_format="{desc}", leave=False) as line, closing(add_gpu(gpu, folder)) as steps:
+        for template, package, fraction in steps:
+            text = template.format(package=package) + (f" {fraction:.0%}" if fraction else "")
+            if text != line.desc:
+                line.set_description_str(text)
+    print(f"Descent Lab now uses the {gpu.name}. To undo this, delete {addon_prefix()}")

@@ -1,0 +1,24 @@
+"""Where the add-on lives, and how Python comes to find it."""
+
+import site
+import sys
+from pathlib import Path
+
+
+def addon_prefix() -> Path:
+    """One for each version of Python, since CuPy is compiled for one."""
+    from platformdirs import user_data_path
+
+    return user_data_path("descent-lab", appauthor=False) / f"gpu-{sys.implementation.cache_tag}"
+
+
+def packages_in(prefix: Path) -> Path:
+    return Path(site.getsitepackages([str(prefix)])[-1])
+
+
+def activate(prefix: Path) -> None:
+    """It goes last on the path, so it cannot displace a library of the app."""
+    if packages_in(prefix).is_dir():
+        site.addsitedir(str(packages_in(prefix)))
+        # CuPy seeks NVIDIA's libraries under these prefixes, not along sys.path.
+        site.PREFIXES.append(str(prefix))
