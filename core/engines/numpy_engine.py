@@ -6,40 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from core.engines.cores import CORES, share_out
 from core.engines.job import Array, Job
-from core.engines.program import (
-    Accumulate,
-    Assign,
-    Block,
-    LeaveUnless,
-    Let,
-    Program,
-    Statement,
-    Store,
-)
-from core.expr.graph import MEANING, ROW, SCALAR
+from core.engines.numpy_source import numpy_source
+from core.engines.program import Program
+from core.expr.graph import MEANING, SCALAR
 
-TILE = 8192  # cells at a time: few enough to stay in the cache
-
-# Operators are ten times faster than ufunc calls on the scalars of a single path.
-_SYNTAX = {
-    "add": "{} + {}",
-    "sub": "{} - {}",
-    "mul": "{} * {}",
-    "div": "{} / {}",
-    "neg": "-{}",
-    "abs": "abs({})",
-    "lt": "{} < {}",
-    "le": "{} <= {}",
-    "eq": "{} == {}",
-    "and": "{} & {}",
-    "or": "{} | {}",
-    "not": "~{}",
-    "xor": "{} ^ {}",
-    "shl": "{} << {}",
-    "shr": "{} >> {}",
-    "load": "{}[{}.astype(int)]",
-}
+MOST_THREADS = 2  # more would only queue for the GIL
+TILE = 32768  # cells at a time: few enough to stay in the cache
+WORTH_NARROWING = 0.8  # share of the cells still wanted
 
 
 class NumpyEngine:
@@ -52,18 +27,20 @@ class NumpyEngine:
         parameters |= zip(job.program.tables, job.looked_up(), strict=True)
         columns = dict(zip(job.program.columns, job.columns(job.cells), strict=True))
         outputs = job.empty_outputs(job.cells)
-        with np.errstate(all="ignore"):
-            for first, last in job.chunks(TILE):
-                inputs = parameters | {name: column[first:last] for name, column in columns.items()}
-                rows = partial(_row_chunks, 0 if job.program.single else last - first)
-                function(inputs, [out[:, first:last] for out in outputs], job.control.check, rows)
-                job.control.finished(last - first)
+
+        @np.errstate(all="ignore")
+        def run_tile(first: int, last: int) -> None:
+            inputs = parameters | {name: column[first:last] for name, column in columns.items()}
+            rows = partial(_row_chunks, 0 if job.program.single else last - first)
+            function(inputs, [out[:, first:last] for out in outputs], job.control.check, rows)
+
+        share_out(job, TILE, run_tile, min(CORES, MOST_THREADS))
         return job.results(outputs)
 
 
 def _row_chunks(cells: int, count: float) -> Iterator[Array]:
     """Row numbers along the first axis, so that they broadcast against the cells."""
-    size = 4 * TILE // max(cells, 1)
+    size = TILE // max(cells, 1)
     for first in range(0, int(count), size):
         rows = np.arange(first, min(first + size, count), dtype=float)
         yield rows[:, None] if cells else rows
@@ -75,55 +52,37 @@ def _select(condition: Any, a: Any, b: Any) -> Any:
     return a if condition else b
 
 
+class _Narrowing:
+    """Drops the cells that a block is finished with, and puts them back after it."""
+
+    def __init__(self) -> None:
+        self._dropped: list[tuple[int, Array, tuple[Any, ...], tuple[Any, ...]]] = []
+
+    def keep(self, wanted: Any, *values: Any) -> tuple[Any, ...]:
+        if not wanted.ndim or np.count_nonzero(wanted) > WORTH_NARROWING * len(wanted):
+            return values
+        index = np.flatnonzero(wanted)
+        kept = tuple(value[index] if value.ndim else value for value in values)
+        self._dropped.append((len(wanted), index, values, kept))
+        return kept
+
+    def restore(self, *values: Any) -> tuple[Any, ...]:
+        for cells, index, before, kept in reversed(self._dropped):
+            merged = list(before)
+            for place, value in enumerate(values):
+                if value is not kept[place]:
+                    merged[place] = np.full(cells, before[place])
+                    merged[place][index] = value
+            values = tuple(merged)
+        return values
+
+
 @lru_cache(maxsize=128)
 def _compile(program: Program) -> Callable[..., None]:
-    source = "\n".join(
-        ["def run(inputs, outputs, check, rows):", *_lines(program, program.body, " ")]
-    )
     namespace: dict[str, Any] = {f"op_{op}": function for op, function in MEANING.items()}
     namespace |= {f"as_{kind}": scalar for kind, scalar in SCALAR.items()}
-    namespace |= {"op_select": _select, "inf": np.inf, "nan": np.nan}
-    namespace["holds"] = bool if program.single else np.any
-    exec(source, namespace)  # only operation names, numbers and our own variable names
+    namespace |= {"op_select": _select, "inf": np.inf, "nan": np.nan, "Narrowing": _Narrowing}
+    namespace["holds"] = bool if program.single else np.count_nonzero
+    exec(numpy_source(program), namespace)  # only operation names, numbers and our own variables
     run: Callable[..., None] = namespace["run"]
     return run
-
-
-def _lines(program: Program, body: list[Statement], indent: str) -> Iterator[str]:
-    for statement in body:
-        match statement:
-            case Let():
-                yield f"{indent}{statement.name} = {_expression(program, statement)}"
-            case Assign(local, value):
-                yield f"{indent}{local.name} = {value}"
-            case Accumulate(local, value):
-                yield f"{indent}{local.name} = {local.name} + {value}.sum(0)"
-            case Store(output, row, value):
-                index = list(program.outputs).index(output)
-                yield f"{indent}outputs[{index}][int({row})] = {value}"
-            case LeaveUnless(condition):
-                yield f"{indent}if not holds({condition}): break"
-            case Block(form, head, inner):
-                yield (
-                    indent
-                    + {
-                        "repeat": f"for _ in range(int({head})):",
-                        "rows": f"for row in rows({head}):",
-                        "when": f"if holds({head}):",
-                        "loop": "while True:",
-                    }[form]
-                )
-                if form != "when":
-                    yield f"{indent} check()"
-                yield from _lines(program, inner, indent + " ")
-
-
-def _expression(program: Program, let: Let) -> str:
-    node = let.node
-    if node.is_constant:
-        return f"as_{node.kind}({node.value!r})"
-    if node.op in ("var", "table"):
-        return node.name if node is ROW or node in program.locals else f"inputs[{node.name!r}]"
-    if node.op in _SYNTAX:
-        return _SYNTAX[node.op].format(*let.args)
-    return f"op_{node.op}({', '.join(let.args)})"

@@ -1,7 +1,8 @@
 """A program for one trajectory: expressions, assignments and loops. Engines only translate it.
 
 An engine may run many trajectories in lockstep, so a test on a condition asks whether it holds
-for *any* of them. Programs mask their assignments, and no result depends on its neighbours.
+for *any* of them, and the others may or may not come along. Programs mask their assignments, and
+no result depends on its neighbours.
 """
 
 from __future__ import annotations
@@ -136,6 +137,7 @@ class Builder:
 
     def leave_unless(self, condition: Node) -> None:
         self._block.append(LeaveUnless(*self._evaluate([condition])))
+        self._current = {}  # only what predates the loop is sure to follow the cells that stay
 
     def repeat(self, times: Node) -> AbstractContextManager[None]:
         return self._nested("repeat", *self._evaluate([times]))

@@ -9,6 +9,7 @@ from core.engines.job import Array, Control, Job
 from core.engines.program import Program
 from core.errors import UserError
 from core.kernels.advance import advance_program
+from core.kernels.moments import from_moments
 from core.kernels.stepping import Recipe
 from core.kernels.trajectory import Detail, pacing, trajectory_program
 from core.limits import check_budget
@@ -30,8 +31,10 @@ class Batch:
         starts = {name: f"start{axis}" for axis, name in enumerate(landscape.weights)}
         columns = {starts.get(name, name): np.asarray(values) for name, values in varied.items()}
         keys = frozenset({*run.settings, *columns} & run.rule.accepted.keys())
+        quick = None if run.rule.on_host else from_moments(landscape.loss)
+        self._reads_rows_once = quick is not None and "batch" not in keys
         self.recipe = Recipe(
-            landscape.loss, run.rule, keys, frozenset(columns), run.changing, run.shuffle
+            quick or landscape.loss, run.rule, keys, frozenset(columns), run.changing, run.shuffle
         )
         self.inputs: dict[str, Array | float] = {
             **landscape.inputs,
@@ -54,7 +57,9 @@ class Batch:
                 self.tables["rows_read"] = sizes.cumsum() - sizes
 
     def job(self, program: Program, cost: float, control: Control, **inputs: Array | float) -> Job:
-        job = Job(program, self.inputs | inputs, self.scene.steps, cost, control, self.tables)
+        rows = self.rows_a_step
+        effort = cost / rows + rows if self._reads_rows_once else cost
+        job = Job(program, self.inputs | inputs, self.scene.steps, effort, control, self.tables)
         check_budget(job.cells, cost)
         return job
 

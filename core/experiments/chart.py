@@ -100,7 +100,7 @@ class Chart:
     window: Region  # in places
     values: list[Array]  # along each axis, at the cells' centres
     allowed: Array
-    cells: dict[str, Array]  # verdict, steps, final_loss, shrink, and final.0 ...
+    cells: dict[str, Array]  # verdict, steps, final_loss, shrink, closing, and final.0 ...
     steps: int
     engine: str
     handovers: dict[str, str]

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from core.engines.job import Array
-from core.kernels.rest import REST
 from core.verdict import Verdict
 
 
@@ -54,7 +53,9 @@ def measured_rates(cells: Mapping[str, Array], steps: int) -> Array:
     """The mean factor a step: of the distance if it converged, else of the gradient."""
     converged = cells["verdict"] == Verdict.CONVERGED
     return np.exp(
-        np.where(converged, np.log(REST) / cells["steps"], np.log(cells["shrink"]) / steps)
+        np.where(
+            converged, np.log(cells["closing"]) / cells["steps"], np.log(cells["shrink"]) / steps
+        )
     )
 
 

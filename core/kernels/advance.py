@@ -7,7 +7,7 @@ from core.expr.graph import variable
 from core.kernels.stepping import Recipe
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=16)
 def advance_program(recipe: Recipe, resumed: bool) -> Program:
     """Runs from step `first` for `count` steps. Its outputs are the inputs that resume it."""
     code = Builder()

@@ -8,7 +8,7 @@ from core.expr.vector import Vector
 from core.landscape import Loss
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=64)
 def field_program(loss: Loss, quantity: str, single: bool) -> Program:
     """`quantity` names a method of the loss. Each part of its result is an output."""
     code = Builder()

@@ -72,6 +72,16 @@ class Recipe:
         """The iterate, then the rule's memory, as one flat vector."""
         return _flatten(self.start, *self.rule.memory(self.start).values())
 
+    def shared_parts(self) -> list[bool]:
+        """Which parts of the state stay the same in all cells, such as Adam's bias correction."""
+        shared, k = [part.uniform for part in self.initial_state()], variable("k", uniform=True)
+        while True:
+            state = Vector(variable(f"part{i}", uniform=same) for i, same in enumerate(shared))
+            following = zip(shared, self.trace(state, k).state, strict=True)
+            if shared == (still := [same and part.uniform for same, part in following]):
+                return shared
+            shared = still
+
     def iterate(self, state: Vector) -> Vector:
         return Vector(state.parts[: self.loss.dimension])
 

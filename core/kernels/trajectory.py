@@ -38,7 +38,7 @@ def pacing(recipe: Recipe, steps: int) -> dict[str, float]:
     }
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=64)
 def trajectory_program(recipe: Recipe, detail: Detail) -> Program:
     return _Trajectory(recipe, detail).write()
 
@@ -49,9 +49,10 @@ class _Trajectory:
         self.record = detail == "path"
         self.code = code = Builder()
         self.steps = recipe.input("steps")
-        self.state = code.locals(recipe.initial_state())
-        self.w = recipe.iterate(self.state)
-        self.travel = (self.w - recipe.start).size()
+        self.state = Vector(
+            code.local(part, uniform=shared)
+            for part, shared in zip(recipe.initial_state(), recipe.shared_parts(), strict=True)
+        )
         self.kept, self.kept_step = code.locals(self.state), code.local(0)
         self.final = code.locals(self.w)
         self.resting, self.done = code.locals([FALSE, FALSE])
@@ -59,11 +60,22 @@ class _Trajectory:
         self.lost = ~is_finite(self.move)
         self.floor = FloorWatch(code, recipe) if recipe.stochastic else None
 
+    @property
+    def w(self) -> Vector:
+        return self.recipe.iterate(self.state)
+
+    @property
+    def travel(self) -> Node:
+        return (self.w - self.recipe.start).size()
+
     def write(self) -> Program:
         code, recipe = self.code, self.recipe
         self.run()
+        with code.when(self.resting):
+            beside_a_pole = rest.is_singular(recipe.loss, self.final, recipe.start)
+            code.set({self.resting: self.resting & ~beside_a_pole})
         final_loss = code.local(recipe.loss.value(self.final))
-        diverged = code.local(self.lost | ~is_finite(final_loss) | self.is_escaping())
+        diverged = code.local(self.lost | self.has_no_loss(final_loss) | self.is_escaping())
         undecided = code.local(~self.resting & ~diverged)
         orbit = _Orbit(self, FALSE if recipe.scheduled else undecided & ~recipe.noisy)
         floored = FALSE
@@ -85,6 +97,8 @@ class _Trajectory:
         if self.detail == "ending":
             slopes = [recipe.loss.gradient(point).size() for point in (self.final, recipe.start)]
             code.store("shrink", slopes[0] / slopes[1])
+            travel = (self.final - recipe.start).size()
+            code.store("closing", rest.tolerance(self.final, recipe.start, rest.REST) / travel)
             for axis, value in enumerate(self.final):
                 code.store(f"final.{axis}", value)
         return code.finish()
@@ -105,8 +119,7 @@ class _Trajectory:
                 self.record_step(traced, k)
                 code.set({self.state: traced.state, k: k + 1})
         self.record_step(traced, k)
-        last = self.w.where(~self.lost | (k >= self.steps), NAN)
-        code.set({self.final: self.final.where(self.done & ~self.lost, last)})
+        code.set({self.final: self.final.where(self.done, self.w)})
 
     def record_step(self, traced: Traced, k: Node) -> None:
         if not self.record:
@@ -137,11 +150,13 @@ class _Trajectory:
         with code.when(slow):
             self.look_closer(slow)
         ordinary = ~self.resting & ~self.lost & ~self.is_far()
+        gone = self.lost & (k < self.steps)
         code.set(
             {
                 self.kept: self.state.where(ordinary, self.kept),
                 self.kept_step: select(ordinary, k, self.kept_step),
-                done: done | self.lost,
+                self.final: self.final.where(~gone, NAN),
+                done: done | gone,
             }
         )
 
@@ -175,6 +190,12 @@ class _Trajectory:
         stationary = rest.is_stationary(self.w, gradient, self.curvature(self.w), within)
         return (move <= within) & stationary & is_finite(within)
 
+    def has_no_loss(self, final_loss: Node) -> Node:
+        """A loss that was already too large to hold at the start says nothing of the run."""
+        loss = self.recipe.loss
+        began = is_finite(loss.value(self.recipe.start))
+        return ~is_finite(final_loss) & (began | loss.is_undefined(self.final))
+
     def is_escaping(self) -> Node:
         """Far, still growing, and not simply gathering speed towards a distant minimum."""
         code, loss, start = self.code, self.recipe.loss, self.recipe.start
@@ -197,6 +218,7 @@ class _Trajectory:
         code, recipe = self.code, self.recipe
         cycling = orbit.period > 0
         afresh = cycling | floored
+        self.state = self.kept  # each cell is at a step of its own now, so no part is shared
         code.set({self.state: recipe.initial_state().where(afresh, self.kept)})
         k = code.local(select(afresh, 0, self.kept_step))
         reached, undefined = code.local(self.steps), code.local(FALSE)
@@ -237,7 +259,7 @@ class _Orbit:
 
     def __init__(self, run: _Trajectory, candidate: Node) -> None:
         code = run.code
-        self._w = run.w
+        self._run = run
         self._here, self._next = run.final, code.locals(run.final)
         self._size, self.period = code.locals([0, 0])
         seeking, near = code.locals([candidate, candidate])
@@ -260,5 +282,5 @@ class _Orbit:
 
     def is_revisited(self, following: Vector, share: float) -> Node:
         grain = rest.resolution(self._here)
-        gap = larger((self._w - self._here).size(), (following - self._next).size())
+        gap = larger((self._run.w - self._here).size(), (following - self._next).size())
         return (gap <= share * self._size + grain) & (self._size > grain / NEAR_RETURN)

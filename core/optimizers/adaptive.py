@@ -72,7 +72,8 @@ def _adam(
     if "peak" in memory:
         v = kept["peak"] = memory["peak"].map(larger, v)
     rate, correction = h["lr"] / (1 - bias.parts[0]), 1 / (1 - bias.parts[1])
-    move = rate * m / ((correction * v).map(sqrt) + h["eps"])
+    # One division for each weight: they and the roots are nearly all that a step costs.
+    move = h["lr"] * m / ((1 - bias.parts[0]) * ((correction * v).map(sqrt) + h["eps"]))
     terms = {"gradient": -rate * fresh, "carried": -rate * carried, "scaling": rate * m - move}
     if decoupled:
         terms["decay"] = -h["lr"] * h["weight_decay"] * w

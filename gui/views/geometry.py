@@ -24,9 +24,8 @@ class Frame(NamedTuple):
         low, high = np.transpose(self.window)
         offsets = np.asarray(points) - low
         # A point too far for pixels is drawn in along its direction, which the arrow shows.
-        excess = (
-            np.maximum(abs(offsets[..., :1]), abs(offsets[..., 1:])) / 1e100 / (high - low).min()
-        )
+        reach = abs(offsets) / 1e100 / (high - low)
+        excess = np.maximum(reach[..., :1], reach[..., 1:])
         return self.place(offsets / np.nan_to_num(excess, nan=1, posinf=1).clip(1) / (high - low))
 
     @np.errstate(all="ignore")

@@ -125,6 +125,9 @@ class Assembly:
         a, b = self.alike(left, right)
         return self.pure(f"{instruction} {a}, {b.text}", a.element, a.lanes)
 
+    def negate(self, value: Value) -> Value:
+        return self.pure(f"fneg {value}", value.element, value.lanes)
+
     def compare(self, instruction: str, left: Value | float, right: Value | float) -> Value:
         return self.binary(instruction, left, right)._replace(element="i1")
 

@@ -25,7 +25,7 @@ def operate(code: Assembly, node: Node, args: list[Value], inline: bool) -> Valu
         case "load":
             return _look_up(code, *args)
         case "neg":
-            return code.pure(f"fneg {args[0]}", "double", args[0].lanes)
+            return code.negate(args[0])
         case "not":
             return code.binary("xor", args[0], 1)
         case "to_word":
@@ -58,14 +58,16 @@ def _look_up(code: Assembly, table: Value, index: Value) -> Value:
     return result
 
 
-def _call(code: Assembly, op: str, x: Value) -> Value:
+def _call(code: Assembly, op: str, *operands: Value) -> Value:
     """One shared copy of a function compiles much faster than a copy at each use."""
-    name = f"{op}.{x.lanes}"
+    args = code.alike(*operands)
+    name = f"{op}.{args[0].lanes}"
     if name not in code.declarations:
-        body, argument = Assembly(code.declarations), x._replace(text="%x")
-        result = VECTOR_FUNCTIONS[op](body, argument)
+        body = Assembly(code.declarations)
+        formal = [arg._replace(text=f"%x{index}") for index, arg in enumerate(args)]
+        result = VECTOR_FUNCTIONS[op](body, *formal)
         code.declarations[name] = (
-            f"define internal {x.type} @{name}({argument}) nounwind {{\n"
+            f"define internal {result.type} @{name}({', '.join(map(str, formal))}) nounwind {{\n"
             f"{body.text()}\nret {result}\n}}"
         )
-    return code.call(name, x)
+    return code.call(name, *args)

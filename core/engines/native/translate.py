@@ -5,9 +5,6 @@ them, a vector at a time. One step of one trajectory is a chain of dependent ope
 vectors of the tile are the independent work that keeps the processor busy meanwhile.
 """
 
-from collections import Counter
-from collections.abc import Iterator
-from itertools import groupby
 from typing import NamedTuple
 
 from core.engines.native.assembly import Assembly, Value, literal
@@ -22,6 +19,7 @@ from core.engines.program import (
     Statement,
     Store,
 )
+from core.engines.usage import stretches, stretches_using
 from core.expr.graph import ROW, Node
 
 _STORED = {"float64": "double", "int32": "i32", "uint8": "i8"}
@@ -33,41 +31,18 @@ LONGEST_INLINED = 1500  # statements in a stretch
 class Shape(NamedTuple):
     tile: int
     lanes: int
+    hot_lanes: int  # in the loops that only step, where long chains need more vectors in flight
 
 
-def translate(program: Program, shape: Shape) -> str:
-    return _Translation(program, shape).module()
-
-
-def _stretches(body: list[Statement]) -> Iterator[list[Statement]]:
-    """Each control statement alone, and each run of plain ones together."""
-    for control, group in groupby(body, lambda s: isinstance(s, Block | LeaveUnless)):
-        statements = list(group)
-        yield from ([statement] for statement in statements) if control else [statements]
-
-
-def _names(statement: Statement) -> tuple[str, ...]:
-    match statement:
-        case Let(name, _, args):
-            return (name, *args)
-        case Assign(_, name) | Accumulate(_, name):
-            return (name,)
-        case Store(_, _, name) | LeaveUnless(name) | Block(_, name, _):
-            return (name,)
-
-
-def _count_stretches(body: list[Statement], uses: Counter[str]) -> Counter[str]:
-    for stretch in _stretches(body):
-        uses.update({name for statement in stretch for name in _names(statement)})
-        if isinstance(stretch[0], Block):
-            _count_stretches(stretch[0].body, uses)
-    return uses
+def translate(program: Program, shape: Shape, *, inlined: bool) -> str:
+    """`inlined` copies exp and its like into the hot loops, which compiles slower."""
+    return _Translation(program, shape, inlined).module()
 
 
 class _Translation:
-    def __init__(self, program: Program, shape: Shape) -> None:
-        self.program = program
-        self.tile, self.lanes = shape
+    def __init__(self, program: Program, shape: Shape, inlined: bool) -> None:
+        self.program, self.inlined = program, inlined
+        self.shape, self.tile = shape, shape.tile
         self.code = Assembly({})
         self.scalars: dict[str, Value] = {}
         self.arrays: dict[str, tuple[Value, Node]] = {}
@@ -77,11 +52,15 @@ class _Translation:
                 self.slots[local] = self.code.slot(ELEMENT[local.kind], 1)
             else:
                 self.reserve(local.name, local)
-        self.uses = _count_stretches(program.body, Counter())
+        self.uses = stretches_using(program.body)
         self.cell = Value("%first", "i64")
         self.row = literal(0, "i64")  # the first of the rows in hand; its lanes say how many
         self.exits: list[str] = []
         self.hot = not program.locals
+
+    @property
+    def lanes(self) -> int:
+        return self.shape.hot_lanes if self.hot else self.shape.lanes
 
     def is_scalar(self, node: Node) -> bool:
         return node.uniform or self.program.single
@@ -104,7 +83,7 @@ class _Translation:
 
     def block(self, body: list[Statement]) -> None:
         code = self.code
-        for stretch in _stretches(body):
+        for stretch in stretches(body):
             match stretch[0]:
                 case LeaveUnless(condition):
                     stay, test = code.fresh("stay"), self.any(condition)
@@ -161,7 +140,7 @@ class _Translation:
 
     def straight(self, stretch: list[Statement]) -> None:
         code, scalars = self.code, self.scalars
-        inline = self.hot and len(stretch) <= LONGEST_INLINED
+        inline = self.inlined and self.hot and len(stretch) <= LONGEST_INLINED
         varying = []
         for statement in stretch:
             match statement:

@@ -1,37 +1,56 @@
-"""exp, log and the trigonometric functions on whole vectors, within 4 units in the last place.
+"""Elementary functions on whole vectors, within 4 units in the last place.
 
 No vector library ships for all three platforms, and scalar calls would take most of a sweep's
-time. Each function reduces its argument exactly and sums a Taylor series on what is left.
+time. Each function reduces its argument exactly and sums a polynomial on what is left.
 """
 
 import math
 from collections.abc import Callable, Sequence
 
 from core.engines.native.assembly import Assembly, Value
+from core.engines.native.polynomials import economised, evaluate
 
 # Adding this rounds to a whole number, which can then be read from the low bits.
 _ROUNDER = 1.5 * 2.0**52
 _LN2 = (0.6931471805599453, 2.3190468138462996e-17)
-_HALF_PI = (1.5707963267948966, 6.123233995736766e-17, -1.4973849048591698e-33)
-_LARGEST_ANGLE = 2.0**40  # beyond it, three parts of π/2 are too few
+_LN2_SHORT = (0.6931471803691238, 1.9082149292705877e-10)  # n times the first is exact
+_LARGEST_EXPONENT = 16
+_PI = (3.141592653589793, 1.2246467991473532e-16, -2.9947698097183397e-33)
+_LARGEST_ANGLE = 2.0**40  # beyond it, three parts of π are too few
 _SMALLEST_NORMAL = 2.0**-1022
 _SQRT_HALF_BITS = 0x3FE6A09E667F3BCD
 
 
-def _polynomial(code: Assembly, x: Value, coefficients: Sequence[float]) -> Value:
-    total = code.intrinsic("fma", x, coefficients[-1], coefficients[-2])
-    for coefficient in reversed(coefficients[:-2]):
-        total = code.intrinsic("fma", x, total, coefficient)
-    return total
+# What follows each function's linear term: of exp in x, of the others in x².
+_EXP = economised([1 / math.factorial(n) for n in range(2, 18)], -0.3466, 0.3466, 10)
+_SIN = economised([(-1) ** k / math.factorial(2 * k + 1) for k in range(1, 14)], 0, 2.4675, 8)
+_ATAN = economised([(-1) ** k / (2 * k + 1) for k in range(1, 25)], 0, 0.1716, 11)
+_ATANH = economised([2 / k for k in range(3, 31, 2)], 0, 0.02944, 8)
 
 
-def _reduce(code: Assembly, x: Value, period: Sequence[float]) -> tuple[Value, Value]:
-    """x = n * period + rest. Returns rest, and an integer whose low bits are n."""
-    rounded = code.intrinsic("fma", x, 1 / period[0], _ROUNDER)
-    n = code.binary("fsub", rounded, _ROUNDER)
+def _subtract(code: Assembly, x: Value, n: Value, period: Sequence[float]) -> Value:
     for part in period:
         x = code.intrinsic("fma", n, -part, x)
-    return x, code.convert("bitcast", rounded, "i64")
+    return x
+
+
+def _in_octaves(code: Assembly, x: Value, tail: Value | None = None) -> tuple[Value, Value, Value]:
+    """q, and two powers of two, with exp(x + tail) = (1 + q) × both.
+
+    Two, so that results overflow and underflow gradually, as they should.
+    """
+    x, rounder = _clamp(code, x, 750), _ROUNDER + 2 * 1023
+    rounded = code.intrinsic("fma", x, 1 / _LN2[0], rounder)
+    rest = _subtract(code, x, code.binary("fsub", rounded, rounder), _LN2)
+    rest = code.binary("fadd", rest, tail) if tail else rest
+    q = code.binary("fmul", rest, evaluate(code, rest, [1, *_EXP]))
+    both = code.convert("bitcast", rounded, "i64")
+    half = code.binary("lshr", both, 1)
+    first, second = (
+        code.convert("bitcast", code.binary("shl", exponent, 52), "double")
+        for exponent in (half, code.binary("sub", both, half))
+    )
+    return q, first, second
 
 
 def _clamp(code: Assembly, x: Value, limit: float) -> Value:
@@ -39,48 +58,61 @@ def _clamp(code: Assembly, x: Value, limit: float) -> Value:
     return code.select(code.compare("fcmp ogt", -limit, x), -limit, x)
 
 
-def _power_of_two(code: Assembly, n: Value) -> Value:
-    return code.convert("bitcast", code.binary("shl", code.binary("add", n, 1023), 52), "double")
+def exp(code: Assembly, x: Value, tail: Value | None = None) -> Value:
+    q, first, second = _in_octaves(code, x, tail)
+    return code.binary("fmul", code.intrinsic("fma", q, first, first), second)
 
 
-def _small_expm1(code: Assembly, x: Value) -> Value:
-    series = _polynomial(code, x, [1 / math.factorial(n) for n in range(2, 14)])
-    return code.intrinsic("fma", code.binary("fmul", x, x), series, x)
-
-
-def exp(code: Assembly, x: Value) -> Value:
-    rest, n = _reduce(code, _clamp(code, x, 750), _LN2)
-    # 2^n in two halves, so that results overflow and underflow gradually, as they should.
-    half = code.binary("lshr", n, 1)
-    first, second = _power_of_two(code, half), _power_of_two(code, code.binary("sub", n, half))
-    return code.binary(
-        "fmul", code.intrinsic("fma", _small_expm1(code, rest), first, first), second
-    )
+def _expm1(code: Assembly, x: Value) -> Value:
+    """Short of overflow. It shares all but its last steps with exp(x)."""
+    q, first, second = _in_octaves(code, x)
+    scale = code.binary("fmul", first, second)
+    return code.intrinsic("fma", q, scale, code.binary("fsub", scale, 1))
 
 
 def tanh(code: Assembly, x: Value) -> Value:
-    doubled = code.binary("fmul", _clamp(code, code.intrinsic("fabs", x), 20), -2)
-    rest, n = _reduce(code, doubled, _LN2)
-    scale = _power_of_two(code, n)
-    expm1 = code.intrinsic("fma", _small_expm1(code, rest), scale, code.binary("fsub", scale, 1))
-    size = code.binary("fdiv", expm1, code.binary("fadd", expm1, 2))
+    # Spelled as the graph spells tanh's slope, so that the two share one polynomial.
+    size = code.intrinsic("fabs", code.binary("fmul", 2, x))
+    expm1 = _expm1(code, code.negate(size))
+    return code.intrinsic("copysign", code.binary("fdiv", expm1, code.binary("fadd", expm1, 2)), x)
+
+
+def _half_exp(code: Assembly, x: Value) -> Value:
+    """exp(|x|) / 2, which is finite a little beyond exp's reach."""
+    q, first, second = _in_octaves(code, code.intrinsic("fabs", x))
+    second = code.binary("fmul", second, 0.5)
+    return code.binary("fmul", code.intrinsic("fma", q, first, first), second)
+
+
+def cosh(code: Assembly, x: Value) -> Value:
+    half = _half_exp(code, x)
+    return code.binary("fadd", half, code.binary("fdiv", 0.25, half))
+
+
+def sinh(code: Assembly, x: Value) -> Value:
+    half, expm1 = _half_exp(code, x), _expm1(code, code.intrinsic("fabs", x))
+    size = code.binary("fmul", expm1, code.binary("fadd", code.binary("fdiv", 0.25, half), 0.5))
+    size = code.select(code.compare("fcmp ogt", half, 2.0**30), half, size)
     return code.intrinsic("copysign", size, x)
 
 
-def log(code: Assembly, x: Value) -> Value:
+def _in_binary(code: Assembly, x: Value) -> tuple[Value, Value, Value]:
+    """n, f and s, with x = 2^n × (1 + f) and 1 + f = (1 + s) / (1 − s) between √½ and √2."""
     tiny = code.compare("fcmp olt", x, _SMALLEST_NORMAL)
     bits = code.convert("bitcast", code.select(tiny, code.binary("fmul", x, 2.0**54), x), "i64")
-    # x = 2^n * m, with m between √½ and √2.
     biased = code.binary("lshr", code.binary("add", bits, (1023 << 52) - _SQRT_HALF_BITS), 52)
     m = code.binary("sub", bits, code.binary("shl", code.binary("sub", biased, 1023), 52))
     n = code.convert("bitcast", code.binary("or", biased, 0x433 << 52), "double")
     n = code.binary("fsub", n, code.select(tiny, 2.0**52 + 1023 + 54, 2.0**52 + 1023))
-    # log m = 2 atanh s, where s = f / (2 + f) and 2s = f - fs.
     f = code.binary("fsub", code.convert("bitcast", m, "double"), 1)
-    s = code.binary("fdiv", f, code.binary("fadd", f, 2))
+    return n, f, code.binary("fdiv", f, code.binary("fadd", f, 2))
+
+
+def log(code: Assembly, x: Value) -> Value:
+    n, f, s = _in_binary(code, x)  # log(1 + f) = 2 atanh s, and 2s = f − fs
     square = code.binary("fmul", s, s)
-    series = _polynomial(code, square, [2 / k for k in range(3, 23, 2)])
-    tail = code.intrinsic("fma", square, series, code.binary("fmul", f, -1))
+    series = evaluate(code, square, _ATANH)
+    tail = code.intrinsic("fma", square, series, code.negate(f))
     result = code.intrinsic("fma", n, _LN2[1], code.intrinsic("fma", s, tail, f))
     result = code.intrinsic("fma", n, _LN2[0], result)
     result = code.select(code.compare("fcmp olt", x, math.inf), result, x)
@@ -96,27 +128,78 @@ def log1p(code: Assembly, x: Value) -> Value:
     return code.binary("fadd", log(code, rounded), correction)
 
 
-def _sine(code: Assembly, x: Value, quarter_turns: int) -> Value:
-    rest, n = _reduce(code, x, _HALF_PI)
-    n = code.binary("add", n, quarter_turns)
-    square = code.binary("fmul", rest, rest)
-    odd = _polynomial(code, square, [(-1) ** k / math.factorial(2 * k + 1) for k in range(1, 8)])
-    sine = code.intrinsic("fma", code.binary("fmul", rest, square), odd, rest)
-    cosine = _polynomial(code, square, [(-1) ** k / math.factorial(2 * k) for k in range(9)])
-    size = code.select(code.compare("icmp slt", code.binary("shl", n, 63), 0), cosine, sine)
-    sign = code.binary("shl", code.binary("and", n, 2), 62)
+def power(code: Assembly, x: Value, y: Value) -> Value:
+    """exp(y log x), with log x to twice the precision, since y magnifies its error."""
+    x, y = code.alike(x, y)
+    n, f, s = _in_binary(code, x)
+    square = code.binary("fmul", s, s)
+    # What the division rounded away: (f − s(2 + f)) / (2 + f), and 1 / (2 + f) = (1 − s) / 2.
+    lost = code.intrinsic("fma", code.negate(s), f, code.intrinsic("fma", s, -2, f))
+    series = code.binary("fmul", code.binary("fmul", s, square), evaluate(code, square, _ATANH))
+    small = code.intrinsic("fma", lost, code.binary("fsub", 1, s), series)
+    small = code.intrinsic("fma", n, _LN2_SHORT[1], small)
+    high, low = _exact_sum(code, code.binary("fmul", n, _LN2_SHORT[0]), code.binary("fadd", s, s))
+    high, low = _exact_sum(code, high, code.binary("fadd", low, small))
+    product = code.binary("fmul", y, high)
+    tail = code.intrinsic("fma", y, low, code.intrinsic("fma", y, high, code.negate(product)))
+    usual = code.binary(
+        "and",
+        code.binary("and", code.compare("fcmp ogt", x, 0), code.compare("fcmp olt", x, math.inf)),
+        code.compare("fcmp ole", code.intrinsic("fabs", y), _LARGEST_EXPONENT),
+    )
+    return _mend(code, code.binary("xor", usual, 1), exp(code, product, tail), "pow", x, y)
+
+
+def _exact_sum(code: Assembly, larger: Value, smaller: Value) -> tuple[Value, Value]:
+    total = code.binary("fadd", larger, smaller)
+    return total, code.binary("fsub", smaller, code.binary("fsub", total, larger))
+
+
+def atan(code: Assembly, x: Value) -> Value:
+    """The angle from the nearest of 0, π/4 and π/2 has a tangent below √2 − 1."""
+    size = code.intrinsic("fabs", x)
+    middle, steep = (code.compare("fcmp ogt", size, 2**0.5 + side) for side in (-1, 1))
+
+    def by_angle(*choices: Value | float) -> Value:
+        return code.select(steep, choices[2], code.select(middle, choices[1], choices[0]))
+
+    rise = by_angle(size, code.binary("fsub", size, 1), -1)
+    t = code.binary("fdiv", rise, by_angle(1, code.binary("fadd", size, 1), size))
+    angle = code.binary("fadd", by_angle(0, math.pi / 4, math.pi / 2), _odd(code, t, _ATAN))
+    return code.intrinsic("copysign", angle, x)
+
+
+def _odd(code: Assembly, x: Value, coefficients: Sequence[float]) -> Value:
+    """x + x³ times a polynomial in x²."""
+    square = code.binary("fmul", x, x)
+    cube = code.binary("fmul", x, square)
+    return code.intrinsic("fma", cube, evaluate(code, square, coefficients), x)
+
+
+def _sine(code: Assembly, x: Value, half_turns: float) -> Value:
+    """sin(x + half_turns × π)."""
+    rounded = code.intrinsic("fma", x, 1 / _PI[0], half_turns or _ROUNDER)
+    rounded = code.binary("fadd", rounded, _ROUNDER) if half_turns else rounded
+    n = code.binary("fsub", rounded, _ROUNDER)
+    rest = _subtract(code, x, code.binary("fsub", n, half_turns) if half_turns else n, _PI)
+    size = _odd(code, rest, _SIN)
+    sign = code.binary("shl", code.convert("bitcast", rounded, "i64"), 63)
     signed = code.binary("xor", code.convert("bitcast", size, "i64"), sign)
     return code.convert("bitcast", signed, "double")
 
 
-def _mend_huge_angles(code: Assembly, name: str, x: Value, fast: Value) -> Value:
-    size = code.intrinsic("fabs", x)
-    result = code.slot("double", x.lanes)
+def _mend(code: Assembly, rare: Value, fast: Value, name: str, *operands: Value) -> Value:
+    """Asks the C library for the rare cases."""
+    result = code.slot("double", fast.lanes)
     code.write(result, fast)
-    huge = code.compare("fcmp ogt", size, _LARGEST_ANGLE)
-    with code.when_any(huge):
-        code.write(result, code.select(huge, code.each_lane(name, x), fast))
+    with code.when_any(rare):
+        code.write(result, code.select(rare, code.each_lane(name, *operands), fast))
     return code.read(result)
+
+
+def _mend_huge_angles(code: Assembly, name: str, x: Value, fast: Value) -> Value:
+    huge = code.compare("fcmp ogt", code.intrinsic("fabs", x), _LARGEST_ANGLE)
+    return _mend(code, huge, fast, name, x)
 
 
 def sin(code: Assembly, x: Value) -> Value:
@@ -124,14 +207,15 @@ def sin(code: Assembly, x: Value) -> Value:
 
 
 def cos(code: Assembly, x: Value) -> Value:
-    return _mend_huge_angles(code, "cos", x, _sine(code, x, 1))
+    return _mend_huge_angles(code, "cos", x, _sine(code, x, 0.5))
 
 
 def tan(code: Assembly, x: Value) -> Value:
-    ratio = code.binary("fdiv", _sine(code, x, 0), _sine(code, x, 1))
+    ratio = code.binary("fdiv", _sine(code, x, 0), _sine(code, x, 0.5))
     return _mend_huge_angles(code, "tan", x, ratio)
 
 
-VECTOR_FUNCTIONS: dict[str, Callable[[Assembly, Value], Value]] = {
-    function.__name__: function for function in (exp, tanh, log, log1p, sin, cos, tan)
+VECTOR_FUNCTIONS: dict[str, Callable[..., Value]] = {"pow": power} | {
+    function.__name__: function
+    for function in (exp, sinh, cosh, tanh, log, log1p, sin, cos, tan, atan)
 }

@@ -5,6 +5,7 @@ import pytest
 from core.engines.native.vector_math import VECTOR_FUNCTIONS
 from tests.support import sampler_of
 
+OF_ONE_NUMBER = [name for name in VECTOR_FUNCTIONS if name != "pow"]
 RANDOM = np.random.default_rng(1)
 SIZES = np.concatenate(
     [
@@ -23,16 +24,35 @@ def native(name, x):
     return sampler_of(f"{name}(x)", "native").value(x[:, None])
 
 
-@pytest.mark.parametrize("name", VECTOR_FUNCTIONS)
+@pytest.mark.parametrize("name", OF_ONE_NUMBER)
 def test_within_four_ulps_of_mpmath(name):
     x = np.concatenate([SIZES, -SIZES])
-    x = x[{"log": x > 0, "log1p": x > -1, "exp": (x < 709.7) & (x > -1e4)}.get(name, x == x)]
+    finite = {"exp": (x < 709.7) & (x > -1e4), "sinh": abs(x) < 710.4, "cosh": abs(x) < 710.4}
+    x = x[{"log": x > 0, "log1p": x > -1, **finite}.get(name, x == x)]
     with mpmath.workprec(120):
         exact = np.array([float(getattr(mpmath, name)(value)) for value in x.tolist()])
     assert (abs(native(name, x) - exact) / np.spacing(abs(exact))).max() <= 4
 
 
-@pytest.mark.parametrize("name", VECTOR_FUNCTIONS)
+@pytest.mark.parametrize("name", OF_ONE_NUMBER)
 def test_special_values(name):
     with np.errstate(all="ignore"):
         np.testing.assert_allclose(native(name, SPECIALS), getattr(np, name)(SPECIALS), rtol=5e-16)
+
+
+def test_powers_within_four_ulps_of_mpmath():
+    x = np.tile(SIZES, 3)
+    y = RANDOM.uniform(-20, 20, len(x)) * RANDOM.choice([1, 0.1], len(x))
+    points = np.column_stack([x, y])[abs(y * np.log(x)) < 709]
+    with mpmath.workprec(120):
+        exact = np.array([float(mpmath.power(*point)) for point in points.tolist()])
+    ours = sampler_of("x^y", "native").value(points)
+    assert (abs(ours - exact) / np.spacing(exact)).max() <= 4
+
+
+def test_special_powers():
+    x, y = np.meshgrid([*SPECIALS, 2, -2, 0.3], [*SPECIALS, 3, -3, 2, 0.5, -0.5, 15.5, -15.5])
+    with np.errstate(all="ignore"):
+        expected = x**y
+    ours = sampler_of("x^y", "native").value(np.stack([x, y], -1))
+    np.testing.assert_allclose(ours, expected, rtol=5e-16)

@@ -78,6 +78,7 @@ def test_colours_tell_the_verdicts_apart_and_the_rate_is_measured():
         "verdict": np.arange(6),
         "steps": np.full(6, 9),
         "final_loss": np.arange(6.0),
+        "closing": np.full(6, 1e-6),
         "shrink": np.full(6, 0.5),
     }
     for measure in ("steps", "loss", "rate"):

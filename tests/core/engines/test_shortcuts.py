@@ -1,0 +1,65 @@
+"""What is done for speed changes no result."""
+
+import numpy as np
+import pytest
+
+from core.data.source import Generated
+from core.engines import numpy_engine
+from core.engines.choice import Engines
+from core.engines.native import compiler
+from core.experiments.batch import Batch
+from core.experiments.sweep import Axis, sweep
+from core.kernels.moments import from_moments
+from tests.support import path_of, scene_of
+
+WIDE = [Axis("lr", 1e-3, 3, 23, True), Axis("beta", 0, 1.1, 19)]
+WELLS = "x^2/4 + y^2 - exp(-3(x + 1)^2 - 3y^2) + sin(x y) + atan(x)^2 + (1 + y^2)^0.7"
+
+
+def test_quick_and_optimised_kernels_give_the_same_bits(monkeypatch):
+    scene, results = scene_of(WELLS, (-2.7, 0.5), "momentum", 300), []
+    program = Batch(scene, scene.runs[0], {"lr": [1, 2], "beta": [1, 2]}).judged(None).program
+    compiler.kernels.pop(program, None)
+    for optimised in (False, True):
+        monkeypatch.setattr(compiler, "LARGE_CELLS", 1 if optimised else 10**9)
+        results.append(sweep(scene, scene.runs[0], WIDE, Engines("native")))
+        assert compiler.kernels[program].optimised == optimised
+    np.testing.assert_equal(*results)
+
+
+@pytest.mark.parametrize("spec", ["momentum", "nesterov:noise=0.1"])
+@pytest.mark.parametrize("loss", [WELLS, "|x| + |y|", "x log(x) + y^2"])
+def test_dropping_finished_cells_changes_nothing(monkeypatch, loss, spec):
+    scene, results = scene_of(loss, (2, 0.5), spec, 200), []
+    for share in (0, 1):
+        monkeypatch.setattr(numpy_engine, "WORTH_NARROWING", share)
+        results.append(sweep(scene, scene.runs[0], WIDE, Engines("numpy")))
+    assert len(np.unique(results[0]["verdict"])) > 2
+    np.testing.assert_equal(*results)
+
+
+def test_adam_shares_its_second_bias_correction_unless_that_is_varied():
+    scene = scene_of("x^2", 1, "adam", 10)
+    for key, shared in (("beta1", [False, True]), ("beta2", [True, False])):
+        recipe = Batch(scene, scene.runs[0], {key: np.array([0.5, 0.9])}).recipe
+        assert recipe.shared_parts() == [False, False, False, *shared]
+
+
+@pytest.mark.parametrize("engine", ["numpy", "native"])
+def test_a_line_fit_from_moments_follows_the_rows(engine):
+    data = Generated("line", 5000, 0.8, 3)
+    x, y, w = data.values("x"), data.values("y"), np.array([-1.0, 1.9])
+    path = path_of("(a x + b - y)^2/2 + a^2/10", tuple(w), "gd:lr=0.05", 200, engine, data=data)
+    for ours in path.weights:
+        np.testing.assert_allclose(ours, w, rtol=0, atol=1e-13)
+        error = w[0] * x + w[1] - y
+        w = w - 0.05 * np.array([(error * x).mean() + w[0] / 5, error.mean()])
+
+
+@pytest.mark.parametrize(
+    ("loss", "quadratic"),
+    [("(a x + b - y)^2", True), ("|a x + b - y|", False), ("(a b x - y)^2", False)],
+)
+def test_only_a_quadratic_is_taken_from_moments(loss, quadratic):
+    scene = scene_of(loss, (1, 1), "gd:lr=0.1", 5, data=Generated("line", 9, 0.8, 3))
+    assert (from_moments(scene.landscape.loss) is not None) == quadratic
