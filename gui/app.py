@@ -4,15 +4,19 @@ import signal
 import sys
 from argparse import Namespace
 
-from PySide6.QtCore import QSettings
 from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
 from core.commands.options import document_from
 from core.engines.choice import require_engine
 from core.lessons.model import Lesson
+from gui.display import connect
+from gui.faults import Faults
 from gui.language import LANGUAGES, set_language, system_language
-from gui.opengl import require_display, surface_format
+from gui.opengl import surface_format
+from gui.recent import note_file
+from gui.recovery import Recovery
+from gui.settings import locate_settings, recall_choice
 from gui.theme import font
 from gui.views.catalogue import require_view
 from gui.window import Window
@@ -23,13 +27,20 @@ def configure(application: QApplication) -> None:
     application.setApplicationName("Descent Lab")
     application.setStyle("Fusion")
     application.setFont(font())
+    locate_settings()
 
 
-def start_application() -> None:
+def start_application(*, display_optional: bool = False) -> None:
     if sys.platform == "darwin":  # macOS takes a core profile only as the default
         QSurfaceFormat.setDefaultFormat(surface_format())
     if QApplication.instance() is None:
-        configure(QApplication(sys.argv[:1]))
+        configure(connect(QApplication, optional=display_optional))
+
+
+def make_lasting(window: Window) -> None:
+    """From now on its layout outlives a close, and its work a kill."""
+    window.closed.connect(window.arrangement.save)
+    Recovery(window)
 
 
 def main(options: Namespace) -> None:
@@ -41,18 +52,21 @@ def main(options: Namespace) -> None:
         require_view(options.view, scene)
     if options.engine != "auto":
         require_engine(options.engine)
-    require_display()
     start_application()
-    saved = str(QSettings().value("language", ""))
-    set_language(options.lang or (saved if saved in LANGUAGES else system_language()))
+    set_language(options.lang or recall_choice("language", LANGUAGES) or system_language())
     window = Window(scene, None if lesson else options.scene, options.engine)
+    Faults(window.notices)
+    window.arrangement.restore(panels=not (lesson or options.scene))
     window.show()
     window.session.playback.set_playing(True)
     if lesson:
         window.session.course.follow(lesson, options.lesson or "", options.scene)
+    if options.scene:
+        note_file(options.scene)
     if options.view:
         window.session.document.look(enlarged=options.view)
     if options.present:
         window.presenter.toggle()
+    make_lasting(window)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's event loop would never see Ctrl-C
     QApplication.exec()

@@ -1,47 +1,26 @@
 """Opening and saving scenes and lessons, with the questions that keep work from being lost."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError
-from core.lessons.library import lesson_named, ready
+from core.gallery import OPENING
+from core.lessons.library import lesson_named
 from core.lessons.model import Lesson
-from core.scene.defaults import completed, framed
+from core.scene.defaults import gallery_scene
+from core.scene.edits import with_view
 from core.scene.model import Scene
-from core.scene.storage import SUFFIX, open_document, save_lesson
+from core.scene.storage import SUFFIX
+from gui.dialogs import Button, ask, ask_path, tell
+from gui.recent import note_file, recent_files
+from gui.state.document import read_ready
 from gui.state.session import Session
 from gui.state.worker import Worker
-from gui.text import explain, tr
-
-
-def tell(parent: QWidget, error: UserError) -> None:
-    box = QMessageBox(QMessageBox.Icon.Warning, tr("Descent Lab"), explain(error), parent=parent)
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.open()
-
-
-def ask_path(
-    parent: QWidget, title: str, kind: str, suffix: str, *, saving: bool, near: Path | None = None
-) -> Path | None:
-    dialog = QFileDialog(parent, title, str(near or ""))
-    dialog.setNameFilters([f"{kind} (*{suffix})", tr("All files") + " (*)"])
-    if saving:
-        dialog.setDefaultSuffix(suffix)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    else:
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    return path
-
-
-def _read(path: Path) -> Scene | Lesson:
-    document = open_document(path)
-    return ready(document) if isinstance(document, Lesson) else framed(completed(document))
+from gui.text import tr
 
 
 class Files(QObject):
@@ -49,12 +28,18 @@ class Files(QObject):
         super().__init__(window)
         self._session, self._window = session, window
         self._reader = Worker(self)
-        self._reader.failed.connect(lambda error: tell(window, error))
+        self._reader.failed.connect(partial(tell, window))
 
     def _ask(self, title: str, near: Path | None, *, saving: bool) -> Path | None:
+        near = near or next((path.parent for path in recent_files()), None)
         return ask_path(
             self._window, title, tr("Scenes and lessons"), SUFFIX, saving=saving, near=near
         )
+
+    def new(self) -> None:
+        if self.may_discard():
+            panels = self._session.scene.view.panels
+            self._show(with_view(gallery_scene(OPENING), panels=panels), None)
 
     def open(self) -> None:
         if path := self._ask(
@@ -63,19 +48,21 @@ class Files(QObject):
             self.open_path(path)
 
     def open_path(self, path: Path) -> None:
-        session = self._session
-
         def deliver(document: Scene | Lesson) -> None:
-            if not self.may_discard():
-                return
-            if isinstance(document, Lesson):
-                session.course.follow(document, path=path)
-            else:
-                session.course.leave()
-                session.document.load(document, path)
-                session.playback.seek(0)
+            if self.may_discard():
+                self._show(document, path)
+                note_file(path)
 
-        self._reader.submit(lambda _: _read(path), deliver)
+        self._reader.submit(lambda _: read_ready(path), deliver)
+
+    def _show(self, document: Scene | Lesson, path: Path | None) -> None:
+        session = self._session
+        if isinstance(document, Lesson):
+            session.course.follow(document, path=path)
+        else:
+            session.course.leave()
+            session.document.load(document, path)
+            session.playback.seek(0)
 
     def follow_lesson(self, name: str) -> None:
         if self.may_discard():
@@ -85,41 +72,30 @@ class Files(QObject):
         if self._may_discard_lesson():
             self._session.course.leave()
 
+    @property
+    def _is_authoring(self) -> bool:
+        """Whether saving means the lesson, and not the scene."""
+        course = self._session.course
+        return course.lesson is not None and (course.unsaved or course.editing)
+
     def save(self) -> bool:
-        """The lesson if it has been edited, and otherwise the scene."""
-        course, document = self._session.course, self._session.document
-        if course.lesson and (course.unsaved or course.editing):
-            return (
-                self._write(self._save_lesson, course.path) if course.path else self.save_lesson()
-            )
-        return self._write(document.save, document.path) if document.path else self.save_as()
+        work = self._session.course if self._is_authoring else self._session.document
+        return self._write(work.save, work.path) if work.path else self.save_as()
 
     def save_as(self) -> bool:
-        document = self._session.document
-        return self._write(
-            document.save, self._ask(tr("Save the scene"), document.path, saving=True)
-        )
+        work = self._session.course if self._is_authoring else self._session.document
+        title = tr("Save the lesson") if self._is_authoring else tr("Save the scene")
+        path = self._ask(title, work.path, saving=True)
+        return path is not None and self._write(work.save, path)
 
-    def save_lesson(self) -> bool:
-        return self._write(
-            self._save_lesson,
-            self._ask(tr("Save the lesson"), self._session.course.path, saving=True),
-        )
-
-    def _save_lesson(self, path: Path) -> None:
-        course = self._session.course
-        assert course.lesson is not None
-        save_lesson(course.lesson, path)
-        course.path, course.unsaved = path, False
-
-    def _write(self, save: Callable[[Path], None], path: Path | None) -> bool:
+    def _write(self, save: Callable[[Path], None], path: Path) -> bool:
         try:
-            if path:
-                save(path)
+            save(path)
         except UserError as error:
             tell(self._window, error)
             return False
-        return path is not None
+        note_file(path)
+        return True
 
     def may_discard(self) -> bool:
         """What is tried on a slide is an experiment, and is not asked about."""
@@ -135,9 +111,5 @@ class Files(QObject):
         )
 
     def _confirm(self, question: str) -> bool:
-        button = QMessageBox.StandardButton
-        buttons = button.Save | button.Discard | button.Cancel
-        answer = QMessageBox.question(
-            self._window, tr("Descent Lab"), question, buttons, button.Save
-        )
-        return self.save() if answer == button.Save else answer == button.Discard
+        answer = ask(self._window, question, Button.Save, Button.Discard)
+        return self.save() if answer == Button.Save else answer == Button.Discard

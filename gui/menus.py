@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from core.engines.choice import CHOICES
 from core.lessons.library import NAMES, shipped
 from core.lessons.model import in_language
 from gui.language import LANGUAGES, language
+from gui.recent import forget_files, recent_files
 from gui.text import tr
 from gui.views.catalogue import VIEWS
-from gui.widgets.chooser import Choice, fill_menu
+from gui.widgets.chooser import Choice, empty_menu, fill_menu
 
 if TYPE_CHECKING:
     from gui.window import Window
@@ -32,7 +32,22 @@ class Action(NamedTuple):
     checked: Callable[[], bool] | None = None
 
 
-def _table(window: Window) -> dict[str, list[Action | None]]:
+class Listing(NamedTuple):
+    """A submenu that is filled each time it opens."""
+
+    title: str
+    choices: Callable[[], list[Choice]]
+
+
+class Submenu(NamedTuple):
+    title: str
+    rows: list[Row]
+
+
+Row: TypeAlias = Action | Listing | Submenu | None
+
+
+def _table(window: Window) -> dict[str, list[Row]]:
     session, files, course = window.session, window.files, window.session.course
     document, playback, laboratory = session.document, session.playback, session.laboratory
     engines = {
@@ -48,26 +63,43 @@ def _table(window: Window) -> dict[str, list[Action | None]]:
         "projector": tr("Projector theme"),
     }
 
-    def is_shown(name: str) -> bool:
-        return window.views.chips[name].isChecked()
+    framing, presenter = window.framing, window.presenter
 
-    def is_theme(name: str) -> bool:
-        return window.theme_name == name
+    def one_of(
+        titles: dict[str, str], choose: Callable[[str], object], chosen: Callable[[], str]
+    ) -> list[Row]:
+        def is_chosen(name: str) -> bool:
+            return chosen() == name
+
+        return [
+            Action(name, title, partial(choose, name), (), partial(is_chosen, name))
+            for name, title in titles.items()
+        ]
 
     def speak(name: str) -> None:
-        QTimer.singleShot(
-            0, window, lambda: window.choose_language(name)
-        )  # once this menu has closed
+        """Once this menu has closed, since it is about to be rebuilt."""
+        QTimer.singleShot(0, window, lambda: window.choose_language(name))
 
-    def is_language(name: str) -> bool:
-        return language() == name
+    def recent() -> list[Choice]:
+        found = [
+            Choice(f"{path.name}  –  {path.parent}", None, partial(files.open_path, path))
+            for path in recent_files()
+        ]
+        return found and [*found, Choice(tr("Clear this list"), None, forget_files)]
 
-    def is_engine(name: str) -> bool:
-        return laboratory.choice == name
+    def displays() -> list[Choice]:
+        titles = {"": tr("Another than this window's")}
+        titles |= {screen.name(): screen.name() for screen in presenter.screens()}
+        return [
+            Choice(title, name == presenter.chosen, partial(presenter.choose, name))
+            for name, title in titles.items()
+        ]
 
     return {
         tr("&File"): [
+            Action("new", tr("&New"), files.new, (Key.New,)),
             Action("open", tr("&Open…"), files.open, (Key.Open,)),
+            Listing(tr("Open &recent"), recent),
             Action("table", tr("Open a &table…"), window.tables.open, ("Ctrl+T",)),
             Action("save", tr("&Save"), files.save, (Key.Save,)),
             Action("save-as", tr("Save &as…"), files.save_as, ("Ctrl+Shift+S",)),
@@ -99,12 +131,31 @@ def _table(window: Window) -> dict[str, list[Action | None]]:
                     tr(kind.title),
                     partial(window.views.toggle, name),
                     (f"Ctrl+{number}",),
-                    partial(is_shown, name),
+                    window.views.chips[name].isChecked,
                 )
                 for number, (name, kind) in enumerate(VIEWS.items(), 1)
             ),
             None,
-            Action("reset", tr("&Reset zoom and camera"), window.reset_view, ("Ctrl+0",)),
+            Submenu(
+                tr("&Zoom and camera"),
+                [
+                    Action("in", tr("Zoom &in"), partial(framing.zoom, 1), ("Ctrl++", "Ctrl+=")),
+                    Action("out", tr("Zoom &out"), partial(framing.zoom, -1), ("Ctrl+-",)),
+                    Action("left", tr("Turn &left"), partial(framing.turn, -1, 0), ("Ctrl+Left",)),
+                    Action(
+                        "right", tr("Turn &right"), partial(framing.turn, 1, 0), ("Ctrl+Right",)
+                    ),
+                    Action(
+                        "up", tr("Look from &higher"), partial(framing.turn, 0, 1), ("Ctrl+Up",)
+                    ),
+                    Action(
+                        "down", tr("Look from lo&wer"), partial(framing.turn, 0, -1), ("Ctrl+Down",)
+                    ),
+                ],
+            ),
+            Action("reset", tr("&Reset zoom and camera"), framing.reset, ("Ctrl+0",)),
+            Action("layout", tr("Reset the &layout"), window.arrangement.reset),
+            None,
             Action(
                 "future",
                 tr("Show the path &ahead"),
@@ -120,15 +171,9 @@ def _table(window: Window) -> dict[str, list[Action | None]]:
                 lambda: session.ghosts,
             ),
             None,
-            *(
-                Action(name, title, partial(speak, name), (), partial(is_language, name))
-                for name, title in LANGUAGES.items()
-            ),
+            *one_of(LANGUAGES, speak, language),
             None,
-            *(
-                Action(name, title, partial(window.choose_theme, name), (), partial(is_theme, name))
-                for name, title in themes.items()
-            ),
+            Submenu(tr("&Theme"), one_of(themes, window.choose_theme, lambda: window.theme_name)),
         ],
         tr("&Playback"): [
             Action(
@@ -167,67 +212,77 @@ def _table(window: Window) -> dict[str, list[Action | None]]:
                 ("Ctrl+M",),
             ),
             Action("leave", tr("Leave the lesson"), files.leave_lesson),
+            Listing(tr("Display to present on"), displays),
+            None,
         ],
-        tr("E&ngine"): [
-            Action(
-                name,
-                engines[name],
-                partial(laboratory.choose_engine, name),
-                (),
-                partial(is_engine, name),
-            )
-            for name in CHOICES
+        tr("E&ngine"): one_of(engines, laboratory.choose_engine, lambda: laboratory.choice),
+        tr("&Help"): [
+            Action("keys", tr("&Keyboard shortcuts"), window.show_shortcuts, ("F1", "Ctrl+/")),
         ],
     }
 
 
-def build_menus(window: Window) -> tuple[dict[str, QAction], list[QMenu]]:
-    actions, menus = {}, []
-    for title, rows in _table(window).items():
-        menu = window.menuBar().addMenu(title)
-        menus.append(menu)
-        for entry in rows:
-            if entry is None:
-                menu.addSeparator()
-                continue
+class Menus(NamedTuple):
+    file: QMenu
+    edit: QMenu
+    view: QMenu
+    playback: QMenu
+    lessons: QMenu
+    engine: QMenu
+    help: QMenu
+
+
+def build_menus(window: Window) -> tuple[dict[str, QAction], Menus]:
+    actions: dict[str, QAction] = {}
+    menus = Menus(
+        *(
+            _filled(window.menuBar().addMenu(title), rows, actions)
+            for title, rows in _table(window).items()
+        )
+    )
+    fixed = len(menus.lessons.actions())
+    menus.lessons.aboutToShow.connect(partial(_list_lessons, menus.lessons, fixed, window))
+    return actions, menus
+
+
+def _filled(menu: QMenu, rows: list[Row], actions: dict[str, QAction]) -> QMenu:
+    for entry in rows:
+        if entry is None:
+            menu.addSeparator()
+        elif isinstance(entry, Submenu):
+            _filled(menu.addMenu(entry.title), entry.rows, actions)
+        elif isinstance(entry, Listing):
+            menu.aboutToShow.connect(partial(_list, menu.addMenu(entry.title), entry))
+        else:
             action = actions[entry.name] = menu.addAction(entry.title)
             action.setShortcuts([QKeySequence(key) for key in entry.keys])
             action.triggered.connect(partial(_run, entry))
             if entry.checked:
                 action.setCheckable(True)
                 menu.aboutToShow.connect(partial(_tick, action, entry.checked))
-    menus[-2].aboutToShow.connect(
-        partial(_list_lessons, menus[-2], len(menus[-2].actions()), window)
-    )
-    return actions, menus
+    return menu
+
+
+def _list(menu: QMenu, listing: Listing) -> None:
+    empty_menu(menu)
+    fill_menu(menu, listing.choices())
+    menu.setEnabled(not menu.isEmpty())
 
 
 def _list_lessons(menu: QMenu, fixed: int, window: Window) -> None:
-    """When the menu opens: displays come and go, and the lessons need not be read before."""
+    """When the menu opens, so that the lessons need not be read at the start."""
     for action in menu.actions()[fixed:]:
         menu.removeAction(action)
-    presenter, course = window.presenter, window.session.course
-    displays = {
-        "": tr("Another than this window's"),
-        **{s.name(): s.name() for s in presenter.screens()},
-    }
+        action.deleteLater()
     choices = [
-        Choice(title, name == presenter.chosen, partial(presenter.choose, name))
-        for name, title in displays.items()
-    ]
-    fill_menu(menu.addMenu(tr("Display to present on")), choices)
-    menu.addSeparator()
-    titles = {
-        name: f"{number}. {in_language(shipped(name).title, language())}"
+        Choice(
+            f"{number}. {in_language(shipped(name).title, language())}",
+            name == window.session.course.name,
+            partial(window.files.follow_lesson, name),
+        )
         for number, name in enumerate(NAMES, 1)
-    }
-    fill_menu(
-        menu,
-        [
-            Choice(title, name == course.name, partial(window.files.follow_lesson, name))
-            for name, title in titles.items()
-        ],
-    )
+    ]
+    fill_menu(menu, choices)
 
 
 def _run(entry: Action, *_: object) -> None:

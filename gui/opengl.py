@@ -7,6 +7,7 @@ from functools import cache
 from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext, QSurfaceFormat
 
 from core.errors import UserError
+from gui.display import connect
 
 _RENDERER = 0x1F01
 
@@ -15,18 +16,8 @@ def surface_format() -> QSurfaceFormat:
     wanted = QSurfaceFormat()
     wanted.setVersion(*((4, 1) if sys.platform == "darwin" else (3, 3)))
     wanted.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
+    wanted.setOption(QSurfaceFormat.FormatOption.ResetNotification)  # or a loss goes unseen
     return wanted
-
-
-def has_display() -> bool:
-    names = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    return sys.platform != "linux" or any(map(os.environ.get, names))
-
-
-def require_display() -> None:
-    """Qt would abort the process instead."""
-    if not has_display():
-        raise UserError("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set")
 
 
 @cache
@@ -52,8 +43,7 @@ def describe_opengl() -> str:
 
 if __name__ == "__main__":
     try:
-        require_display()
-        application = QGuiApplication([])
+        application = connect(QGuiApplication)
         print(describe_opengl())
     except UserError as error:
         print(error)

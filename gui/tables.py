@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QObject
-from PySide6.QtWidgets import QApplication, QFileDialog, QStatusBar, QWidget
+from PySide6.QtWidgets import QApplication, QStatusBar, QWidget
 
 from core.data.reader import Sheet, open_table, read_table, sheet_of
 from core.data.source import Stored
 from core.scene.storage import SUFFIX
-from gui.files import Files, tell
+from gui.dialogs import ask_path, tell
+from gui.files import Files
 from gui.panels.table_dialog import TableDialog
 from gui.state.session import Session
 from gui.state.worker import Worker
@@ -25,10 +26,9 @@ class Tables(QObject):
         self._reader.failed.connect(lambda error: tell(window, error))
 
     def open(self) -> None:
-        kinds = tr("Tables") + " (*.csv *.tsv *.txt);;" + tr("All files") + " (*)"
-        name, _ = QFileDialog.getOpenFileName(self._window, tr("Open a table"), "", kinds)
-        if name:
-            self.open_path(Path(name))
+        kinds = tr("Tables"), ".csv", ".tsv", ".txt"
+        if path := ask_path(self._window, tr("Open a table"), *kinds, saving=False):
+            self.open_path(path)
 
     def open_path(self, path: Path) -> None:
         self._status.showMessage(tr("Reading {table}…", table=path.name))
@@ -45,7 +45,7 @@ class Tables(QObject):
             else []
         )
         if files:
-            (self._files if files[0].suffix == SUFFIX else self).open_path(files[0])
+            (self._files if files[0].suffix.lower() == SUFFIX else self).open_path(files[0])
         else:
             text, name = content.text() if content else "", tr("pasted table")
             self._reader.submit(lambda control: read_table(text, name, control), self._ask)

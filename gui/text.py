@@ -1,5 +1,6 @@
 """Translation, and numbers as the window shows them."""
 
+import html
 import math
 import string
 
@@ -23,6 +24,15 @@ def tr(text: str, /, **fields: object) -> str:
     if translated == text:
         return text.format(**fields) if fields else text
     return _Isolating().format(translated, **fields) if fields else translated
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())[:120]
+
+
+def tooltip(*paragraphs: str) -> str:
+    """Qt reads tooltips as HTML if they look like it, and wraps their lines only then."""
+    return "".join(f"<p style='margin:2px'>{html.escape(text)}</p>" for text in paragraphs if text)
 
 
 def explain(error: Exception) -> str:

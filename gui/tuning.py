@@ -11,7 +11,7 @@ from core.errors import UserError
 from core.experiments.outcome import ground_of
 from core.experiments.tuning import SEEDS, Tuned, tune
 from core.scene.model import Run, Scene
-from gui.files import tell
+from gui.dialogs import tell
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.text import number, tr
@@ -97,6 +97,7 @@ class RaceDialog(QDialog):
         self.table = text_table(
             [tr("Run"), tr("Best settings"), tr("Steps to converge"), tr("Final loss")], rows
         )
+        self.table.setAccessibleName(self.windowTitle())
         method = tr(
             "Each run has its best settings for {steps} steps from this start. "
             "A noisy run's loss is the mean over {seeds} seeds.",

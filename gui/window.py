@@ -2,22 +2,25 @@
 
 from pathlib import Path
 
-from msgspec.structs import replace
-from PySide6.QtCore import QSettings, QSize, Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenuBar, QWidget
 
-from core.region import Region
-from core.scene.defaults import home_of
-from core.scene.model import Camera, Scene
+from core.scene.model import Scene
+from gui.arrangement import Arrangement
 from gui.export.dialog import Exports
 from gui.files import Files
+from gui.framing import Framing
+from gui.keyboard import Keyboard
 from gui.language import set_language
 from gui.menus import build_menus
+from gui.panels.notice_bar import NoticeBar
 from gui.panels.sidebar import Sidebar
 from gui.panels.status import Status
 from gui.panels.transport import Transport
 from gui.panels.view_area import GAP, ViewArea
+from gui.settings import recall_choice, remember
+from gui.state.notices import Notices
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.tables import Tables
@@ -25,43 +28,47 @@ from gui.teaching.editor import LessonEditor
 from gui.teaching.lectern import Lectern
 from gui.teaching.presenting import Presenter
 from gui.teaching.slide_bar import SlideBar
-from gui.text import tr
+from gui.text import tooltip, tr
 from gui.theme import PROJECTOR, THEMES
+from gui.views.catalogue import VIEWS
 from gui.widgets.icons import IconButton
 from gui.widgets.parts import column, discard, row
 
 
 class Window(QMainWindow):
+    closed = Signal()
+
     def __init__(self, scene: Scene, path: Path | None = None, engine: str = "auto") -> None:
         super().__init__()
         self.session = session = Session(scene, path, engine, self)
         self.presenter = Presenter(self)
-        self.theme_name = str(QSettings().value("theme", "system"))
+        self.theme_name = recall_choice("theme", THEMES) or "system"
         self._apply_theme()
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
-        self._homing = Worker(self)
+        self.notices, self._keyboard = Notices(self), Keyboard(self)
+        self.arrangement, self.framing = Arrangement(self, session), Framing(session.document, self)
         self.files = Files(session, self)
         self.setAcceptDrops(True)
         self._build()
         session.document.history.indexChanged.connect(self._follow_document)
         session.document.changed.connect(self._follow_document)
         session.course.changed.connect(self._arrange)
+        session.course.changed.connect(self._follow_document)
         self.presenter.changed.connect(self._apply_theme)
         self.presenter.changed.connect(self._arrange)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1600, 960)))
 
     def _build(self) -> None:
         """All that has words in it, so that another language is one rebuild away."""
         session = self.session
         self._content = content = QWidget()
-        self.sidebar, self.views = Sidebar(session), ViewArea(session)
+        self.sidebar, self.views = Sidebar(session), ViewArea(session, self.arrangement.splits)
         self.transport, self.status = Transport(session), Status(session.laboratory)
         self.slide_bar, self.lectern = SlideBar(session), Lectern(session)
-        self.editor = LessonEditor(session, self.files.save_lesson)
-        stage = column(
-            self.views, self.slide_bar, column(self.transport, self.status, spacing=0), spacing=GAP
-        )
-        stage.setStretch(0, 1)
+        self.editor = LessonEditor(session, self.files.save_as)
+        self.notice_bar = NoticeBar(self.notices)
+        controls = column(self.transport, self.status, spacing=0)
+        stage = column(self.notice_bar, self.views, self.slide_bar, controls, spacing=GAP)
+        stage.setStretchFactor(self.views, 1)
         content.setLayout(
             row(
                 self.sidebar,
@@ -79,20 +86,29 @@ class Window(QMainWindow):
         self.sidebar.landscape.data.columns_wanted.connect(self.tables.choose_columns)
         self.slide_bar.everything.clicked.connect(self._arrange)
         self.slide_bar.leave.clicked.connect(self.files.leave_lesson)
+        self.views.refused.connect(self.status.say)
+        self.arrangement.splits_changed.connect(self.views.apply_splits)
+        self._build_menu_bar()
+        self.notice_bar.refresh()
+        self._arrange()
+        self._follow_document()
+        content.setFocus()
 
+    def _build_menu_bar(self) -> None:
         self.setMenuBar(QMenuBar(nativeMenuBar=False))
         self.commands, self.menus = build_menus(self)
-        self.status.engine.setMenu(self.menus[-1])
+        self.status.engine.setMenu(self.menus.engine)
+        for name, chip in self.views.chips.items():
+            chip.setToolTip(
+                tooltip(tr(VIEWS[name].teaches), self.commands[name].shortcut().toString())
+            )
         home = IconButton("home", tr("Reset zoom and camera"))
-        home.clicked.connect(self.reset_view)
+        home.clicked.connect(self.framing.reset)
         self._corner = QWidget()
         self._corner.setLayout(
             row(*self.views.chips.values(), home, spacing=3, margins=(GAP, 3, GAP, 1))
         )
         self.menuBar().setCornerWidget(self._corner)
-        self._arrange()
-        self._follow_document()
-        content.setFocus()
 
     def _arrange(self) -> None:
         course, presenting = self.session.course, self.presenter.audience is not None
@@ -109,17 +125,20 @@ class Window(QMainWindow):
             self.commands[name].setEnabled(following)
 
     def _follow_document(self) -> None:
-        document, name = self.session.document, tr("Descent Lab")
+        document, course = self.session.document, self.session.course
         self.commands["undo"].setEnabled(document.history.canUndo())
         self.commands["redo"].setEnabled(document.history.canRedo())
-        self.setWindowTitle(f"{document.path.name}[*] – {name}" if document.path else name)
-        if document.path:
-            self.setWindowModified(not document.history.isClean())
+        path, title = course.path or document.path, tr("Descent Lab")
+        if path:  # Qt puts its mark of unsaved changes at [*], and reads [*][*] as the text
+            title = f"{path.name.replace('[*]', '[*][*]')} [*]– {title}"
+        self.setWindowTitle(title)
+        unsaved = course.unsaved if course.lesson else not document.history.isClean()
+        self.setWindowModified(unsaved and path is not None)
 
     def choose_language(self, name: str) -> None:
         if self.presenter.audience:
             self.presenter.toggle()
-        QSettings().setValue("language", name)
+        remember("language", name)
         self.views.release()
         discard(self._content)
         for action in self.commands.values():
@@ -129,7 +148,7 @@ class Window(QMainWindow):
 
     def choose_theme(self, name: str) -> None:
         self.theme_name = name
-        QSettings().setValue("theme", name)
+        remember("theme", name)
         self._apply_theme()
 
     def _apply_theme(self) -> None:
@@ -142,20 +161,22 @@ class Window(QMainWindow):
         self.session.set_theme(theme)
 
     def focus_formula(self) -> None:
+        if self.sidebar.isHidden():
+            self.slide_bar.everything.click()
         field = self.sidebar.landscape.editor.field
         field.setFocus()
         field.selectAll()
 
-    def reset_view(self) -> None:
-        scene, document = self.session.scene, self.session.document
+    def show_shortcuts(self) -> None:
+        from gui.shortcut_sheet import ShortcutSheet
 
-        def deliver(region: Region) -> None:
-            if document.scene.loss == scene.loss:
-                document.look(
-                    region=region, camera=Camera(), map=replace(document.scene.view.map, window=())
-                )
+        ShortcutSheet(self.menus, self._content).open()
 
-        self._homing.submit(lambda _: home_of(scene), deliver)
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        self._keyboard.chain(self._content, self._corner)
+        moved = super().focusNextPrevChild(forward)
+        self._keyboard.watch(self.focusWidget())
+        return moved
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if event.mimeData().hasUrls() or event.mimeData().hasText():
@@ -165,7 +186,7 @@ class Window(QMainWindow):
         self.tables.receive(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not (self._content.isEnabled() and self.files.may_discard()):
+        if not self.files.may_discard():
             event.ignore()
             return
         if self.presenter.audience:
@@ -176,3 +197,4 @@ class Window(QMainWindow):
         self.views.release()
         for worker in self.findChildren(Worker):
             worker.close()
+        self.closed.emit()

@@ -5,6 +5,21 @@ import pytest
 from main import main
 
 
+def pytest_addoption(parser):
+    group = parser.getgroup("the monkey (tests/gui/test_monkey.py)")
+    group.addoption("--seed", type=int, default=0)
+    group.addoption("--actions", type=int, default=300)
+    group.addoption("--minutes", type=float, default=0, help="run this long, whatever --actions")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_settings(tmp_path_factory):
+    """Neither the tests nor the processes that they start see the user's settings or work."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DESCENT_LAB_HOME", str(tmp_path_factory.mktemp("home")))
+        yield
+
+
 @pytest.fixture
 def cli(capsys, tmp_path, monkeypatch):
     """Runs a command line in an empty folder; returns its status, output and errors."""

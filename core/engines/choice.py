@@ -17,6 +17,7 @@ CHOICES = ("auto", *ENGINE_NAMES)
 # A smaller job is over on the processor before a GPU has filled its threads.
 GPU_CELLS = 16_384
 GPU_COST = 20_000_000
+_NO_CUPY = "No module named 'cupy'"  # which is no news, since it is an extra
 
 
 @cache
@@ -55,8 +56,8 @@ class Engines:
             try:
                 return self._run_on(name, job)
             except EngineError as error:
-                if name != "cupy" or not isinstance(load_engine(name), str):  # no GPU is no news
-                    self.handovers[name] = str(error.fields["reason"])
+                if (reason := str(error.fields["reason"])) != _NO_CUPY:
+                    self.handovers[name] = reason
         return self._run_on(last, job)
 
     def _candidates(self, job: Job) -> list[str]:

@@ -1,5 +1,7 @@
 """Exporting from the window: pictures, films, paths and a script."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QObject, QSize, Qt
@@ -10,7 +12,6 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFormLayout,
     QProgressDialog,
-    QStatusBar,
     QWidget,
 )
 
@@ -20,9 +21,10 @@ from core.export.table import csv_lines
 from core.files import replacing
 from core.numbers import read_count
 from core.scene.edits import with_view
+from gui.dialogs import ask_path, tell
 from gui.export.studio import check_size
 from gui.export.writing import Order, Page, page_of, picture_of, write
-from gui.files import ask_path, tell
+from gui.panels.status import Status
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.text import explain, tr
@@ -55,6 +57,9 @@ class ExportDialog(QDialog):
         for suffix, title in kinds.items():
             self.kind.addItem(title, suffix)
         self.sides = [Field("1920"), Field("1080")]
+        for side, name in zip(self.sides, (tr("Width"), tr("Height")), strict=True):
+            side.setAccessibleName(name)
+            side.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
         self.message = label(role="alarm", wrap=True)
         buttons = QDialogButtonBox()
         self.go = buttons.addButton(tr("Export…"), QDialogButtonBox.ButtonRole.AcceptRole)
@@ -85,17 +90,14 @@ class ExportDialog(QDialog):
 
 
 class Exports(QObject):
-    def __init__(self, session: Session, status: QStatusBar, parent: QWidget) -> None:
+    def __init__(self, session: Session, status: Status, parent: QWidget) -> None:
         super().__init__(parent)
-        self._session, self._status, self._parent = session, status, parent
+        self._session, self._say, self._parent = session, status.say, parent
         self._worker = Worker(self)
         self._worker.failed.connect(self._fail)
 
     def _fail(self, error: UserError) -> None:
         tell(self._parent, error)
-
-    def _say(self, text: str) -> None:
-        self._status.showMessage(text, 5000)
 
     def _pages(self, what: str) -> list[Page]:
         session, lesson = self._session, self._session.course.lesson
@@ -103,10 +105,6 @@ class Exports(QObject):
             return list(map(page_of, lesson.slides))
         scene = with_view(session.scene, enlarged=what) if what else session.scene
         return [Page(scene, session.playback.position, None if what else session.course.slide)]
-
-    def _order(self, size: QSize) -> Order:
-        session = self._session
-        return Order(size, session.theme, session.laboratory.choice, session.playback.speed)
 
     def export(self) -> None:
         dialog = ExportDialog(self._session, self._parent)
@@ -122,9 +120,13 @@ class Exports(QObject):
             self.export_to(path, dialog.what.currentData(), dialog.picture_size)
         dialog.deleteLater()
 
-    def export_to(self, path: Path, what: str, size: QSize) -> None:
+    @contextmanager
+    def _order(self, size: QSize) -> Iterator[Order]:
+        """Behind a progress bar, which can call the work off and keeps the window from closing."""
+        session = self._session
         bar = QProgressDialog(tr("Exporting…"), tr("Cancel"), 0, 1, self._parent)
-        bar.setWindowModality(Qt.WindowModality.WindowModal)
+        bar.setWindowTitle(tr("Export"))
+        bar.setWindowModality(Qt.WindowModality.ApplicationModal)
         bar.setAutoReset(False)
         bar.show()
 
@@ -136,8 +138,9 @@ class Exports(QObject):
                 raise Cancelled
 
         try:
-            write(path, self._pages(what), self._order(size)._replace(progress=advance))
-            self._say(tr("Wrote {path}", path=path.name))
+            yield Order(
+                size, session.theme, session.laboratory.choice, session.playback.speed, advance
+            )
         except UserError as error:
             self._fail(error)
         except Cancelled:
@@ -146,17 +149,15 @@ class Exports(QObject):
             bar.hide()
             bar.deleteLater()
 
+    def export_to(self, path: Path, what: str, size: QSize) -> None:
+        with self._order(size) as order:
+            write(path, self._pages(what), order)
+            self._say(tr("Wrote {path}", path=path.name))
+
     def copy_picture(self) -> None:
-        self._parent.setEnabled(False)  # the window must outlast the wait for the picture
-        try:
-            QApplication.clipboard().setImage(
-                picture_of(self._pages("")[0], self._order(CLIPBOARD_SIZE))
-            )
+        with self._order(CLIPBOARD_SIZE) as order:
+            QApplication.clipboard().setImage(picture_of(self._pages("")[0], order))
             self._say(tr("Copied the picture."))
-        except UserError as error:
-            self._fail(error)
-        finally:
-            self._parent.setEnabled(True)
 
     def export_paths(self) -> None:
         path = ask_path(self._parent, tr("Export the paths"), tr("Tables"), ".csv", saving=True)
@@ -176,6 +177,7 @@ class Exports(QObject):
         scene = self._session.scene
         run = scene.selected_run(lambda run: not run.is_noisy and not run.rule.on_host)
         if run is None:
+            self._say(tr("There is no run to copy."))
             return
 
         def copy(script: str) -> None:

@@ -1,6 +1,5 @@
 """descent-lab render"""
 
-import os
 import re
 import sys
 from argparse import Namespace
@@ -15,7 +14,7 @@ from core.scene.edits import with_view
 from gui.app import start_application
 from gui.export.writing import Order, Page, page_of, write
 from gui.language import set_language
-from gui.opengl import describe_opengl, has_display
+from gui.opengl import describe_opengl
 from gui.theme import LIGHT
 from gui.views.catalogue import require_view
 
@@ -34,9 +33,7 @@ def main(options: Namespace) -> None:
         pages = [
             page._replace(scene=with_view(page.scene, enlarged=options.view)) for page in pages
         ]
-    if not has_display():
-        os.environ["QT_QPA_PLATFORM"] = "offscreen"
-    start_application()
+    start_application(display_optional=True)
     set_language(options.lang or "en")
     if options.view == "surface":
         describe_opengl()

@@ -8,7 +8,7 @@ from core.errors import FormulaError, UserError
 from core.expr.latex import symbol_latex, to_latex
 from core.scene.edits import with_loss
 from gui.state.session import Session
-from gui.text import explain, tr
+from gui.text import explain, tooltip, tr
 from gui.widgets.number_field import Field
 from gui.widgets.parts import column, formula_row, label, styled
 from gui.widgets.typeset import Typeset
@@ -26,6 +26,12 @@ class FormulaEditor(QWidget):
         self.field = Field()
         self.field.setAccessibleName(tr("Loss formula"))
         self.field.setPlaceholderText(tr("Type a loss, such as x^2 + 10y^2"))
+        self.field.setToolTip(
+            tooltip(
+                tr("The loss, in the weights x and y. Any other letter gets a slider."),
+                tr("Try {formula}", formula="x^4 + a sin(3x) + y^2"),
+            )
+        )
         self.typeset = Typeset(16)
         self.message = label(role="alarm", wrap=True)
         self.setLayout(column(formula_row(label("f ="), self.field), self.message, self.typeset))
@@ -59,6 +65,7 @@ class FormulaEditor(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.reset()
+            self.field.leave()
         else:
             super().keyPressEvent(event)
 

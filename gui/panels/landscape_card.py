@@ -37,8 +37,11 @@ class LandscapeCard(QFrame):
         self.data = DataControls(session)
         self._constants = column(spacing=1)
         self.start = [
-            NumberField(tr("start"), partial(self._set_start, axis), 62) for axis in range(2)
+            NumberField(name, partial(self._set_start, axis), 62)
+            for axis, name in enumerate((tr("start, first weight"), tr("start, second weight")))
         ]
+        for field in self.start:
+            field.setToolTip(tr("Where every run starts. You can also click in the 2D view."))
         self.seed = NumberField(tr("seed"), self._set_seed, 52, read_count)
         self.seed.setToolTip(tr("Another seed draws other noise"))
         self.setLayout(

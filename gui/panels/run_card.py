@@ -15,6 +15,7 @@ from gui.panels.advice import advice_for, rates_of
 from gui.panels.run_menu import fill_run_menu
 from gui.panels.schedule_row import ScheduleRow
 from gui.panels.slider_scales import setting_scale
+from gui.panels.tips import tip_for
 from gui.panels.verdict_words import verdict_in_words
 from gui.state.session import Session
 from gui.text import tr
@@ -104,6 +105,7 @@ class RunCard(QFrame):
             tr(setting.meaning),
             setting_scale(self._session, self.run, setting.key),
             partial(self._set, setting),
+            tip=tip_for(setting.key),
         )
 
     def refresh(self) -> None:

@@ -23,7 +23,9 @@ class Sidebar(QScrollArea):
         self._session = session
         self._cards: dict[tuple[object, ...], RunCard] = {}
         self.landscape = LandscapeCard(session)
-        self.add_button = text_button(tr("+ Add an optimizer"), "add")
+        self.add_button = text_button(
+            tr("+ Add an optimizer"), "add", tr("Race another rule from the same start")
+        )
         self.add_button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         menu = QMenu(self)
         for family in FAMILIES:

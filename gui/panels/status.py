@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
 from gui.state.laboratory import Laboratory
-from gui.text import explain, tr
+from gui.text import explain, tooltip, tr
 from gui.widgets.parts import label, text_button
 
 
@@ -21,17 +21,19 @@ class Status(QStatusBar):
         laboratory.batch_changed.connect(self._refresh)
         self._refresh()
 
+    def say(self, text: str) -> None:
+        self.showMessage(text, 5000)
+
     def _refresh(self) -> None:
         laboratory = self._laboratory
         outcome = laboratory.outcome
         troubles = [explain(laboratory.failure)] if laboratory.failure else []
-        if outcome:
-            troubles += [
-                tr("The {name} engine handed over: {reason}", name=name, reason=reason)
-                for name, reason in (outcome.handovers | laboratory.batch[1]).items()
-            ]
+        troubles += [
+            tr("The {name} engine handed over: {reason}", name=name, reason=reason)
+            for name, reason in (outcome.handovers | laboratory.batch[1] if outcome else {}).items()
+        ]
         self.trouble.setText("; ".join(troubles))
-        self.trouble.setToolTip(self.trouble.text())
+        self.trouble.setToolTip(tooltip(*troubles))
         name = outcome.engine if outcome and outcome.engine else laboratory.choice
         if laboratory.batch[0] not in ("", name):
             name = tr(

@@ -34,6 +34,7 @@ class TableDialog(QDialog):
             (self.feature, "x" if "x" in likely else likely[-2:][0]),
             (self.target, "y" if "y" in likely else likely[-1]),
         ):
+            box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
             box.addItems(data.names)
             box.setCurrentText(name)
         for kind, ready in READY_LOSSES.items():
@@ -55,6 +56,7 @@ class TableDialog(QDialog):
         form.addRow(tr("Loss of one row"), self.formula)
         title = label(tr("{rows} rows of {table}", rows=f"{data.rows:,}", table=data.name), "title")
         self.preview = text_table(list(data.names), sheet.preview)
+        self.preview.setAccessibleName(title.text())
         self.setLayout(
             column(
                 title,
@@ -66,7 +68,7 @@ class TableDialog(QDialog):
                 margins=(14, 12, 14, 12),
             )
         )
-        self.resize(560, 520)
+        self.resize(560, min(520, self.screen().availableSize().height() - 50))
         for box in (self.feature, self.target, self.loss):
             box.currentIndexChanged.connect(self._write_formula)
         self.standardise.toggled.connect(self._write_formula)

@@ -1,13 +1,15 @@
 """The views in two rows of panels, each of which can be hidden or can fill the area."""
 
 from functools import partial
+from typing import Annotated, TypeAlias
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QSplitter, QWidget
+from msgspec import Meta
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from core.errors import UserError
 from gui.opengl import describe_opengl
+from gui.panels.panel import Panel
 from gui.state.session import Session
 from gui.text import tr
 from gui.theme import font
@@ -15,70 +17,23 @@ from gui.views.catalogue import VIEWS
 from gui.views.loss import loss_axis_title
 from gui.views.plot import Plot
 from gui.views.surface.host import SurfaceHost
-from gui.widgets.icons import IconButton
 from gui.widgets.parts import column, label, row, text_button
 
 GAP = 6
-
-
-class Panel(QFrame):
-    """Its view is built when it is first shown."""
-
-    def __init__(self, session: Session, name: str, bare: bool) -> None:
-        super().__init__()
-        self.setProperty("role", "card")
-        self._session, self._kind = session, VIEWS[name]
-        self._bare = bare
-        self.view: QWidget | None = None
-        self.title = label(tr(self._kind.title), "title")
-        self.enlarge = IconButton("enlarge", "")
-        self.dismiss = IconButton("close", tr("Hide this view"))
-        self._hint = hint = label(role="note")
-        hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        head = row(
-            self.title,
-            hint,
-            self.enlarge,
-            self.dismiss,
-            margins=(6, 0, 0, 0),
-        )
-        head.setStretch(1, 1)
-        head.setSpacing(4)
-        self._head = head
-        self.tools: list[QWidget] = []
-        self._column = column(head, spacing=0, margins=(4, 3, 4, 4))
-        self.setLayout(self._column)
-        for control in (hint, self.enlarge, self.dismiss):
-            control.setHidden(bare)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        hint = tr(self._kind.hint)
-        self._hint.setText(
-            hint if self.fontMetrics().horizontalAdvance(hint) + 200 < self.width() else ""
-        )
-
-    def present(self, shown: bool, enlarged: bool) -> None:
-        if shown and self.view is None:
-            self.view = self._kind.build(self._session)
-            self._column.addWidget(self.view, 1)
-            self.tools = [] if self._bare else self._kind.tools(self._session)
-            for tool in self.tools:
-                self._head.insertWidget(self._head.count() - 2, tool)
-        self.setVisible(shown)
-        self.enlarge.show_icon(
-            *(
-                ("restore", tr("Show all views"))
-                if enlarged
-                else ("enlarge", tr("Enlarge this view"))
-            )
-        )
+# The sizes that a splitter was dragged to, by the views that it then held.
+Splits: TypeAlias = dict[str, list[Annotated[int, Meta(ge=0, le=100_000)]]]
 
 
 class ViewArea(QWidget):
     """A bare one is only the pictures, for an audience or a file."""
 
-    def __init__(self, session: Session, *, bare: bool = False) -> None:
+    refused = Signal(str)
+
+    def __init__(
+        self, session: Session, splits: Splits | None = None, *, bare: bool = False
+    ) -> None:
         super().__init__()
+        self._splits = {} if splits is None else splits
         self._session = session
         self._bare, self._zoom = bare, 1.0
         self._beside = False
@@ -100,6 +55,8 @@ class ViewArea(QWidget):
             panel.enlarge.clicked.connect(partial(self.toggle_enlarged, name))
             panel.dismiss.clicked.connect(partial(self.toggle, name))
             self.chips[name].clicked.connect(partial(self.toggle, name))
+        for splitter in (*self._rows, self._stack):
+            splitter.splitterMoved.connect(self._note_split)
         self._empty = label(tr("Every view is hidden. Choose one above."), "note")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setLayout(column(self._stack, self._empty, spacing=0))
@@ -108,6 +65,9 @@ class ViewArea(QWidget):
         self._arrange()
 
     def toggle(self, name: str) -> None:
+        if not VIEWS[name].suits(self._session.scene):
+            self.refused.emit(tr(VIEWS[name].needs))
+            return
         panels = set(self._session.scene.view.panels)
         panels = panels - {name} if name in (self._shown or ()) else panels | {name}
         self._session.document.look(panels=tuple(n for n in VIEWS if n in panels), enlarged="")
@@ -170,10 +130,27 @@ class ViewArea(QWidget):
             self.set_zoom(self._zoom)
             for index, splitter in enumerate(self._rows):
                 splitter.setHidden(all(VIEWS[name].row != index for name in shown))
-                splitter.setSizes([10_000] * splitter.count())
-            self._stack.setSizes([5600, 4400] if beside else [6400, 3600])
+            self.apply_splits()
             self._stack.setHidden(not shown)
             self._empty.setHidden(bool(shown))
+
+    def _split_name(self, splitter: QSplitter) -> str:
+        if splitter is self._stack:
+            return "beside" if self._beside else "rows"
+        return " ".join(n for n in self._shown or () if self._rows[VIEWS[n].row] is splitter)
+
+    def _note_split(self) -> None:
+        if isinstance(splitter := self.sender(), QSplitter):
+            self._splits[self._split_name(splitter)] = splitter.sizes()
+
+    def apply_splits(self) -> None:
+        for splitter in (*self._rows, self._stack):
+            usual = [10_000] * splitter.count()
+            if splitter is self._stack:
+                usual = [5600, 4400] if self._beside else [6400, 3600]
+            kept = self._splits.get(self._split_name(splitter), [])
+            # Scaled up, since only sizes that overflow are shared out in proportion.
+            splitter.setSizes([20 * size for size in kept] if len(kept) == len(usual) else usual)
 
 
 def _has_opengl() -> bool:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from core.lessons.library import lesson_named, neighbour
 from core.lessons.model import Lesson, Slide
+from core.scene.storage import save_lesson
 from gui.state.document import Document
 from gui.state.playback import Playback
 
@@ -64,18 +65,28 @@ class Course(QObject):
             self._playback.set_playing(True)
         self.changed.emit()
 
-    def ahead(self, direction: int) -> Slide | None:
-        """The next or the previous slide, which may be in the neighbouring lesson."""
+    def _beside(self, direction: int) -> tuple[Lesson, str, int] | None:
+        """The lesson, its name and the index of the next or the previous slide."""
         if self.lesson and 0 <= self.index + direction < len(self.lesson.slides):
-            return self.lesson.slides[self.index + direction]
+            return self.lesson, self.name, self.index + direction
         other = neighbour(self.name, direction)
-        return lesson_named(other).slides[min(direction, 0)] if other else None
+        return (lesson_named(other), other, min(direction, 0)) if other else None
+
+    @property
+    def next_slide(self) -> Slide | None:
+        beside = self._beside(1)
+        return beside[0].slides[beside[2]] if beside else None
 
     def turn(self, direction: int) -> None:
-        if self.lesson and 0 <= self.index + direction < len(self.lesson.slides):
-            self.go_to(self.index + direction)
-        elif other := neighbour(self.name, direction):
-            self.follow(lesson_named(other), other, index=min(direction, 0))
+        if beside := self._beside(direction):
+            self.lesson, self.name, index = beside
+            self.go_to(index % len(self.lesson.slides))
+
+    def save(self, path: Path) -> None:
+        assert self.lesson is not None
+        save_lesson(self.lesson, path)
+        self.path, self.unsaved = path, False
+        self.changed.emit()
 
     def revise(self, slides: list[Slide], index: int, **changes: object) -> None:
         """An edited lesson is the lecturer's own, and no longer leads into a shipped one."""

@@ -7,10 +7,18 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from core.lessons.library import ready
+from core.lessons.model import Lesson
+from core.scene.defaults import completed, framed
 from core.scene.edits import with_view
 from core.scene.model import Scene
-from core.scene.storage import save_scene
+from core.scene.storage import open_document, save_scene
 from gui.state.worker import Worker
+
+
+def read_ready(path: Path) -> Scene | Lesson:
+    document = open_document(path)
+    return ready(document) if isinstance(document, Lesson) else framed(completed(document))
 
 
 class Document(QObject):

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QPlainTextEdit, QSizePolicy, QWidget
 
 from core.lessons.model import LONGEST_TEXT, MOST_SLIDES, Handle, Slide, handles_of, in_language
+from gui.dialogs import Button, ask
 from gui.language import language
 from gui.state.session import Session
 from gui.teaching.slide_bar import handles_shown
-from gui.text import tr
+from gui.text import one_line, tr
 from gui.views.tracks import run_title
 from gui.widgets.chooser import Choice, Chooser
 from gui.widgets.icons import IconButton
@@ -26,8 +27,10 @@ class LessonEditor(QFrame):
         self._session, self._course = session, session.course
         self._filling = False
         self.lesson_title = QLineEdit(placeholderText=tr("The lesson's title"), maxLength=200)
+        self.lesson_title.setAccessibleName(self.lesson_title.placeholderText())
         self.slides = QListWidget()
         self.slides.setAccessibleName(tr("Slides"))
+        self.slides.setMinimumHeight(48)
         self.add = text_button(tr("+ Add the scene as a slide"), "add")
         self.keep = text_button(tr("Put the scene in this slide"), "add")
         for button in (self.add, self.keep):
@@ -66,7 +69,6 @@ class LessonEditor(QFrame):
             self.keep,
             self.up,
             self.down,
-            self.remove,
             self.save,
             self.controls,
             self.lesson_title,
@@ -105,12 +107,15 @@ class LessonEditor(QFrame):
         lesson, slide, self._filling = self._course.lesson, self._course.slide, True
         for widget in self._of_slide:
             widget.setEnabled(slide is not None)
+        self.remove.setEnabled(len(self._slides) > 1)  # a lesson needs a slide
         self.add.setEnabled(len(self._slides) < MOST_SLIDES)
         while self.slides.count() > len(self._slides):
             self.slides.takeItem(0)
         self.slides.addItems([""] * (len(self._slides) - self.slides.count()))
         for index, each in enumerate(self._slides):
-            self.slides.item(index).setText(f"{index + 1}  {in_language(each.title, language())}")
+            self.slides.item(index).setText(
+                f"{index + 1}  {one_line(in_language(each.title, language()))}"
+            )
         self.slides.setCurrentRow(self._course.index)
         if self.lesson_title.text() != (
             title := in_language(lesson.title, language()) if lesson else ""
@@ -168,7 +173,8 @@ class LessonEditor(QFrame):
 
     def _remove(self) -> None:
         slides, index = self._slides, self._course.index
-        if len(slides) > 1:  # a lesson needs a slide
+        question = tr("Delete this slide? That cannot be undone.")
+        if ask(self, question, Button.Yes) == Button.Yes:
             del slides[index]
             self._course.revise(slides, min(index, len(slides) - 1))
             self._course.go_to(self._course.index)

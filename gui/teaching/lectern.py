@@ -9,7 +9,7 @@ from gui.language import language
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.teaching.caption import Caption
-from gui.text import tr
+from gui.text import one_line, tr
 from gui.views.thumbnail import thumbnail
 from gui.widgets.parts import column, label
 
@@ -42,9 +42,11 @@ class Lectern(QFrame):
         if self.isHidden():
             return
         course, theme, ratio = self._session.course, self._session.theme, self.devicePixelRatioF()
-        slide, ahead = course.slide, course.ahead(1)
+        slide, ahead = course.slide, course.next_slide
         self.notes.show_text(in_language(slide.notes, language()) if slide else "", 15, theme.ink)
-        self.next_title.setText(in_language(ahead.title, language()) if ahead else tr("The end"))
+        self.next_title.setText(
+            one_line(in_language(ahead.title, language())) if ahead else tr("The end")
+        )
         self.next_caption.show_text(
             in_language(ahead.caption, language()) if ahead else "", 12, theme.muted
         )

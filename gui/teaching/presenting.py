@@ -22,6 +22,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
+from core.errors import translatable
 from gui.panels.view_area import ViewArea
 from gui.state.session import Session
 from gui.teaching.slide_bar import SlideBar
@@ -34,6 +35,13 @@ if TYPE_CHECKING:
 
 DESIGN_SIZE = (900, 560)  # the picture is laid out at about this size, and then magnified
 POINTER = "#e4002b"
+PRESENTING_KEYS = {
+    "toggle_blank": (translatable("Blank the picture"), ("B", ".")),
+    "toggle_pointer": (translatable("A ring around the pointer"), ("P",)),
+    "close": (translatable("Stop presenting"), ("Esc",)),
+}
+# The window's commands that work in the audience's picture too.
+_SHARED = "next previous play forward back rewind end future ghost undo redo present"
 
 
 def zoom_for(width: int, height: int) -> float:
@@ -123,10 +131,8 @@ class Presenter(QObject):
         super().__init__(window)
         self._window = window
         self.audience: Audience | None = None
-        self.chosen = (
-            ""  # the name of the display to present on; empty for another than the window's
-        )
-        self.two_displays = False
+        self.chosen = ""  # the display to present on; empty for another than the window's
+        self.two_displays = self._had_ghosts = False
         self._shortcuts: list[QShortcut] = []
         application = QGuiApplication.instance()
         assert isinstance(application, QGuiApplication)
@@ -142,36 +148,13 @@ class Presenter(QObject):
             return
         self.audience = audience = Audience(self._window.session, self._window)
         audience.closed.connect(self._finish)
+        self._had_ghosts = self._window.session.ghosts
         self._window.session.set_ghosts(True)
-        commands = self._window.commands
-        audience.addActions(
-            [
-                commands[name]
-                for name in (
-                    "next",
-                    "previous",
-                    "play",
-                    "forward",
-                    "back",
-                    "rewind",
-                    "end",
-                    "future",
-                    "ghost",
-                    "undo",
-                    "present",
-                )
-            ]
-        )
-        for key, act in (
-            ("Esc", audience.close),
-            ("B", audience.toggle_blank),
-            (".", audience.toggle_blank),
-            ("P", audience.toggle_pointer),
-        ):
-            shortcut = QShortcut(
-                QKeySequence(key), audience, context=Qt.ShortcutContext.ApplicationShortcut
-            )
-            shortcut.activated.connect(act)
+        audience.addActions([self._window.commands[name] for name in _SHARED.split()])
+        for method, (_, keys) in PRESENTING_KEYS.items():
+            shortcut = QShortcut(audience, context=Qt.ShortcutContext.ApplicationShortcut)
+            shortcut.setKeys([QKeySequence(key) for key in keys])
+            shortcut.activated.connect(getattr(audience, method))
             self._shortcuts.append(shortcut)
         self.place()
 
@@ -205,6 +188,6 @@ class Presenter(QObject):
             self.audience.views.release()
             discard(self.audience)
         self.audience, self.two_displays = None, False
-        self._window.session.set_ghosts(False)
+        self._window.session.set_ghosts(self._had_ghosts)
         self.changed.emit()
         self._window.activateWindow()

@@ -10,10 +10,11 @@ from core.lessons.challenges import mark
 from core.lessons.model import Handle, in_language
 from gui.language import language
 from gui.panels.slider_scales import constant_scale, setting_scale
+from gui.panels.tips import tip_for
 from gui.panels.verdict_words import verdict_in_words
 from gui.state.session import Session
 from gui.teaching.caption import Caption
-from gui.text import tr
+from gui.text import one_line, tr
 from gui.theme import font
 from gui.views.tracks import run_title
 from gui.widgets.icons import IconButton
@@ -48,7 +49,12 @@ class SlideBar(QFrame):
         self.verdict.setFixedHeight(2 * QFontMetrics(font(round(13 * zoom))).lineSpacing() + 4)
         self.back = IconButton("back", tr("Previous slide (Page Up)"))
         self.forward = IconButton("forward", tr("Next slide (Page Down)"))
-        self.everything = text_button(tr("All controls"), "chip", checkable=True)
+        self.everything = text_button(
+            tr("All controls"),
+            "chip",
+            tr("Show the landscape and every run's card"),
+            checkable=True,
+        )
         self.leave = IconButton("close", tr("Leave the lesson"))
         self.back.clicked.connect(lambda: session.course.turn(-1))
         self.forward.clicked.connect(lambda: session.course.turn(1))
@@ -94,7 +100,7 @@ class SlideBar(QFrame):
             if slide
             else ("", "", "")
         )
-        self.title.setText(title)
+        self.title.setText(one_line(title))
         self.title.setVisible(bool(title))
         self.caption.show_text(caption, round(14 * self._zoom), theme.ink)
         self.task.show_text(task and f"{tr('Try:')} {task}", round(13 * self._zoom), theme.muted)
@@ -143,6 +149,7 @@ class SlideBar(QFrame):
                     self._scale(handle),
                     partial(self._set, handle),
                     zoom=1.25 * self._zoom,
+                    tip=tip_for(handle.key) if handle.run else "",
                 )
                 for handle in handles
             }

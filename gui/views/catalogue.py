@@ -40,12 +40,14 @@ class OverlayKind(NamedTuple):
 
 class ViewKind(NamedTuple):
     title: str
+    teaches: str
     hint: str
     row: int
     build: Callable[[Session], QWidget]
     suits: Callable[[Scene], object] = lambda scene: True
     tools: Callable[[Session], list[QWidget]] = lambda session: []
     offered: bool = True  # whether it has a button even while hidden
+    needs: str = ""  # said when it does not suit the scene
 
 
 def _has_two_weights(scene: Scene) -> bool:
@@ -118,6 +120,7 @@ def _cloud_tools(session: Session) -> list[QWidget]:
 VIEWS = {
     "contour": ViewKind(
         translatable("2D view"),
+        translatable("The landscape from above. Gradients cross its contours at right angles."),
         translatable("drag the start, pan, scroll to zoom"),
         0,
         lambda session: LandscapeView(session, _overlays_of),
@@ -125,26 +128,61 @@ VIEWS = {
     ),
     "surface": ViewKind(
         translatable("3D view"),
+        translatable("The loss as a height over the two weights."),
         translatable("drag to turn, click to start"),
         0,
         SurfaceHost,
         _has_two_weights,
+        needs=translatable("The 3D view needs a loss with two weights."),
     ),
     "loss": ViewKind(
-        translatable("Loss"), "", 1, LossView, tools=lambda session: [axis_chooser(session)]
+        translatable("Loss"),
+        translatable("The loss at each step. A straight line falls by a steady factor."),
+        "",
+        1,
+        LossView,
+        tools=lambda session: [axis_chooser(session)],
     ),
     "fit": ViewKind(
         translatable("Fit"),
+        translatable("The table, and the model that each run has reached."),
         translatable("markers are the minibatch"),
         1,
         FitView,
         lambda scene: scene.data,
+        needs=translatable("The fit view needs a table: open one, or choose one from the gallery."),
     ),
-    "map": ViewKind(translatable("Map"), "", 1, MapView, tools=map_tools),
-    "damping": ViewKind(translatable("Damping"), "", 1, DampingView, tools=damping_tools),
-    "cloud": ViewKind(translatable("Cloud"), "", 0, _cloud_view, tools=_cloud_tools),
+    "map": ViewKind(
+        translatable("Map"),
+        translatable(
+            "A whole run for every pair of γ and β: see which are fast, and which diverge."
+        ),
+        "",
+        1,
+        MapView,
+        tools=map_tools,
+    ),
+    "damping": ViewKind(
+        translatable("Damping"),
+        translatable(
+            "Why a run creeps or rings: its error along the steep and the shallow direction."
+        ),
+        "",
+        1,
+        DampingView,
+        tools=damping_tools,
+    ),
+    "cloud": ViewKind(
+        translatable("Cloud"),
+        translatable("Thousands of copies of a noisy run, and where they end up."),
+        "",
+        0,
+        _cloud_view,
+        tools=_cloud_tools,
+    ),
     "gradients": ViewKind(
         translatable("Gradients"),
+        translatable("The raw gradients, and how momentum smooths them."),
         "",
         1,
         GradientsView,

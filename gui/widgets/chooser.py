@@ -3,24 +3,33 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtCore import QSize, Qt, SignalInstance
+from PySide6.QtCore import QSize, Qt, Signal, SignalInstance
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton
 
 
 class Choice(NamedTuple):
     title: str
-    chosen: bool
+    chosen: bool | None  # None for a plain command
     choose: Callable[[], object]
 
 
 def fill_menu(menu: QMenu, choices: list[Choice]) -> None:
     for choice in choices:
         action = menu.addAction(choice.title.replace("&", "&&"), choice.choose)
-        action.setCheckable(True)
-        action.setChecked(choice.chosen)
+        action.setCheckable(choice.chosen is not None)
+        action.setChecked(bool(choice.chosen))
+
+
+def empty_menu(menu: QMenu) -> None:
+    """Qt's `clear` would keep the submenus, unseen, for as long as the menu lives."""
+    for submenu in menu.findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly):
+        submenu.deleteLater()
+    menu.clear()
 
 
 class Chooser(QToolButton):
+    retitled = Signal()
+
     def __init__(
         self,
         choices: Callable[[], list[Choice]],
@@ -44,9 +53,11 @@ class Chooser(QToolButton):
         return QSize(28, self.sizeHint().height())
 
     def _fill(self) -> None:
-        self.menu().clear()
+        empty_menu(self.menu())
         fill_menu(self.menu(), self._choices())
 
     def _retitle(self) -> None:
         title = self._title or next((c.title for c in self._choices() if c.chosen), "")
-        self.setText(f"{title} ▾")
+        if (text := f"{title} ▾") != self.text():
+            self.setText(text)
+            self.retitled.emit()

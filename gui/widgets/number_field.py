@@ -1,15 +1,14 @@
 """A field for an exact number. A mistake stays in it, marked, with the reason."""
 
-import html
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QToolTip
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QToolTip
 
 from core.errors import UserError
 from core.numbers import read_decimal, shortest
-from gui.text import explain
+from gui.text import explain, tooltip
 from gui.widgets.parts import styled
 
 _LEAVING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
@@ -17,6 +16,16 @@ _LEAVING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
 
 class Field(QLineEdit):
     """Undo belongs to the scene unless there is typing to undo."""
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__(text)
+        self.setAcceptDrops(False)  # drops belong to the window
+
+    def leave(self) -> None:
+        """Hands the keys back to the window, so that Space plays again."""
+        self.clearFocus()
+        if isinstance(window := self.window(), QMainWindow) and (home := window.centralWidget()):
+            home.setFocus()
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
@@ -65,7 +74,7 @@ class NumberField(Field):
         except UserError as error:
             styled(self, "mistaken", True)
             QToolTip.showText(
-                self.mapToGlobal(self.rect().bottomLeft()), html.escape(explain(error)), self
+                self.mapToGlobal(self.rect().bottomLeft()), tooltip(explain(error)), self
             )
         else:
             self._revert()
@@ -76,7 +85,7 @@ class NumberField(Field):
         else:
             super().keyPressEvent(event)
         if event.key() in _LEAVING and not self.isModified():
-            self.clearFocus()  # so that Space plays again
+            self.leave()
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         if not self.isModified():

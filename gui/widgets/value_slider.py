@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from core.errors import UserError
 from core.numbers import read_count, read_decimal
 from core.theory.roots import Landmarks
-from gui.text import tr
+from gui.text import tooltip, tr
 from gui.theme import font
 from gui.widgets.number_field import NumberField
 from gui.widgets.parts import label, row
@@ -27,6 +27,7 @@ class ValueSlider(QWidget):
         commit: Callable[[float, object], object],
         indent: int = 18,
         zoom: float = 1,
+        tip: str = "",
     ) -> None:
         super().__init__()
         self.scale = scale
@@ -41,7 +42,8 @@ class ValueSlider(QWidget):
         title.setMinimumWidth(round(indent * zoom))
         for part in (title, self.field):
             part.setFont(font(round(13 * zoom)))
-        self.setToolTip(name)
+        self._tips = name, tip
+        self.setToolTip(tooltip(*self._tips))
         self.setLayout(row(title, self.track, self.field, spacing=3))
         self.track.sliderPressed.connect(self._begin)
         self.track.sliderReleased.connect(self._begin)
@@ -58,7 +60,7 @@ class ValueSlider(QWidget):
         self.field.show_value(value)
 
     def show_landmarks(self, landmarks: Landmarks | None, exact: bool = True) -> None:
-        signs, tip = Signs(), self.track.accessibleName()
+        signs, key = Signs(), ""
         if landmarks:
             low, high = (
                 min(max(self.scale.share(end), 0), 1) for end in landmarks.stable or (0, 0)
@@ -73,11 +75,11 @@ class ValueSlider(QWidget):
                 tuple(span for span in ((0, low), (high, 1)) if span[1] > span[0]), critical, best
             )
             scope = tr("Exact theory") if exact else tr("Local theory")
-            tip += "\n" + tr(
+            key = tr(
                 "{scope}. Tinted: unstable. Ticks: critical damping. Triangle: fastest.",
                 scope=scope,
             )
-        self.setToolTip(tip)
+        self.setToolTip(tooltip(*self._tips, key))
         if signs != self.track.signs:
             self.track.signs = signs
             self.track.update()

@@ -16,13 +16,7 @@ from tests.gui.driver import Driver
 
 
 @pytest.fixture(scope="session", autouse=True)
-def application(qapp, tmp_path_factory):
-    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
-    QSettings.setPath(
-        QSettings.Format.IniFormat,
-        QSettings.Scope.UserScope,
-        str(tmp_path_factory.mktemp("settings")),
-    )
+def application(qapp, own_settings):
     configure(qapp)
     return qapp
 

@@ -18,6 +18,21 @@ def pixels_of(image):
     return np.frombuffer(image.constBits(), np.uint8).reshape(shape)[..., :3].astype(int)
 
 
+def on_screen(widget):
+    """Its pixels as the screen has them, the native GL window included."""
+    corner = widget.mapToGlobal(QPoint())
+    shot = widget.screen().grabWindow(0, corner.x(), corner.y(), widget.width(), widget.height())
+    return pixels_of(shot.toImage())
+
+
+def turn_wheel(target, at, amount):
+    at, none, phase = QPointF(*at), Qt.MouseButton.NoButton, Qt.ScrollPhase.NoScrollPhase
+    event = QWheelEvent(
+        at, target.mapToGlobal(at), QPoint(), QPoint(0, amount), none, PLAIN, phase, False
+    )
+    QApplication.sendEvent(target, event)
+
+
 class Driver:
     def __init__(self, qtbot, window):
         self.qtbot, self.window, self.session = qtbot, window, window.session
@@ -72,19 +87,7 @@ class Driver:
         self.drag(slider.track, *ends, each)
 
     def scroll(self, target, at, amount):
-        at = QPointF(*at)
-        phase = Qt.ScrollPhase.NoScrollPhase
-        event = QWheelEvent(
-            at,
-            target.mapToGlobal(at),
-            QPoint(),
-            QPoint(0, amount),
-            Qt.MouseButton.NoButton,
-            PLAIN,
-            phase,
-            False,
-        )
-        QApplication.sendEvent(target, event)
+        turn_wheel(target, at, amount)
         self.settle()
 
     def type(self, field, text):
@@ -119,14 +122,8 @@ class Driver:
         return self.window.views.panels[name].tools
 
     def picture(self, widget=None):
-        """What is on the screen, the native GL window included."""
-        widget = widget or self.window
         self.qtbot.wait(40)
-        corner = widget.mapToGlobal(QPoint())
-        shot = self.window.screen().grabWindow(
-            0, corner.x(), corner.y(), widget.width(), widget.height()
-        )
-        return pixels_of(shot.toImage())
+        return on_screen(widget or self.window)
 
     def ink(self, widget, style):
         """The (x, y) of each pixel that has a run's colour."""

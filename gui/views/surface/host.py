@@ -1,6 +1,8 @@
 """Holds the 3D view's window among the widgets, or says why there is none."""
 
-from PySide6.QtCore import QRectF, QSizeF, Qt
+import time
+
+from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QOffscreenSurface, QOpenGLContext, QPainter, QShowEvent
 from PySide6.QtOpenGL import QOpenGLFramebufferObject
 from PySide6.QtWidgets import QWidget
@@ -11,14 +13,37 @@ from gui.state.session import Session
 from gui.text import explain, tr
 from gui.views.surface.renderer import Renderer
 from gui.views.surface.view import SurfaceView
-from gui.widgets.parts import column, label
+from gui.widgets.parts import column, discard, label
 
 LONGEST_SIDE = 4096  # pixels of an exported surface, which every driver can hold
+SHORTEST_LIFE = 5  # seconds; a new context that is lost again sooner is not replaced
+
+
+class _WatchedView(SurfaceView):
+    """A driver's reset, a change of GPU or waking from sleep can take the context away."""
+
+    lost = Signal()
+
+    def initializeGL(self) -> None:
+        self.context().aboutToBeDestroyed.connect(self._give_up)
+        super().initializeGL()
+
+    def paintGL(self) -> None:
+        if self.context().isValid():
+            super().paintGL()
+        else:
+            self._give_up()
+
+    def _give_up(self) -> None:
+        self.release()
+        self.lost.emit()
 
 
 class SurfaceHost(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
+        self._last_loss = -float("inf")
         self.view: SurfaceView | None = None
         self._container: QWidget | None = None
         self._offscreen: tuple[QOpenGLContext, QOffscreenSurface, Renderer] | None = None
@@ -34,11 +59,33 @@ class SurfaceHost(QWidget):
         except UserError as error:
             self._apologise(error)
             return
-        self.view = SurfaceView(session, self)
-        self.view.failed.connect(self._apologise, Qt.ConnectionType.QueuedConnection)
+        self._make_view()
         self.apology.hide()
 
+    def _make_view(self) -> None:
+        self.view = view = _WatchedView(self._session, self)
+        view.failed.connect(self._apologise, Qt.ConnectionType.QueuedConnection)
+        view.lost.connect(self._replace_view, Qt.ConnectionType.QueuedConnection)
+
+    def _replace_view(self) -> None:
+        if self.view is None or self.sender() is not self.view:
+            return
+        zoom, since = self.view.zoom, time.monotonic() - self._last_loss
+        self.release()
+        if self._container:
+            discard(self._container)
+        self._container, self._last_loss = None, time.monotonic()
+        if since < SHORTEST_LIFE:
+            self._apologise(UserError("the graphics driver keeps losing its picture"))
+            return
+        self._make_view()
+        self.view.zoom = zoom
+        self._embed()
+
     def showEvent(self, event: QShowEvent) -> None:
+        self._embed()
+
+    def _embed(self) -> None:
         on_screen = not self.window().testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         if self.view and on_screen and self._container is None:
             self._container = QWidget.createWindowContainer(self.view, self)
@@ -88,6 +135,7 @@ class SurfaceHost(QWidget):
             context.doneCurrent()
             self._offscreen = None
         if self.view:
+            self.view.blockSignals(True)
             self.view.release()
             if self._container is None:
                 self.view.deleteLater()

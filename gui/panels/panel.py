@@ -1,0 +1,81 @@
+"""A view under its title and its tools."""
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+
+from gui.state.session import Session
+from gui.text import tooltip, tr
+from gui.views.catalogue import VIEWS
+from gui.views.plot import Plot
+from gui.widgets.chooser import Chooser
+from gui.widgets.icons import IconButton
+from gui.widgets.parts import column, label, row
+
+SMALLEST_VIEW = 104, 70  # so that every view at once still fits a small screen
+
+
+class Panel(QFrame):
+    """Its view is built when it is first shown."""
+
+    def __init__(self, session: Session, name: str, bare: bool) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._session, self._kind = session, VIEWS[name]
+        self._bare = bare
+        self.view: QWidget | None = None
+        self.tools: list[QWidget] = []
+        self.title = label(tr(self._kind.title), "title")
+        self.title.setMinimumWidth(30)
+        self.title.setToolTip("" if bare else tooltip(tr(self._kind.teaches)))
+        self.enlarge = IconButton("enlarge", "")
+        self.dismiss = IconButton("close", tr("Hide this view"))
+        self._hint = hint = label(role="note")
+        hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._head = row(
+            self.title, hint, self.enlarge, self.dismiss, spacing=4, margins=(6, 0, 0, 0)
+        )
+        self._head.setStretch(1, 1)
+        self._second_line = row(None, spacing=4, margins=(4, 0, 0, 0))
+        self._is_wrapped = False
+        self._column = column(self._head, self._second_line, spacing=0, margins=(4, 3, 4, 4))
+        self.setLayout(self._column)
+        for control in (hint, self.enlarge, self.dismiss):
+            control.setHidden(bare)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_head()
+
+    def _fit_head(self) -> None:
+        """As the panel narrows, its hint goes, and then its tools take a line of their own."""
+        parts = self.title, *self.tools, self.enlarge, self.dismiss
+        spare = self.width() - 16 - sum(part.sizeHint().width() + 4 for part in parts)
+        hint = tr(self._kind.hint)
+        self._hint.setText(hint if self._hint.fontMetrics().horizontalAdvance(hint) < spare else "")
+        if self._is_wrapped != (spare < 0):
+            self._is_wrapped = spare < 0
+            self._place_tools()
+
+    def _place_tools(self) -> None:
+        line, first = (self._second_line, 0) if self._is_wrapped else (self._head, 2)
+        for index, tool in enumerate(self.tools, first):
+            line.insertWidget(index, tool)
+
+    def _build(self) -> None:
+        self.view = view = self._kind.build(self._session)
+        parts: list[QWidget] = [view, *view.findChildren(Plot)]
+        for part in parts:
+            part.setMinimumSize(*SMALLEST_VIEW)
+        self._column.addWidget(view, 1)
+        self.tools = [] if self._bare else self._kind.tools(self._session)
+        self._place_tools()
+        for chooser in self.findChildren(Chooser):
+            chooser.retitled.connect(self._fit_head)
+
+    def present(self, shown: bool, enlarged: bool) -> None:
+        if shown and self.view is None:
+            self._build()
+        self.setVisible(shown)
+        if enlarged:
+            self.enlarge.show_icon("restore", tr("Show all views"))
+        else:
+            self.enlarge.show_icon("enlarge", tr("Enlarge this view"))

@@ -1,0 +1,350 @@
+"""Works the window at random, with real mouse and key events, and notes all that goes wrong."""
+
+import faulthandler
+import random
+import sys
+import time
+import traceback
+from collections import Counter, deque
+
+from PySide6.QtCore import QCoreApplication, QEvent, QMimeData, QPoint, Qt, QTimer, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QFileDialog,
+    QLineEdit,
+    QListWidget,
+    QMenu,
+    QMessageBox,
+    QPlainTextEdit,
+    QProgressDialog,
+    QSplitterHandle,
+    QWidget,
+)
+
+from core.gallery import GALLERY, OPENING
+from core.scene.defaults import gallery_scene
+from gui.app import make_lasting
+from gui.export.dialog import ExportDialog
+from gui.state.worker import Worker
+from gui.views.plot import Plot
+from gui.views.surface.host import SurfaceHost
+from gui.widgets.number_field import NumberField
+from gui.widgets.track import Track
+from gui.window import Window
+from tests.gui.driver import LEFT, PLAIN, turn_wheel
+from tests.gui.staleness import changed_by_repainting, stale_results
+
+HANG = 120  # seconds without an answer from the window
+PATIENCE = 1.5  # seconds that a check waits for results before it calls for a cheaper scene
+
+NUMBERS = "0 1 -1 2 3 7 40 150 400 0.5 0.9 0.99 1.5 0.01 1e-9 1e6 1e300 1e-300 4/9 0,05 ٠٫٢ nan 1e999 fast".split()  # noqa: SIM905
+FORMULAS = [
+    *GALLERY,
+    *("x^2", "x^4 + y^2", "a x^2 + b y^2", "1/x", "log(x) + y^2", "sqrt(x y)", "abs(x) + abs(y)"),
+    *("0 x", "-x^2 - y^2", "1e300 (x^2 + y^2)", "1e-300 x^2", "(x - 1e6)^2 + y^2", "floor(x) + y"),
+    *("sin(3x) cos(y)", "exp(x y)", "(a x + b - y)^2", "x +", "sinn(x)", "", "3", "<b>x</b>"),
+]
+WORDS = ["cosine", "1/(1 + k)", "log(k)", "k -", "", "$x^2$", r"$\frac{$", "<img src=a> &", "زخم"]
+TABLES = ["x,y\n1,2\n2,4.1\n3,5.9\n4,8", "a;b;c\n1;0;x\n2;1;y\n5;1;z", "x,y\n1,\n2,3", "words", ""]
+KEYS = "Tab Tab Shift+Tab Esc Return Up Down Left Right Space PgUp PgDown B P Ctrl+Z Ctrl+Shift+Z"
+
+
+class Monkey:
+    def __init__(self, seed, folder):
+        self.random, self.folder = random.Random(seed), folder
+        self.done = Counter()
+        self.faults = {}
+        self.checks = Counter()
+        self._recent = deque(maxlen=12)
+        self._answering = []
+        self._attending = True
+        self._weights = {
+            self.slide: 20,
+            self.click: 18,
+            self.command: 16,
+            self.handle_picture: 12,
+            self.type: 10,
+            self.press: 10,
+            self.open_menu: 4,
+            self.choose_in_list: 1,
+            self.resize: 1.5,
+            self.drop: 1,
+            self.linger: 3,
+            self.check: 2,
+            self.close: 0.3,
+        }
+        (folder / "bad.descent").write_text("format = 1\nloss = 'x^")
+        (folder / "table.csv").write_text(TABLES[0])
+        self._open_window()
+        self._attend()
+
+    def note_fault(self, fault):
+        if fault not in self.faults:
+            self.faults[fault] = list(self._recent)
+            print(f"\nAt action {self.done.total()}: {fault}", *self._recent, sep="\n  after ")
+
+    def note_error(self, kind, error, trace):
+        self.note_fault("".join(traceback.format_exception(error)))
+
+    def act(self):
+        faulthandler.dump_traceback_later(HANG, exit=True, file=sys.__stderr__)
+        (action,) = self.random.choices(list(self._weights), list(self._weights.values()))
+        self._recent.append(action.__name__)
+        self.done[action.__name__] += action() is not False
+        self._wait(0)
+        while QApplication.activePopupWidget() or QApplication.activeModalWidget():
+            self._wait(2)
+        if not self.window.isVisible():  # it has been closed
+            self.window.deleteLater()
+            self._open_window()
+
+    def finish(self):
+        self.check()
+        while not self.window.close():
+            self._wait(1)
+        self.window.deleteLater()
+        self._attending = False
+        self._wait(20)
+        faulthandler.cancel_dump_traceback_later()
+
+    def _open_window(self):
+        self.window = Window(gallery_scene(OPENING))
+        self.window.setGeometry(0, 0, 1100, 640)
+        self.window.show()
+        make_lasting(self.window)
+        self.window.session.playback.set_playing(True)
+        self._wait(50)
+
+    def _wait(self, milliseconds):
+        """Unlike Qt's own wait, this lets the workers' threads run Python meanwhile."""
+        end = time.monotonic() + milliseconds / 1000
+        while True:
+            QCoreApplication.processEvents()
+            if not self._answering:
+                QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            if time.monotonic() >= end:
+                return
+            time.sleep(0.002)
+
+    def _say(self, *details):
+        self._recent[-1] += " " + " ".join(map(str, details))
+
+    @property
+    def _front(self):
+        presenter = self.window.presenter
+        front = presenter.audience or self.window
+        if not front.isActiveWindow():  # there is no window manager to do it
+            front.activateWindow()
+            self._wait(5)
+        return front
+
+    def _pick(self, *kinds, among=None):
+        found = [
+            widget
+            for kind in kinds
+            for widget in (among or self._front).findChildren(kind)
+            if widget.isVisible() and widget.isEnabled() and not widget.visibleRegion().isEmpty()
+        ]
+        if not found:
+            return None
+        widget = self.random.choice(found)
+        name = widget.accessibleName() or widget.property("text") or ""
+        self._say(type(widget).__name__, repr(name))
+        return widget
+
+    def _spot(self, widget, overshoot=0.0):
+        """In its window, through which events find the widget as a real mouse's do."""
+        shares = (self.random.uniform(-overshoot, 1 + overshoot) for _ in range(2))
+        at = QPoint(*(int(s * n) for s, n in zip(shares, widget.size().toTuple(), strict=True)))
+        return widget.mapTo(widget.window(), at)
+
+    def _click(self, widget):
+        centre = widget.mapTo(widget.window(), widget.visibleRegion().boundingRect().center())
+        QTest.mouseClick(widget.window().windowHandle(), LEFT, PLAIN, centre)
+
+    def _drag(self, target, points):
+        points = [
+            QPoint(min(max(p.x(), 1), target.width() - 1), min(max(p.y(), 1), target.height() - 1))
+            for p in points
+        ]
+        QTest.mousePress(target, LEFT, PLAIN, points[0])
+        for point in points[1:]:
+            QTest.mouseMove(target, point)
+            if self.random.random() < 0.03:
+                QTest.keySequence(target, self.random.choice(["Ctrl+Z", "PgDown"]))
+        QTest.mouseRelease(target, LEFT, PLAIN, points[-1])
+
+    def slide(self):
+        if not (track := self._pick(Track, QSplitterHandle)):
+            return False
+        points = [self._spot(track), *(self._spot(track, 0.1) for _ in range(2))]
+        return self._drag(track.window().windowHandle(), points[: self.random.randint(1, 3)])
+
+    def click(self):
+        return bool(button := self._pick(QAbstractButton)) and self._click(button)
+
+    def command(self):
+        front = self._front
+        commands = self.window.commands.items()
+        names = [n for n, a in commands if front is self.window or a in front.actions()]
+        name = self.random.choice(names)
+        self._say(name)
+        self.window.commands[name].trigger()
+
+    def open_menu(self):
+        if self._front is not self.window:
+            return False
+        menus = self.window.menus
+        return self.random.choice([*menus, *[menus.lessons] * 4]).popup(QPoint(60, 30))
+
+    def handle_picture(self):
+        if not (picture := self._pick(Plot, SurfaceHost)):
+            return False
+        target, points = picture.window().windowHandle(), [self._spot(picture) for _ in range(3)]
+        if isinstance(picture, SurfaceHost) and picture.view:
+            target, points = picture.view, [picture.mapFrom(picture.window(), p) for p in points]
+        how = self.random.choice(["hover", "click", "drag", "wheel"])
+        self._say(how)
+        if how == "hover":
+            return QTest.mouseMove(target, points[0] + QPoint(1, 1))
+        if how == "wheel":
+            amount = self.random.choice([-1200, -120, 120, 1200])
+            return turn_wheel(target, points[0].toTuple(), amount)
+        return self._drag(target, points[: 1 if how == "click" else 3])
+
+    def type(self, among=None):
+        if not (field := self._pick(QLineEdit, QPlainTextEdit, among=among)):
+            return False
+        formula = self.window.sidebar.landscape.editor.field
+        if not among and formula.isVisible() and self.random.random() < 0.25:
+            field = formula
+        texts = NUMBERS if isinstance(field, NumberField) else WORDS
+        text = self.random.choice(FORMULAS if field is formula or among else texts)
+        self._say(repr(text))
+        field.setFocus()
+        field.selectAll()
+        QTest.keyClick(field, Qt.Key.Key_Delete)
+        (field.insert if isinstance(field, QLineEdit) else field.insertPlainText)(text)
+        if not among and self.random.random() < 0.85:
+            QTest.keyClick(field, Qt.Key.Key_Return)
+        return True
+
+    def press(self):
+        keys = self.random.choice(KEYS.split())
+        self._say(keys)
+        QTest.keySequence(self._front.windowHandle(), keys)
+
+    def choose_in_list(self):
+        if not (slides := self._pick(QListWidget)) or not slides.count():
+            return False
+        return slides.setCurrentRow(self.random.randrange(slides.count()))
+
+    def resize(self):
+        size = self.random.randint(300, 1400), self.random.randint(200, 800)
+        self._say(size)
+        self.window.resize(*size)
+
+    def drop(self):
+        content, path = QMimeData(), self.random.choice(sorted(self.folder.iterdir()))
+        if self.random.random() < 0.6:
+            content.setUrls([QUrl.fromLocalFile(path)])
+        else:
+            content.setText(self.random.choice(TABLES))
+        self._say(content.text())
+        self.window.dropEvent(QDropEvent(QPoint(), Qt.DropAction.CopyAction, content, LEFT, PLAIN))
+        self._wait(20)
+
+    def linger(self):
+        self._wait(self.random.choice([10, 30, 150]))
+
+    def close(self):
+        """In the middle of a computation."""
+        self.window.session.document.look(panels=("contour", "surface", "map", "cloud"))
+        self._wait(self.random.choice([0, 10, 60]))
+        self.window.close()
+
+    def check(self):
+        """Once the window has come to rest, all that it shows must be of its scene."""
+        session = self.window.session
+        session.course.animator.stop()
+        if not self._settle(PATIENCE):
+            self.checks["too slow to wait for"] += 1
+            session.laboratory.choose_engine("auto")
+            session.document.edit(gallery_scene(OPENING), "a cheaper scene")
+            if not self._settle(HANG / 2):
+                self.note_fault("a computation was neither finished nor called off")
+            return
+        self.checks["compared with the scene"] += 1
+        for fault in stale_results(self.window):
+            self.note_fault(f"stale: {fault}")
+        if self.random.random() < 0.3:
+            self.checks["compared with a fresh painting"] += 1
+            for name in changed_by_repainting(self.window, lambda: self._settle(PATIENCE, 150)):
+                self.note_fault(f"stale: the pixels of {name}")
+
+    def _settle(self, seconds, quiet=15):
+        end, calm = time.monotonic() + seconds, 0
+        while calm < 2 and time.monotonic() < end:  # a result can prompt another request
+            self._wait(quiet if calm else 5)
+            busy = any(worker.busy for worker in self.window.findChildren(Worker))
+            busy = busy or QApplication.activeModalWidget()
+            calm = 0 if busy else calm + 1
+        return calm == 2
+
+    def _attend(self):
+        """Menus and dialogs run event loops of their own, so a timer answers them."""
+        if not self._attending:
+            return
+        QTimer.singleShot(10, self._attend)
+        asking = QApplication.activePopupWidget() or QApplication.activeModalWidget()
+        if asking and asking not in self._answering:
+            self._answering.append(asking)
+            self._recent.append(f"answer {type(asking).__name__}")
+            try:
+                self._answer(asking)
+            finally:
+                self._answering.pop()
+
+    def _answer(self, asking):
+        chance = self.random.random()
+        if isinstance(asking, QProgressDialog):
+            self._recent.pop()
+            if chance < 0.04:
+                asking.findChild(QAbstractButton).click()
+        elif chance < 0.1 or (isinstance(asking, QMenu) and not asking.actions()):
+            QTest.keyClick(asking, Qt.Key.Key_Escape)
+        elif isinstance(asking, QMenu):
+            action = self.random.choice(asking.actions())
+            self._say(action.text())
+            asking.setActiveAction(action)
+            if not action.menu():
+                QTest.keyClick(asking, Qt.Key.Key_Return)
+        elif isinstance(asking, QFileDialog):
+            self._name_file(asking)
+        elif isinstance(asking, QMessageBox):
+            self.random.choice(asking.buttons()).click()
+        elif isinstance(asking, ExportDialog):
+            for box in (asking.what, asking.kind):
+                box.setCurrentIndex(self.random.randrange(box.count()))
+            for side in asking.sides:
+                side.setText(self.random.choice(["16", "200", "321", "480", "0"]))
+            asking.go.click()
+        elif chance < 0.3 and (box := self._pick(QComboBox, among=asking)):
+            box.setCurrentIndex(self.random.randrange(box.count()))
+        elif chance < 0.4:
+            self.type(asking)
+        elif button := self._pick(QAbstractButton, among=asking):
+            button.click()
+
+    def _name_file(self, dialog):
+        if dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave:
+            path = self.folder / f"{self.random.randrange(4)}.{dialog.defaultSuffix()}"
+        else:
+            path = self.random.choice(sorted(self.folder.iterdir()))
+        self._say(path.name)
+        dialog.findChild(QWidget, "fileNameEdit").setText(str(path))
+        dialog.accept()

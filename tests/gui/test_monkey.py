@@ -1,0 +1,84 @@
+"""The monkey: a short run by default, and longer ones with --actions or --minutes."""
+
+import gc
+import sys
+import threading
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+from PySide6.QtCore import qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
+
+from core.engines.native.engine import _Kernel
+from gui.language import set_language
+from tests.gui.monkey import Monkey
+
+READINGS = 30
+SHORTEST_SOAK = 600  # seconds; before that, caches are still filling
+
+
+class Reading(NamedTuple):
+    megabytes: int
+    threads: int
+    kernels: int
+    widgets: int
+
+
+# How far the last third of a soak may lie above the middle third: a share, and an amount.
+ALLOWED_RISE = 0.1, Reading(megabytes=10, threads=8, kernels=8, widgets=150)
+
+
+def reading():
+    gc.collect()
+    status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+    return Reading(
+        int(status["VmRSS"].split()[0]) // 1024,
+        int(status["Threads"]),
+        sum(type(each) is _Kernel for each in gc.get_objects()),
+        len(QApplication.allWidgets()),
+    )
+
+
+def still_rising(readings):
+    _, middle, last = (np.median(part, axis=0) for part in np.array_split(readings, 3))
+    share, amounts = ALLOWED_RISE
+    rising = last > middle * (1 + share) + amounts
+    return [name for name, rises in zip(Reading._fields, rising, strict=True) if rises]
+
+
+def test_a_leak_is_told_from_a_cache_that_fills():
+    readings = [Reading(300 + 10 * n, 30 + n % 3, min(15 * n, 128), 400) for n in range(READINGS)]
+    assert still_rising(readings) == ["megabytes"]
+
+
+@pytest.mark.no_qt_log
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_monkey(pytestconfig, tmp_path, monkeypatch):
+    seed, actions, minutes = map(pytestconfig.getoption, ("seed", "actions", "minutes"))
+    monkey, began, readings = Monkey(seed, tmp_path), time.monotonic(), []
+    monkeypatch.setattr(sys, "excepthook", monkey.note_error)
+    monkeypatch.setattr(threading, "excepthook", lambda failure: monkey.note_error(*failure[:3]))
+    handler = qInstallMessageHandler(lambda _, __, text: monkey.note_fault(f"Qt: {text}"))
+    print(f"\nseed {seed}\n{'seconds':>10}{'actions':>10}", *(f"{n:>9}" for n in Reading._fields))
+    share, seconds = 0, 0
+    try:
+        while share < 1:
+            monkey.act()
+            seconds, done = time.monotonic() - began, monkey.done.total()
+            share = seconds / (60 * minutes) if minutes else done / actions
+            if share * READINGS >= len(readings) + 1 and (seconds > 60 or share >= 1):
+                readings.append(reading())
+                print(f"{seconds:10.0f}{done:10}", *(f"{n:9}" for n in readings[-1]), flush=True)
+        monkey.finish()
+    finally:
+        qInstallMessageHandler(handler)
+        set_language("en")
+    print(dict(monkey.done), dict(monkey.checks), sep="\n")
+    assert list(monkey.faults) == []
+    assert monkey.checks["compared with the scene"]
+    if seconds >= SHORTEST_SOAK:
+        assert still_rising(readings) == []
+        print("Memory, threads, kernels and widgets have levelled off.")
