@@ -4,6 +4,7 @@ import signal
 import sys
 from argparse import Namespace
 
+from PySide6.QtCore import QCoreApplication
 from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
@@ -11,7 +12,9 @@ from core.commands.options import document_from
 from core.engines.choice import require_engine
 from core.lessons.model import Lesson
 from gui.display import connect
+from gui.emblem import DESKTOP_NAME, application_icon
 from gui.faults import Faults
+from gui.finder import FinderFiles
 from gui.language import LANGUAGES, set_language, system_language
 from gui.opengl import surface_format
 from gui.recent import note_file
@@ -27,14 +30,17 @@ def configure(application: QApplication) -> None:
     application.setApplicationName("Descent Lab")
     application.setStyle("Fusion")
     application.setFont(font())
+    application.setDesktopFileName(DESKTOP_NAME)
+    application.setWindowIcon(application_icon())
     locate_settings()
 
 
-def start_application(*, display_optional: bool = False) -> None:
+def start_application(*, display_optional: bool = False) -> QCoreApplication:
     if sys.platform == "darwin":  # macOS takes a core profile only as the default
         QSurfaceFormat.setDefaultFormat(surface_format())
-    if QApplication.instance() is None:
-        configure(connect(QApplication, optional=display_optional))
+    if (application := QApplication.instance()) is None:
+        configure(application := connect(QApplication, optional=display_optional))
+    return application
 
 
 def make_lasting(window: Window) -> None:
@@ -52,7 +58,7 @@ def main(options: Namespace) -> None:
         require_view(options.view, scene)
     if options.engine != "auto":
         require_engine(options.engine)
-    start_application()
+    application = start_application()
     set_language(options.lang or recall_choice("language", LANGUAGES) or system_language())
     window = Window(scene, None if lesson else options.scene, options.engine)
     Faults(window.notices)
@@ -68,5 +74,7 @@ def main(options: Namespace) -> None:
     if options.present:
         window.presenter.toggle()
     make_lasting(window)
+    if sys.platform == "darwin":  # elsewhere, a filter on every event would only cost frames
+        application.installEventFilter(FinderFiles(window))
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's event loop would never see Ctrl-C
-    QApplication.exec()
+    application.exec()

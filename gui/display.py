@@ -21,12 +21,16 @@ def _platforms() -> list[str]:
     return [plugin for variable, plugin in _PLATFORMS.items() if os.environ.get(variable)]
 
 
+def has_display() -> bool:
+    return sys.platform != "linux" or bool(_platforms())
+
+
 def connect(kind: type[A], *, optional: bool = False) -> A:
     """Where a display is optional and none answers, the application draws off screen."""
     words, complaints = sys.argv[:1], []
     if sys.platform == "linux" and optional:
         words += ["-platform", ";".join([*_platforms(), "offscreen"])]
-    elif sys.platform == "linux" and not _platforms():
+    elif not has_display():
         raise UserError("there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set")
 
     def listen(level: QtMsgType, _: object, text: str) -> None:

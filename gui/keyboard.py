@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLayout, QScrollArea, QSplitter, QToolButton, QWidget
 
-_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 def tab_stops(part: QWidget | QLayout | None) -> Iterator[QWidget]:
@@ -40,7 +40,7 @@ class Keyboard(QObject):
             if event.type() == QEvent.Type.ShortcutOverride and event.key() == Qt.Key.Key_Space:
                 event.accept()  # elsewhere it plays and pauses
                 return True
-            if event.type() == QEvent.Type.KeyPress and event.key() in _ENTER:
+            if event.type() == QEvent.Type.KeyPress and event.key() in ENTER:
                 button.showMenu() if button.menu() else button.click()
                 return True
         return False

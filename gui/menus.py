@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
@@ -79,6 +80,22 @@ def _table(window: Window) -> dict[str, list[Row]]:
     def speak(name: str) -> None:
         """Once this menu has closed, since it is about to be rebuilt."""
         QTimer.singleShot(0, window, lambda: window.choose_language(name))
+
+    # Start-up has no need of these dialogs' modules.
+    def show_shortcuts() -> None:
+        from gui.shortcut_sheet import ShortcutSheet
+
+        ShortcutSheet(window.menus, window).open()
+
+    def offer_gpu() -> None:
+        from gui import gpu_offer
+
+        gpu_offer.offer_gpu(window)
+
+    def show_about() -> None:
+        from gui import about
+
+        about.show_about(window)
 
     def recent() -> list[Choice]:
         found = [
@@ -217,7 +234,9 @@ def _table(window: Window) -> dict[str, list[Row]]:
         ],
         tr("E&ngine"): one_of(engines, laboratory.choose_engine, lambda: laboratory.choice),
         tr("&Help"): [
-            Action("keys", tr("&Keyboard shortcuts"), window.show_shortcuts, ("F1", "Ctrl+/")),
+            Action("keys", tr("&Keyboard shortcuts"), show_shortcuts, ("F1", "Ctrl+/")),
+            *([] if sys.platform == "darwin" else [Action("gpu", tr("Use the GPU…"), offer_gpu)]),
+            Action("about", tr("About Descent Lab"), show_about),
         ],
     }
 

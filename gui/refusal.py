@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QMessageBox
 
 from core.errors import UserError
 from gui.app import start_application
+from gui.display import has_display
 from gui.language import set_language, system_language
-from gui.opengl import has_display
 from gui.text import explain, tr
 
 

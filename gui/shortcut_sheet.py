@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QGridLayout, QMenu, QScrollArea, QWidget
 
@@ -64,10 +64,13 @@ class ShortcutSheet(QDialog):
             min(columns, key=lambda held: sum(len(keys) + 2 for _, keys in held)).append(section)
         page = QWidget()
         page.setObjectName("page")
-        stacks = (column(*(_grid(*part) for part in held), None, spacing=14) for held in columns)
-        page.setLayout(row(*stacks, spacing=30, margins=(18, 14, 18, 14)))
+        stacks = (column(*(_grid(*part) for part in held), None, spacing=10) for held in columns)
+        page.setLayout(row(*stacks, spacing=24, margins=(18, 14, 18, 14)))
         area = QScrollArea(widgetResizable=True)
         area.setAccessibleName(self.windowTitle())
         area.setWidget(page)
         self.setLayout(column(area))
-        self.resize((page.sizeHint() * 1.02).boundedTo(self.screen().availableSize() * 0.94))
+        self.ensurePolished()
+        self.resize(
+            (page.sizeHint() + QSize(12, 4)).boundedTo(self.screen().availableSize() * 0.94)
+        )

@@ -45,10 +45,13 @@ class Tables(QObject):
             else []
         )
         if files:
-            (self._files if files[0].suffix.lower() == SUFFIX else self).open_path(files[0])
+            self.receive_file(files[0])
         else:
             text, name = content.text() if content else "", tr("pasted table")
             self._reader.submit(lambda control: read_table(text, name, control), self._ask)
+
+    def receive_file(self, path: Path) -> None:
+        (self._files if path.suffix.lower() == SUFFIX else self).open_path(path)
 
     def choose_columns(self) -> None:
         if isinstance(data := self._session.scene.data, Stored):

@@ -32,7 +32,9 @@ from gui.text import tooltip, tr
 from gui.theme import PROJECTOR, THEMES
 from gui.views.catalogue import VIEWS
 from gui.widgets.icons import IconButton
-from gui.widgets.parts import column, discard, row
+from gui.widgets.parts import SideColumn, column, discard, row
+
+SIDE = 272  # the width of the lesson's editor and of the lecturer's notes
 
 
 class Window(QMainWindow):
@@ -67,18 +69,14 @@ class Window(QMainWindow):
         self.editor = LessonEditor(session, self.files.save_as)
         self.notice_bar = NoticeBar(self.notices)
         controls = column(self.transport, self.status, spacing=0)
-        stage = column(self.notice_bar, self.views, self.slide_bar, controls, spacing=GAP)
-        stage.setStretchFactor(self.views, 1)
-        content.setLayout(
-            row(
-                self.sidebar,
-                stage,
-                self.editor,
-                self.lectern,
-                spacing=GAP,
-                margins=(GAP, 2, GAP, 0),
-            )
+        self._editing, self._lecturing = (
+            SideColumn(SIDE, self.editor),
+            SideColumn(SIDE, self.lectern),
         )
+        pictures = row(self.views, self._editing, self._lecturing, spacing=GAP)
+        stage = column(self.notice_bar, pictures, self.slide_bar, controls, spacing=GAP)
+        stage.setStretchFactor(pictures, 1)
+        content.setLayout(row(self.sidebar, stage, spacing=GAP, margins=(GAP, 2, GAP, 0)))
         content.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setCentralWidget(content)
         self.tables = Tables(session, self.files, self.status, content)
@@ -118,8 +116,8 @@ class Window(QMainWindow):
             not following or course.editing or self.slide_bar.everything.isChecked()
         )
         self.slide_bar.setVisible(following)
-        self.editor.setVisible(course.editing and not presenting)
-        self.lectern.setVisible(following and presenting)
+        self._editing.setVisible(course.editing and not presenting)
+        self._lecturing.setVisible(following and presenting)
         self.lectern.refresh()
         for name in ("next", "previous", "leave"):
             self.commands[name].setEnabled(following)
@@ -166,11 +164,6 @@ class Window(QMainWindow):
         field = self.sidebar.landscape.editor.field
         field.setFocus()
         field.selectAll()
-
-    def show_shortcuts(self) -> None:
-        from gui.shortcut_sheet import ShortcutSheet
-
-        ShortcutSheet(self.menus, self._content).open()
 
     def focusNextPrevChild(self, forward: bool) -> bool:
         self._keyboard.chain(self._content, self._corner)

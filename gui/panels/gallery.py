@@ -1,11 +1,12 @@
 """The gallery: a grid of thumbnails, each drawn from its formula."""
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QImage, QPixmap
+from PySide6.QtGui import QIcon, QImage, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QFrame, QGridLayout, QToolButton, QWidget
 
 from core.gallery import GALLERY
 from core.scene.defaults import gallery_scene
+from gui.keyboard import ENTER
 from gui.state.worker import Worker
 from gui.text import tr
 from gui.theme import Theme
@@ -52,9 +53,18 @@ class Gallery(QFrame):
             anchor.screen().availableGeometry(),
         )
         self.move(
-            max(screen.left(), min(corner.x(), screen.right() - self.width())), corner.y() + 4
+            max(screen.left(), min(corner.x(), screen.right() - self.width())),
+            max(screen.top(), min(corner.y() + 4, screen.bottom() - self.height())),
         )
         self.show()
+        (self.focusWidget() or next(iter(self.buttons.values()))).setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        chosen = self.focusWidget()
+        if event.key() in ENTER and isinstance(chosen, QToolButton):
+            chosen.click()
+        else:
+            super().keyPressEvent(event)
 
     def _show_thumbnails(self, images: list[QImage]) -> None:
         for button, image in zip(self.buttons.values(), images, strict=True):

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from core.optimizers import FAMILIES
 from core.scene.edits import with_new_run
@@ -12,14 +11,14 @@ from gui.panels.run_card import RunCard, card_key
 from gui.state.session import Session
 from gui.text import tr
 from gui.tuning import Tuner
-from gui.widgets.parts import column, discard, row, text_button
+from gui.widgets.parts import SideColumn, column, discard, row, text_button
 
 WIDTH = 330
 
 
-class Sidebar(QScrollArea):
+class Sidebar(SideColumn):
     def __init__(self, session: Session) -> None:
-        super().__init__(widgetResizable=True)
+        super().__init__(WIDTH)
         self._session = session
         self._cards: dict[tuple[object, ...], RunCard] = {}
         self.landscape = LandscapeCard(session)
@@ -47,9 +46,6 @@ class Sidebar(QScrollArea):
             )
         )
         self.setWidget(content)
-        self.setFixedWidth(WIDTH)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for signal in (
             session.document.changed,
             session.laboratory.outcome_changed,

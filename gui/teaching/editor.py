@@ -17,8 +17,6 @@ from gui.widgets.chooser import Choice, Chooser
 from gui.widgets.icons import IconButton
 from gui.widgets.parts import column, label, row, text_button
 
-WIDTH = 260
-
 
 class LessonEditor(QFrame):
     def __init__(self, session: Session, save: Callable[[], object]) -> None:
@@ -86,7 +84,6 @@ class LessonEditor(QFrame):
                 margins=(10, 6, 10, 10),
             )
         )
-        self.setFixedWidth(WIDTH)
         self.add.clicked.connect(self.add_slide)
         self.keep.clicked.connect(self._keep_scene)
         self.up.clicked.connect(lambda: self._move(-1))

@@ -13,8 +13,7 @@ from gui.text import one_line, tr
 from gui.views.thumbnail import thumbnail
 from gui.widgets.parts import column, label
 
-WIDTH = 270
-PREVIEW = QSize(WIDTH - 24, 150)
+PREVIEW = QSize(236, 150)
 
 
 class Lectern(QFrame):
@@ -35,11 +34,10 @@ class Lectern(QFrame):
             self.next_caption,
         )
         self.setLayout(column(*parts, spacing=6, margins=(12, 10, 12, 12)))
-        self.setFixedWidth(WIDTH)
         session.course.changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        if self.isHidden():
+        if not self.isVisible():
             return
         course, theme, ratio = self._session.course, self._session.theme, self.devicePixelRatioF()
         slide, ahead = course.slide, course.next_slide

@@ -152,7 +152,8 @@ class Presenter(QObject):
         self._window.session.set_ghosts(True)
         audience.addActions([self._window.commands[name] for name in _SHARED.split()])
         for method, (_, keys) in PRESENTING_KEYS.items():
-            shortcut = QShortcut(audience, context=Qt.ShortcutContext.ApplicationShortcut)
+            shortcut = QShortcut(audience)
+            shortcut.setContext(Qt.ShortcutContext.ApplicationShortcut)
             shortcut.setKeys([QKeySequence(key) for key in keys])
             shortcut.activated.connect(getattr(audience, method))
             self._shortcuts.append(shortcut)

@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QLineEdit, QMainWindow, QToolTip
 
 from core.errors import UserError
 from core.numbers import read_decimal, shortest
+from gui.keyboard import ENTER
 from gui.text import explain, tooltip
 from gui.widgets.parts import styled
 
-_LEAVING = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
+_LEAVING = (*ENTER, Qt.Key.Key_Escape)
 
 
 class Field(QLineEdit):

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLabel,
     QLayout,
+    QScrollArea,
     QTableWidget,
     QTableWidgetItem,
     QToolButton,
@@ -96,6 +97,18 @@ def column(
     margins: tuple[int, int, int, int] = (0, 0, 0, 0),
 ) -> QVBoxLayout:
     return _filled(QVBoxLayout(), items, spacing, margins)
+
+
+class SideColumn(QScrollArea):
+    """A column of fixed width, which scrolls where the window is too low for it."""
+
+    def __init__(self, width: int, content: QWidget | None = None) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFixedWidth(width)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        if content:
+            self.setWidget(content)
 
 
 def text_table(titles: list[str], rows: list[list[str]]) -> QTableWidget:

@@ -40,6 +40,7 @@ from tests.gui.staleness import changed_by_repainting, stale_results
 
 HANG = 120  # seconds without an answer from the window
 PATIENCE = 1.5  # seconds that a check waits for results before it calls for a cheaper scene
+LEFT_ALONE = ("gpu",)  # its dialog can download packages
 
 NUMBERS = "0 1 -1 2 3 7 40 150 400 0.5 0.9 0.99 1.5 0.01 1e-9 1e6 1e300 1e-300 4/9 0,05 ٠٫٢ nan 1e999 fast".split()  # noqa: SIM905
 FORMULAS = [
@@ -56,7 +57,7 @@ KEYS = "Tab Tab Shift+Tab Esc Return Up Down Left Right Space PgUp PgDown B P Ct
 class Monkey:
     def __init__(self, seed, folder):
         self.random, self.folder = random.Random(seed), folder
-        self.done = Counter()
+        self.done, self.seconds = Counter(), Counter()
         self.faults = {}
         self.checks = Counter()
         self._recent = deque(maxlen=12)
@@ -94,6 +95,7 @@ class Monkey:
         faulthandler.dump_traceback_later(HANG, exit=True, file=sys.__stderr__)
         (action,) = self.random.choices(list(self._weights), list(self._weights.values()))
         self._recent.append(action.__name__)
+        self._began = time.monotonic()
         self.done[action.__name__] += action() is not False
         self._wait(0)
         while QApplication.activePopupWidget() or QApplication.activeModalWidget():
@@ -101,6 +103,7 @@ class Monkey:
         if not self.window.isVisible():  # it has been closed
             self.window.deleteLater()
             self._open_window()
+        self.seconds[action.__name__] += time.monotonic() - self._began
 
     def finish(self):
         self.check()
@@ -191,7 +194,7 @@ class Monkey:
         front = self._front
         commands = self.window.commands.items()
         names = [n for n, a in commands if front is self.window or a in front.actions()]
-        name = self.random.choice(names)
+        name = self.random.choice([name for name in names if name not in LEFT_ALONE])
         self._say(name)
         self.window.commands[name].trigger()
 
@@ -313,12 +316,13 @@ class Monkey:
         chance = self.random.random()
         if isinstance(asking, QProgressDialog):
             self._recent.pop()
-            if chance < 0.04:
+            if chance < 0.02 or time.monotonic() - self._began > PATIENCE:
                 asking.findChild(QAbstractButton).click()
         elif chance < 0.1 or (isinstance(asking, QMenu) and not asking.actions()):
             QTest.keyClick(asking, Qt.Key.Key_Escape)
         elif isinstance(asking, QMenu):
-            action = self.random.choice(asking.actions())
+            avoided = [self.window.commands.get(name) for name in LEFT_ALONE]
+            action = self.random.choice([a for a in asking.actions() if a not in avoided])
             self._say(action.text())
             asking.setActiveAction(action)
             if not action.menu():

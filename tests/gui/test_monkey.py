@@ -76,7 +76,9 @@ def test_monkey(pytestconfig, tmp_path, monkeypatch):
     finally:
         qInstallMessageHandler(handler)
         set_language("en")
-    print(dict(monkey.done), dict(monkey.checks), sep="\n")
+    for name, count in monkey.done.most_common():
+        print(f"{name:>16}{count:7} in {monkey.seconds[name]:.0f} s")
+    print(*(f"{count} checks {kind}" for kind, count in monkey.checks.items()), sep="\n")
     assert list(monkey.faults) == []
     assert monkey.checks["compared with the scene"]
     if seconds >= SHORTEST_SOAK:
