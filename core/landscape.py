@@ -81,6 +81,11 @@ class Loss:
             else self._mean_at([select(outside, 1, 0)], point).parts[0] > 0
         )
 
+    @cached_property
+    def may_have_poles(self) -> bool:
+        graph = self.formula.graph
+        return outside_domain(graph) is not FALSE or any(n.op == "tan" for n in ordered([graph]))
+
     def gradient_of_row(self, point: Vector, row: Node) -> Vector:
         return self._at(self._slopes, point, {ROW: row})
 

@@ -5,6 +5,8 @@ from typing import TypeAlias
 Span: TypeAlias = tuple[float, float]
 Region: TypeAlias = tuple[Span, ...]  # a span for each weight
 
+LARGEST = 1e306  # that a view shows: its span, with margins, must not overflow
+
 
 def extent(region: Region) -> float:
     return max(high - low for low, high in region)
@@ -12,6 +14,7 @@ def extent(region: Region) -> float:
 
 def including(region: Region, point: tuple[float, ...]) -> Region:
     """The region, widened if need be to show the point with a margin."""
+    point = tuple(min(max(at, -LARGEST), LARGEST) for at in point)
     spans = [(min(low, at), max(high, at)) for (low, high), at in zip(region, point, strict=True)]
     margin = 0.08 * extent(tuple(spans))
     return tuple(

@@ -13,6 +13,7 @@ import numpy as np
 from core.engines.job import Array
 from core.landscape import Landscape
 from core.region import Region
+from core.terrain.poles import poles_in
 from core.terrain.sample import Sampler, grid
 from core.terrain.warp import Warp, fit_warp
 
@@ -31,18 +32,19 @@ class Detail(NamedTuple):
 def _stages(
     sampler: Sampler, window: Region, counts: tuple[int, ...]
 ) -> Iterator[tuple[Array, Detail]]:
+    """Of the loss less its constant terms, whose size could round its shape away."""
     rows = sampler.landscape.rows
     whole = np.prod(counts, dtype=float) * rows
     sides = [n for n in (9, 17, 33, 65, 129) if n < min(counts)] if whole > QUICK_STAGE else []
     costs = {side: side ** len(counts) * rows for side in sides}
     sides = [n for n in sides if QUICK_STAGE / 4 <= costs[n] <= LARGEST_STAGE]
     for side in sides:
-        values = sampler.value(grid(window, side))
+        values = sampler.relief(grid(window, side))
         for axis, count in enumerate(counts):
             values = _stretched(values, axis, count)
         yield values, Detail(side, final=side == sides[-1] and whole > LARGEST_STAGE)
     if whole <= LARGEST_STAGE or not sides:
-        yield sampler.value(grid(window, counts)), Detail(0, final=True)
+        yield sampler.relief(grid(window, counts)), Detail(0, final=True)
 
 
 @np.errstate(all="ignore")
@@ -60,11 +62,26 @@ def _stretched(values: Array, axis: int, count: int) -> Array:
     return np.moveaxis(total, -1, axis)
 
 
+class _Shading(NamedTuple):
+    warp: Warp
+    poles: tuple[bool, bool]
+
+
 @lru_cache(maxsize=8)
-def _shading(landscape: Landscape, region: Region) -> Warp:
+def _shading(landscape: Landscape, region: Region) -> _Shading:
     """Shared by the contour view and the surface, so that both show the same contours."""
-    values, _ = next(_stages(Sampler(landscape), region, (65, 65)))
-    return fit_warp(values, 0.62)
+    sampler = Sampler(landscape)
+    relief, _ = next(_stages(sampler, region, (65, 65)))
+    poles = poles_in(sampler, region, relief)
+    return _Shading(fit_warp(relief, 0.62, poles), poles)
+
+
+@np.errstate(all="ignore")
+def _losses(sampler: Sampler, window: Region, relief: Array) -> Array:
+    """Puts the constant terms back, as read where rounding hides the least of them."""
+    where = np.unravel_index(np.nan_to_num(abs(relief), nan=np.inf).argmin(), relief.shape)
+    point = grid(window, relief.shape)[where]
+    return np.asarray(relief + (sampler.value(point) - sampler.relief(point)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +94,10 @@ class Surface:
 
 
 def surfaces_of(sampler: Sampler, region: Region) -> Iterator[Surface]:
-    for values, _ in _stages(sampler, region, (SURFACE_POINTS, SURFACE_POINTS)):
-        warp = fit_warp(values[::2, ::2], 0.16)
-        shades = _shading(sampler.landscape, region)(values)
-        yield Surface(sampler.landscape, region, warp(values), shades, warp)
+    for relief, _ in _stages(sampler, region, (SURFACE_POINTS, SURFACE_POINTS)):
+        shading, values = _shading(sampler.landscape, region), _losses(sampler, region, relief)
+        warp = fit_warp(values[::2, ::2], 0.16, shading.poles)
+        yield Surface(sampler.landscape, region, warp(values), shading.warp(relief), warp)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,8 +114,8 @@ def contours_of(
 ) -> Iterator[Contours]:
     """`region` sets the levels, and `window` is what is sampled."""
     levels = (np.arange(-BANDS // 2, 3 * BANDS // 2) + 0.5) / BANDS
-    for values, detail in _stages(sampler, window, counts):
-        shades = _shading(sampler.landscape, region)(values)
+    for relief, detail in _stages(sampler, window, counts):
+        shades = _shading(sampler.landscape, region).warp(relief)
         yield Contours(sampler.landscape, window, shades, level_lines(shades, levels), detail)
 
 
@@ -121,8 +138,10 @@ class Curve:
 
 
 def curves_of(sampler: Sampler, window: Region, count: int) -> Iterator[Curve]:
-    for values, detail in _stages(sampler, window, (count,)):
-        warp, points = fit_warp(values, 0), np.column_stack([grid(window, count), values])
+    for relief, detail in _stages(sampler, window, (count,)):
+        values = _losses(sampler, window, relief)
+        warp = fit_warp(values, 0, poles_in(sampler, window, relief))
+        points = np.column_stack([grid(window, count), values])
         yield Curve(sampler.landscape, points, warp.low, warp.low + warp.span, detail)
 
 

@@ -1,14 +1,16 @@
 """Chooses a view, a start, a step size and a noise level for a landscape nobody has tuned."""
 
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from core.engines.job import Array
+from core.expr.graph import ordered
 from core.landscape import Landscape
 from core.numbers import rounded
-from core.region import Region, extent
+from core.region import LARGEST, Region, extent
 from core.terrain.sample import Sampler, compass, grid
 from core.terrain.stationary import descend
 
@@ -55,7 +57,19 @@ def _seeds(dimension: int) -> tuple[Array, Array]:
 
 
 def _minima_anywhere(sampler: Sampler) -> Array:
-    return descend(sampler, *_seeds(sampler.dimension))
+    found = descend(sampler, *_seeds(sampler.dimension))
+    return found if len(found) else descend(sampler, *_named_seeds(sampler.landscape))
+
+
+def _named_seeds(landscape: Landscape) -> tuple[Array, Array]:
+    """Where the formula's own numbers point: a well as far off as exp(−(x − 500)²) has no slope
+    that could be followed from the origin.
+    """
+    numbers = {node.value for node in ordered([landscape.loss.formula.graph]) if node.is_constant}
+    sizes = sorted({abs(n) for n in (*numbers, *landscape.constants) if 1 < abs(n) < LARGEST})[-4:]
+    along = [0.0, *sizes, *(-size for size in sizes)]
+    points = np.array(list(product(along, repeat=landscape.loss.dimension)))
+    return points, 0.1 + 1e-9 * abs(points).sum(-1)
 
 
 def _well_size(sampler: Sampler, centre: Array) -> float:
@@ -98,7 +112,7 @@ def home_start(landscape: Landscape, region: Region) -> tuple[float, ...]:
     points = (low + shares * (high - low)).round(2 - int(np.floor(np.log10(extent(region)))))
     slope = abs(sampler.gradient(points)).sum(-1)
     slope = np.where(np.isfinite(slope + sampler.value(points)), slope, -1)
-    worthwhile = slope >= 0.05 * np.percentile(slope, 90).clip(0)
+    worthwhile = slope >= 0.05 * min(np.percentile(slope, 90), 3 * np.percentile(slope, 75)).clip(0)
     distance = abs(shares - np.array([0.13, 0.73])[: len(region)]).sum(-1)
     return tuple(points[np.where(worthwhile, distance, np.inf).argmin()].tolist())
 

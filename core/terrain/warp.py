@@ -5,6 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.engines.job import Array
+from core.region import LARGEST
+
+POLE_TIP = 4  # per cent of the samples
+SMALLEST = 1e-307  # a range that can still be divided by
 
 
 @dataclass(frozen=True)
@@ -27,18 +31,23 @@ class Warp:
 
 
 @np.errstate(all="ignore")
-def fit_warp(values: Array, median_at: float) -> Warp:
-    """The gentlest warp that lifts the median value at least to `median_at`."""
-    finite = values[np.isfinite(values)]
+def fit_warp(values: Array, median_at: float, poles: tuple[bool, bool] = (False, False)) -> Warp:
+    """The gentlest warp that lifts the median value at least to `median_at`.
+
+    `poles` says whether the lowest values are the tip of a pole, and whether the highest are.
+    """
+    finite = values[np.isfinite(values)].clip(-LARGEST, LARGEST)
     if not finite.size:
         return Warp(0, 1, 1e-3)
-    lowest, low, median, high, highest = np.percentile(
-        finite, [0, 1, 50, 99, 100], method="nearest"
+    bottom, top = (POLE_TIP if pole else 0 for pole in poles)
+    low, median, high, highest = np.percentile(
+        finite, [bottom, 50, 99 - top, 100 - top], method="nearest"
     )
-    # The extremes count unless they are the tip of a pole.
-    low = lowest if low - lowest <= 30 * (high - low) or high == low else low
     high = highest if highest - high <= 3 * (high - low) or high == low else high
-    span = float(min(high - low, 1.7e308)) or abs(float(low)) or 1.0
+    span = float(high - low)
+    if span < SMALLEST:  # level ground lies half-way up
+        span = max(abs(float(low)), SMALLEST) if low else 1.0
+        low -= span / 2
     bends = np.geomspace(1e-1, 1e30, 125)
     lifted = np.arcsinh((median / span - low / span) * bends) / np.arcsinh(bends)
     return Warp(float(low), span, float(bends[np.argmax(lifted >= median_at)]))
@@ -64,15 +73,22 @@ class LossAxis:
         powers = np.array([10.0**n for n in range(first, 309) if n % every == 0])
         gaps = np.concatenate([-powers, [0], powers])
         places = _decades(gaps, self.unit)
-        shown = (places >= self.bottom) & (places <= self.top)
+        shown = (places >= self.bottom - 1e-9) & (places <= self.top + 1e-9)
         if self.bottom <= 0:
             shown &= (abs(places) >= 0.7 * every) | (gaps == 0)
-        return list(zip(places[shown].tolist(), gaps[shown].tolist(), strict=True))
+        return list(
+            zip(
+                places[shown].clip(self.bottom, self.top).tolist(),
+                gaps[shown].tolist(),
+                strict=True,
+            )
+        )
 
 
 @np.errstate(all="ignore")
 def _decades(gaps: Array, unit: float) -> Array:
-    return np.asarray(np.sign(gaps) * (np.log10(abs(gaps) + unit) - np.log10(unit)))
+    half = unit / 2  # against overflow
+    return np.asarray(np.sign(gaps) * (np.log10(abs(gaps) / 2 + half) - np.log10(half)))
 
 
 @np.errstate(all="ignore")
@@ -86,10 +102,13 @@ def fit_loss_axis(settled: list[Array], diverging: list[Array], lowest: float | 
     gaps = values - base
     largest = float(abs(gaps).max()) or abs(base) or 1.0
     smallest = float(np.min(abs(gaps), initial=largest, where=gaps != 0))
-    floor = max(smallest / 100, largest * 1e-14, abs(base) * 1e-13, 1e-307)
+    floor = max(smallest / 100, largest * 1e-14, abs(base) * 1e-13, SMALLEST)
     unit = 10.0 ** np.floor(np.log10(floor))
     wild = np.concatenate([[], *diverging]) - base
     gaps = np.concatenate([gaps, np.clip(wild[~np.isnan(wild)], -1e3 * largest, 1e3 * largest)])
     places = _decades(gaps[np.isfinite(gaps)], unit)
-    bottom, top = np.floor(places.min()), np.ceil(places.max())
-    return LossAxis(base, float(unit), float(bottom), float(max(top, bottom + 1)))
+    bottom = np.floor(places.min())
+    ends = np.array([bottom, max(np.ceil(places.max()), bottom + 1)])
+    # A power of ten stands just beyond its whole place, and each end should bear a label.
+    ends += np.log10(1 + 0.1 ** abs(ends)) * np.sign(ends) * (ends * [-1, 1] > 0)
+    return LossAxis(base, float(unit), *ends.tolist())

@@ -8,7 +8,7 @@ import numpy as np
 from core.engines.job import Array
 from core.experiments.paths import Path
 from core.scene.model import Run
-from core.terrain.sample import Sampler
+from core.terrain.sample import Sampler, compass
 from core.theory.roots import Landmarks, Regime, landmarks, rate, regime_of, roots
 from core.verdict import Verdict
 
@@ -46,7 +46,15 @@ def well_at(sampler: Sampler, point: Array, reach: float) -> Well | None:
     newton = directions @ (sampler.gradient(point) @ directions / curvatures)
     if not (curvatures[0] > 1e-13 * curvatures[-1] > 0 and abs(newton).sum() < 1e-4 * reach):
         return None
-    return Well(point - newton, curvatures, directions, sampler.landscape.loss.is_quadratic)
+    well = Well(point - newton, curvatures, directions, sampler.landscape.loss.is_quadratic)
+    return well if well.exact or not _is_kink(sampler, well, reach) else None
+
+
+def _is_kink(sampler: Sampler, well: Well, reach: float) -> bool:
+    """Whether the slope close by is far more than the curvature explains, as in Ackley's cone."""
+    radius = 1e-6 * reach + 1e-13 * abs(well.minimum).sum()
+    around = well.minimum + radius * compass(sampler.dimension, 4)
+    return not abs(sampler.gradient(around)).max() < 10 * radius * well.curvatures[-1]
 
 
 @np.errstate(all="ignore")

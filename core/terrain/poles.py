@@ -1,0 +1,34 @@
+"""Tells a pole, whose tip must not set a picture's range, from a narrow well, whose depth must."""
+
+import numpy as np
+
+from core.engines.job import Array
+from core.region import Region
+from core.terrain.sample import Sampler, grid
+
+ZOOMS = 8  # each by a factor of 4
+
+
+def poles_in(sampler: Sampler, region: Region, values: Array) -> tuple[bool, bool]:
+    """Whether the loss is unbounded at the lowest of a grid's values, and at the highest."""
+    if sampler.landscape.data or not sampler.landscape.loss.may_have_poles:
+        return False, False
+    return _is_pole(sampler, region, values, 1), _is_pole(sampler, region, values, -1)
+
+
+@np.errstate(all="ignore")
+def _is_pole(sampler: Sampler, region: Region, values: Array, sign: int) -> bool:
+    """Closer and closer looks at a well's floor agree. At a pole, each finds a lower point."""
+    points, tips = grid(region, values.shape), []
+    usual = sign * np.median(values[np.isfinite(values)]) if np.isfinite(values).any() else 0
+    for _ in range(ZOOMS):
+        heights = np.where(np.isfinite(values), sign * values, np.inf)
+        tips.append(heights.min())
+        centre = points[np.unravel_index(heights.argmin(), heights.shape)]
+        cell = np.ptp(points.reshape(-1, len(region)), axis=0) / (np.array(values.shape) - 1)
+        points = grid(tuple(zip(centre - cell, centre + cell, strict=True)), 9)
+        values = sampler.relief(points)
+    # A sample that lands on the pole, give or take rounding, is already beyond all later ones.
+    around = np.median(np.where(np.isfinite(values), sign * values, usual))
+    depth = usual - tips[ZOOMS // 2]
+    return bool(max(tips[ZOOMS // 2] - tips[-1], around - tips[-1]) > 0.1 * depth > 0)
