@@ -16,12 +16,18 @@ def report_handovers(engines: Engines) -> None:
         print(f"the {name} engine handed over to {engines.used}: {reason}", file=sys.stderr)
 
 
+class _Bar(tqdm):  # type: ignore[type-arg]
+    def refresh(self, *_: object, **__: object) -> None:
+        """Without tqdm's lock, which Ctrl-C in mid-draw would leave held against the workers."""
+        self.display()
+
+
 @contextmanager
 def progress(total: int, unit: str) -> Iterator[Control]:
     """A bar that appears only once the job has proved long."""
     interval = 0.1 if sys.stderr.isatty() else 2
     lock = threading.Lock()
-    with tqdm(
+    with _Bar(
         total=total, unit=f" {unit}", unit_scale=True, delay=1, leave=False, mininterval=interval
     ) as bar:
 
