@@ -1,18 +1,38 @@
 """Errors meant for users. They keep their template so that the window can translate it."""
 
+import re
+
+LONGEST_QUOTE = 500
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
 
 def translatable(text: str) -> str:
     """Mark a string that the window translates when it shows it."""
     return text
 
 
-class UserError(Exception):
-    """Something the user can put right, with a message that names the cause."""
+def _quotable(text: str) -> str:
+    """A stranger's text may be endless, or hold commands for a terminal."""
+    return _CONTROL.sub("�", text[:LONGEST_QUOTE]) + "…" * (len(text) > LONGEST_QUOTE)
+
+
+class UserError(ValueError):
+    """Something the user can put right, with a message that names the cause.
+
+    To a ValueError raised while it reads a file, msgspec adds the field's path.
+    """
 
     def __init__(self, template: str, /, **fields: object) -> None:
+        fields = {name: _quotable(v) if isinstance(v, str) else v for name, v in fields.items()}
         super().__init__(template.format(**fields))
         self.template = template
         self.fields = fields
+
+
+def at_field(field: str, reason: object) -> UserError:
+    """For a fault in a file, with a path such as runs[0].settings, if it has one."""
+    template = "{field}: {reason}" if field else "{reason}"
+    return UserError(template, field=field, reason=reason)
 
 
 class FormulaError(UserError):

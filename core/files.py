@@ -4,7 +4,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,13 +16,15 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     """A stream whose content takes the file's place once the block ends without an error."""
     target = Path(os.path.realpath(path))
     draft = target.parent / f".{uuid.uuid4().hex}.part"
-    if not target.parent.is_dir():
-        raise UserError(
-            "cannot write {path}: the folder {folder} does not exist", path=path, folder=path.parent
-        )
-    if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-        raise UserError("cannot write {path}: it is not a writable file", path=path)
     try:
+        if not target.parent.is_dir():
+            raise UserError(
+                "cannot write {path}: the folder {folder} does not exist",
+                path=path,
+                folder=path.parent,
+            )
+        if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+            raise UserError("cannot write {path}: it is not a writable file", path=path)
         with draft.open("xb") as stream:
             yield stream
             stream.flush()
@@ -32,8 +34,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.replace(target)
     except OSError as error:
         raise UserError(
-            "cannot write {path}: {reason}", path=path, reason=error.strerror
+            "cannot write {path}: {reason}", path=path, reason=error.strerror or error
         ) from error
     finally:
-        if draft.exists():
+        with suppress(OSError):
             draft.unlink()

@@ -7,9 +7,13 @@ MOST_RUNS = 100
 MOST_CELLS = 4096 * 4096
 MOST_PARTICLES = 1_000_000
 MOST_ROWS = 1_000_000
+MOST_COLUMNS = 16_384
+LONGEST_LINE = 1_000_000  # characters, in a table
 MOST_NUMBERS = 20_000_000  # rows × numeric columns
 BUDGET = 10**11  # cells × steps × rows
 LARGEST_SCENE_FILE = 250_000_000  # bytes
+LONGEST_SCENE_TEXT = 16_000_000  # bytes, apart from its tables' numbers
+MOST_SCENE_MARKS = 500_000  # of the characters that begin an entry: = , . [ {
 
 
 def check_budget(cells: int, cost: float) -> None:

@@ -1,8 +1,10 @@
 """Builds the scene that a scene file and the scene options describe together."""
 
 import difflib
+import os
 from argparse import Namespace
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -26,7 +28,7 @@ from core.scene.storage import open_document
 
 def scene_from(options: Namespace) -> Scene:
     """Of a lesson's file, the first slide's."""
-    opened = _open(options.scene) if options.scene else None
+    opened = _opened(options)
     return _scene(options, opened.slides[0].scene if isinstance(opened, Lesson) else opened)
 
 
@@ -35,7 +37,7 @@ def document_from(options: Namespace) -> Scene | Lesson:
     if options.lesson is not None:
         _refuse_scene_options(options, "scene")
         return lesson_named(options.lesson)
-    opened = _open(options.scene) if options.scene else None
+    opened = _opened(options)
     if isinstance(opened, Lesson):
         _refuse_scene_options(options)
         return ready(opened)
@@ -81,8 +83,19 @@ def _refuse_scene_options(options: Namespace, *also: str) -> None:
             )
 
 
+def _opened(options: Namespace) -> Scene | Lesson | None:
+    """The scene file, once it is sure that the output replaces nothing that is read."""
+    opened = _open(options.scene) if options.scene else None
+    updated = options.command == "save" and isinstance(opened, Scene)
+    for source in (options.data, None if updated else options.scene):
+        with suppress(OSError):
+            if source and "output" in options and source.samefile(options.output):
+                raise UserError("{path} is an input: choose another name for -o", path=source)
+    return opened
+
+
 def _open(path: Path) -> Scene | Lesson:
-    if not path.suffix and not path.exists():
+    if not path.suffix and not os.path.lexists(path):
         raise UserError(
             "“{word}” is neither a scene file nor a command ({commands})",
             word=path,

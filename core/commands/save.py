@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from core.commands.options import scene_from
-from core.scene.storage import save_scene
+from core.scene.storage import save_document
 
 
 def main(options: Namespace) -> None:
-    save_scene(scene_from(options), options.output)
+    save_document(scene_from(options), options.output)

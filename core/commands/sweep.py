@@ -1,9 +1,10 @@
 """descent-lab sweep"""
 
 import math
+import os
 import sys
 from argparse import Namespace
-from contextlib import ExitStack
+from contextlib import nullcontext
 
 import numpy as np
 
@@ -31,19 +32,17 @@ def main(options: Namespace) -> None:
     output = options.output
     picture = output.parent / f"{output.stem}.png"
     only_picture = output.suffix.lower() == ".png"
-    with ExitStack() as files:
-        arrays = None if only_picture else files.enter_context(replacing(output))
-        drawn = None
-        if only_picture or not picture.exists() or is_ours(picture):
-            drawn = files.enter_context(replacing(output if only_picture else picture))
-        with progress(cells, "cells") as control:
-            results = sweep(scene, run, axes, engines, control)
-        if drawn:
-            write_map(drawn, results, axes, scene.steps, _titles(scene, run, axes))
-        if arrays:
-            results |= {axis.name: axis.values for axis in axes}
-            results["verdict_names"] = np.array([verdict.label for verdict in Verdict])
-            np.savez(arrays, allow_pickle=False, **results)
+    drawn = only_picture or not os.path.lexists(picture) or is_ours(picture)
+    with replacing(output if only_picture else picture) if drawn else nullcontext() as image:
+        with nullcontext() if only_picture else replacing(output) as arrays:
+            with progress(cells, "cells") as control:
+                results = sweep(scene, run, axes, engines, control)
+            if arrays:
+                values = {axis.name: axis.values for axis in axes}
+                names = np.array([verdict.label for verdict in Verdict])
+                np.savez(arrays, allow_pickle=False, **results, **values, verdict_names=names)
+        if image:
+            write_map(image, results, axes, scene.steps, _titles(scene, run, axes))
     if not drawn:
         print(f"{picture} is not a sweep's picture, so it was left as it is", file=sys.stderr)
     report_handovers(engines)
@@ -60,6 +59,8 @@ def _axis(text: str, scene: Scene) -> Axis:
     name = name.strip()
     if symbol_named(name) in scene.landscape.weights:
         name = symbol_named(name)
+    if name in ("steps", "verdict", "file"):  # which the arrays' file needs for itself
+        raise UserError("cannot vary {name}: a sweep's file uses that name", name=name)
     low, high = (read_number(part, f"each end of {name}") for part in parts[:2])
     return Axis(name, low, high, read_count(parts[2], f"N of {name}"), len(parts) == 4)
 

@@ -1,5 +1,7 @@
 """A scene's table: either stored number by number, or generated from a few settings."""
 
+from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Annotated, Literal, TypeAlias
 
@@ -8,7 +10,7 @@ from msgspec import Meta, Struct
 
 from core.engines.job import Array
 from core.errors import UserError, translatable
-from core.limits import MOST_ROWS
+from core.limits import MOST_COLUMNS, MOST_NUMBERS, MOST_ROWS
 
 CAUSES = {
     "empty": translatable("the cell is empty"),
@@ -17,10 +19,31 @@ CAUSES = {
 }
 
 
+def check_width(columns: int) -> None:
+    if not 1 <= columns <= MOST_COLUMNS:
+        raise UserError("a table has from 1 to {limit:,} columns", limit=MOST_COLUMNS)
+
+
+def check_names(names: Sequence[str]) -> None:
+    check_width(len(names))
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise UserError("two columns are named “{name}”", name=name)
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows > MOST_ROWS:
+        raise UserError("it has more than {limit:,} rows, which is the limit", limit=MOST_ROWS)
+    if rows * columns > MOST_NUMBERS:
+        raise UserError(
+            "it holds more than {limit:,} numbers: remove unused columns", limit=MOST_NUMBERS
+        )
+
+
 class Fault(Struct, frozen=True, forbid_unknown_fields=True):
     """A column's first bad cell. It matters only once a formula uses the column."""
 
-    row: int
+    row: Annotated[int, Meta(ge=0, lt=2**53)]
     text: str
     cause: Literal["empty", "text", "ambiguous"]
 
@@ -30,6 +53,12 @@ class Column(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
     values: bytes = b""  # little-endian float64
     fault: Fault | None = None
 
+    def __post_init__(self) -> None:
+        if len(self.values) % 8 or not np.isfinite(np.frombuffer(self.values, "<f8")).all():
+            raise UserError("{name} must hold finite numbers", name="values")
+        if self.fault and self.values:
+            raise UserError("a column has either values or a fault")
+
 
 class Stored(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", tag="table"):
     name: str
@@ -37,11 +66,13 @@ class Stored(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", 
 
     def __post_init__(self) -> None:
         sizes = {len(column.values) for column in self.columns if column.fault is None}
-        if len(sizes) > 1 or any(size % 8 or not 0 < size <= 8 * MOST_ROWS for size in sizes):
+        if len(sizes) > 1 or any(not 0 < size <= 8 * MOST_ROWS for size in sizes):
             raise UserError(
                 "the table's columns must hold equally many numbers, up to {limit:,}",
                 limit=MOST_ROWS,
             )
+        check_names(self.names)
+        check_size(self.rows, sum(column.fault is None for column in self.columns))
 
     @property
     def rows(self) -> int:

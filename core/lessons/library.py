@@ -1,11 +1,12 @@
 """The lessons that come with the app, in the lecture's order. To add one, list its file here."""
 
+import os
 from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from core.errors import UserError
+from core.errors import UserError, at_field
 from core.lessons.model import Lesson
 from core.scene.defaults import completed, framed
 from core.scene.storage import SUFFIX, open_document
@@ -37,17 +38,21 @@ def shipped(name: str) -> Lesson:
 
 def ready(lesson: Lesson) -> Lesson:
     """With each scene complete, and checked against what its slide asks of it."""
-    slides = tuple(replace(slide, scene=framed(completed(slide.scene))) for slide in lesson.slides)
-    for slide in slides:
-        slide.check()
-    return replace(lesson, slides=slides)
+    slides = []
+    for index, slide in enumerate(lesson.slides):
+        try:
+            slides.append(replace(slide, scene=framed(completed(slide.scene))))
+            slides[-1].check()
+        except UserError as error:
+            raise at_field(f"slides[{index}]", error) from None
+    return replace(lesson, slides=tuple(slides))
 
 
 def lesson_named(name: str) -> Lesson:
     """A shipped lesson, or a lesson's file."""
     if name in NAMES:
         return ready(shipped(name))
-    if not Path(name).exists():
+    if not os.path.lexists(name):
         raise UserError(
             "unknown lesson “{name}”: choose from {names}", name=name, names=", ".join(NAMES)
         )

@@ -6,7 +6,9 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec import Meta
 
 from core.errors import UserError
+from core.limits import MOST_RUNS, MOST_STEPS
 from core.numbers import rounded
+from core.region import LARGEST
 from core.scene import edits
 from core.scene.model import Frozen, Scene
 
@@ -23,7 +25,7 @@ class Handle(Frozen, frozen=True):
     """A number of the scene: a run's hyperparameter or, without a run, a constant."""
 
     key: str
-    run: Annotated[int, Meta(ge=0)] = 0  # counted from 1
+    run: Annotated[int, Meta(ge=0, le=MOST_RUNS)] = 0  # counted from 1
 
     def value(self, scene: Scene) -> float | None:
         if self.run:
@@ -49,7 +51,7 @@ class Animation(Frozen, frozen=True):
     """Takes a value from where the scene has it to `to`."""
 
     control: Handle
-    to: float
+    to: Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
     seconds: Annotated[float, Meta(gt=0, le=120)] = 6.0
 
     def at(self, scene: Scene, share: float) -> Scene:
@@ -64,8 +66,10 @@ class Animation(Frozen, frozen=True):
 
 class Challenge(Frozen, frozen=True):
     kind: Literal["fast", "edge", "damp", "escape"]
-    run: Annotated[int, Meta(ge=1)] = 1
-    steps: int = 0  # for `fast`: converge in fewer than this
+    run: Annotated[int, Meta(ge=1, le=MOST_RUNS)] = 1
+    steps: Annotated[int, Meta(ge=0, le=10 * MOST_STEPS)] = (
+        0  # for `fast`: converge in fewer than this
+    )
 
 
 class Slide(Frozen, frozen=True):

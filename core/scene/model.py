@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -21,6 +21,7 @@ from core.schedules import factors
 
 FORMAT = 1
 DEFAULT_STEPS = 200
+Style: TypeAlias = Annotated[int, Meta(ge=-1, le=1_000_000)]
 
 
 class Frozen(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -30,7 +31,7 @@ class Frozen(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
 class Change(Frozen, frozen=True):
     """A steered hyperparameter's value from a step on."""
 
-    step: Annotated[int, Meta(ge=0)]
+    step: Annotated[int, Meta(ge=0, le=MOST_STEPS)]
     key: str
     value: float
 
@@ -43,7 +44,7 @@ class Run(Frozen, frozen=True):
     steering: tuple[Change, ...] = ()
     shuffle: bool = False  # epochs, rather than draws with replacement
     average: Annotated[int, Meta(ge=0)] = 0  # the step from which iterates are averaged; 0 for none
-    style: Annotated[int, Meta(ge=-1)] = -1  # picks its colour and marker; -1 until it has one
+    style: Style = -1  # picks its colour and marker; -1 until it has one
     hidden: bool = False
     locked: bool = False  # holds γ/(1−β) while β moves
     held: float = 0.0  # that ratio, remembered while β is 1 or more
@@ -61,8 +62,15 @@ class Run(Frozen, frozen=True):
                 raise UserError("{key} is not a hyperparameter", key=key)
             self.rule.accepted[key].check(value)
         _check_whole("average", self.average, 0, MOST_STEPS)
+        _check_finite("held", [self.held])
 
     def require_key(self, key: str) -> None:
+        if key == "momentum":  # PyTorch's name for β
+            raise UserError(
+                "momentum is the key {key} of the rule {name}: write {name}:{key}=0.9",
+                key=self.rule.momentum_key or "beta",
+                name=self.optimizer if self.rule.momentum_key else "momentum",
+            )
         if key not in self.keys:
             raise UserError(
                 "{name} does not use “{key}”: it takes {keys}",
@@ -164,7 +172,7 @@ class View(Frozen, frozen=True):
     overlays: tuple[str, ...] = ("anatomy",)
     map: MapView = MapView()
     damping: Literal["errors", "roots", "phase", "sharpness"] = "errors"  # where only one fits
-    selected: int = -1  # the style of the run that one-run views are about; -1 lets each choose
+    selected: Style = -1  # of the run that one-run views are about; -1 lets each choose
     loss_axis: Literal["steps", "epochs", "rows"] = "steps"
     particles: Annotated[int, Meta(ge=1, le=MOST_PARTICLES)] = 20_000
 
@@ -247,7 +255,7 @@ def _check_whole(name: str, value: int, lowest: int, highest: int) -> None:
             name=name,
             lowest=lowest,
             highest=highest,
-            value=value,
+            value=value if abs(value) < 1e18 else "> 10¹⁸" if value > 0 else "< −10¹⁸",
         )
 
 

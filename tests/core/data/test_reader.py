@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from core.data import reader
+from core.data import source
 from core.data.fit import model_curve, scatter_of
 from core.data.losses import READY_LOSSES, ready_formula
 from core.data.reader import open_table, read_table
@@ -66,7 +66,7 @@ def test_a_fault_far_down_is_placed_and_the_row_limit_holds(monkeypatch):
     assert read_table("\n".join(lines), "t").data.values("y").sum() == 50_000**2 / 2
     lines[45_000] = "1,?"
     assert read_table("\n".join(lines), "t").data.columns[1].fault.row == 45_001
-    monkeypatch.setattr(reader, "MOST_ROWS", 49_999)
+    monkeypatch.setattr(source, "MOST_ROWS", 49_999)
     with pytest.raises(UserError, match="more than 49,999 rows"):
         read_table("\n".join(lines), "t")
 

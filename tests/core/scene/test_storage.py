@@ -51,7 +51,7 @@ def test_a_typed_file_with_a_byte_order_mark_is_completed(tmp_path):
         (b"", "format = 1"),
         (b"format = 2", "please update"),
         (b"format = 1", "loss"),
-        (b'format = 1\nloss = "x^', "Unterminated"),
+        (b'format = 1\nloss = "x^', "line 2, “loss.*cut short"),
         (b'format = 1\nloss = "x^"', "position 3"),
         (b'format = 1\nloss = "x"\nstep = 3', "step"),
         (b'format = 1\nloss = "x"\nsteps = "many"', "steps"),
