@@ -73,6 +73,8 @@ class Window(QMainWindow):
             SideColumn(SIDE, self.editor),
             SideColumn(SIDE, self.lectern),
         )
+        for part in (self._editing, self._lecturing, self.slide_bar):
+            part.hide()  # or the window would make room for them at first
         pictures = row(self.views, self._editing, self._lecturing, spacing=GAP)
         stage = column(self.notice_bar, pictures, self.slide_bar, controls, spacing=GAP)
         stage.setStretchFactor(pictures, 1)
@@ -139,6 +141,7 @@ class Window(QMainWindow):
         remember("language", name)
         self.views.release()
         discard(self._content)
+        discard(self._corner)
         for action in self.commands.values():
             action.setShortcuts([])
         set_language(name)

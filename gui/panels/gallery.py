@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QImage, QKeyEvent, QPixmap
-from PySide6.QtWidgets import QFrame, QGridLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QToolButton, QWidget
 
 from core.gallery import GALLERY
 from core.scene.defaults import gallery_scene
@@ -12,7 +12,7 @@ from gui.text import tr
 from gui.theme import Theme
 from gui.views.thumbnail import thumbnail
 
-THUMBNAIL = QSize(124, 88)
+THUMBNAIL = QSize(124, 80)
 COLUMNS = 4
 
 
@@ -25,6 +25,7 @@ class Gallery(QFrame):
         self.buttons: dict[str, QToolButton] = {}
         self._drawn_in: Theme | None = None
         self._worker = Worker(self)
+        self._group = QButtonGroup(self)  # in which arrow keys go to the nearest button
         grid = QGridLayout(self)
         grid.setSpacing(2)
         for index, (name, entry) in enumerate(GALLERY.items()):
@@ -36,6 +37,7 @@ class Gallery(QFrame):
             button.setObjectName(name)
             button.clicked.connect(self._choose)
             grid.addWidget(button, *divmod(index, COLUMNS))
+            self._group.addButton(button)
             self.buttons[name] = button
 
     def open_under(self, anchor: QWidget, theme: Theme) -> None:

@@ -77,7 +77,7 @@ class LandscapeCard(QFrame):
     def _follow_scene(self) -> None:
         scene = self._session.scene
         entry = entry_with(scene.loss, scene.data)
-        knobs = {name: knob_of(scene, name) for name in scene.constants}
+        knobs = {name: knob_of(scene, name) for name in sorted(scene.constants)}
         if self._shown != (entry, list(knobs)):
             self._shown = entry, list(knobs)
             self.gallery_button.setText(tr(entry.title) if entry else tr("Gallery"))

@@ -173,7 +173,11 @@ class RunCard(QFrame):
     def refresh_verdict(self) -> None:
         session = self._session
         outcome = session.outcome_on(session.scene.landscape)
-        path = outcome.path_of(self._style) if outcome else None
+        run, path = (outcome and outcome.pair_of(self._style)) or (self.run, None)
+        if (
+            run.optimizer != self.run.optimizer
+        ):  # the outcome is of a run that had this colour before
+            path = None
         diagnosis = outcome.diagnoses[path] if outcome and path else Diagnosis()
         if path and not (session.scene.view.future or session.playback.position >= path.reached):
             path, diagnosis = None, Diagnosis()  # the class is still guessing
@@ -183,7 +187,7 @@ class RunCard(QFrame):
                 theory.landmarks.get(key) if theory else None, bool(well and well.exact)
             )
         self.rates.setText(rates_of(diagnosis))
-        self.advice.setText(advice_for(self.run, path, diagnosis) if path else "")
+        self.advice.setText(advice_for(run, path, diagnosis) if path else "")
         if path is None:
             self.verdict.setText("…")
             styled(self.verdict, "role", "note")
@@ -192,8 +196,7 @@ class RunCard(QFrame):
         if self.run.rule.on_host:
             text = tr("{verdict}, after {count} evaluations", verdict=text, count=path.evaluations)
         self.verdict.setText(text)
-        lost = path.is_lost
-        styled(self.verdict, "role", "alarm" if lost else "note")
+        styled(self.verdict, "role", "alarm" if path.is_lost else "note")
 
     def _set(self, setting: Hyperparameter, value: float, gesture: object) -> None:
         scene = edits.with_setting(

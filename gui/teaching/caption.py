@@ -3,7 +3,7 @@
 import math
 import re
 
-from PySide6.QtCore import QRectF, Qt, QUrl
+from PySide6.QtCore import QRectF, QSize, Qt, QUrl
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
@@ -27,6 +27,7 @@ from gui.widgets.typeset import typeset_svg
 # As in Markdown, so that "$5 and $6" stays text.
 _MATHEMATICS = re.compile(r"\$(?=\S)([^$]{1,400}?)(?<=\S)\$(?!\d)")
 SHARPNESS = 4  # image pixels for each of the paragraph's
+MOST_EMS = 14  # about nine lines
 
 
 def _picture(latex: str, size: int, ink: str) -> QImage | None:
@@ -60,13 +61,16 @@ def _pieces(text: str, size: int, ink: str) -> list[str | QImage]:
 
 
 class Caption(QWidget):
-    def __init__(self) -> None:
+    """Unless it is `whole`, a long one is cut off rather than let push the picture out."""
+
+    def __init__(self, *, whole: bool = False) -> None:
         super().__init__()
+        self._whole = whole
         self.text = ""
         self._ink = ""
         self._document = QTextDocument(self, documentMargin=0)
         self._worker = Worker(self)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         self.setFixedHeight(0)
 
     def show_text(self, text: str, size: int, ink: str) -> None:
@@ -107,12 +111,16 @@ class Caption(QWidget):
 
     def _fit(self) -> None:
         self._document.setTextWidth(self.width())
-        # A long caption is cut off rather than let push the picture out.
-        lines = 9 * self._document.defaultFont().pixelSize() * 1.5
-        self.setFixedHeight(
-            0 if self._document.isEmpty() else math.ceil(min(self._document.size().height(), lines))
-        )
+        height = 0 if self._document.isEmpty() else math.ceil(self._document.size().height())
+        if self._whole:
+            self.setFixedHeight(height)
+        else:
+            self.setMaximumHeight(min(height, MOST_EMS * self._document.defaultFont().pixelSize()))
+        self.updateGeometry()
         self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self.maximumHeight())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()

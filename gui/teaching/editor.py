@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QPlainTextEdit, QSizePolicy, QWidget
 
 from core.lessons.model import LONGEST_TEXT, MOST_SLIDES, Handle, Slide, handles_of, in_language
@@ -17,6 +18,8 @@ from gui.widgets.chooser import Choice, Chooser
 from gui.widgets.icons import IconButton
 from gui.widgets.parts import column, label, row, text_button
 
+FIELD_HEIGHTS = {"title": 28, "caption": 76, "task": 42, "notes": 58}
+
 
 class LessonEditor(QFrame):
     def __init__(self, session: Session, save: Callable[[], object]) -> None:
@@ -28,7 +31,9 @@ class LessonEditor(QFrame):
         self.lesson_title.setAccessibleName(self.lesson_title.placeholderText())
         self.slides = QListWidget()
         self.slides.setAccessibleName(tr("Slides"))
-        self.slides.setMinimumHeight(48)
+        self.slides.setMinimumHeight(76)
+        self.slides.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.slides.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.add = text_button(tr("+ Add the scene as a slide"), "add")
         self.keep = text_button(tr("Put the scene in this slide"), "add")
         for button in (self.add, self.keep):
@@ -48,21 +53,22 @@ class LessonEditor(QFrame):
             self._course.changed,
             tr("Sliders"),
         )
-        hints = {
+        names = {
             "title": tr("The slide's title"),
-            "caption": tr("Caption; put mathematics between dollar signs"),
+            "caption": tr("Caption"),
             "task": tr("Something to try"),
             "notes": tr("Speaker notes"),
         }
-        self.fields = {
-            name: QPlainTextEdit(placeholderText=hint, tabChangesFocus=True)
-            for name, hint in hints.items()
-        }
+        self.fields = {name: QPlainTextEdit(tabChangesFocus=True) for name in names}
+        self.fields["caption"].setPlaceholderText(tr("Put mathematics between dollar signs"))
+        form = column(spacing=1)
         for name, field in self.fields.items():
-            field.setAccessibleName(hints[name])
-            field.setMinimumHeight(30)
-            field.setMaximumHeight(32 if name == "title" else 90)
+            field.setAccessibleName(names[name])
+            field.setAcceptDrops(False)  # drops belong to the window
+            field.setFixedHeight(FIELD_HEIGHTS[name])
             field.textChanged.connect(partial(self._write, name))
+            form.addWidget(label(names[name], "small"))
+            form.addWidget(field)
         self._of_slide: list[QWidget] = [
             self.keep,
             self.up,
@@ -75,12 +81,12 @@ class LessonEditor(QFrame):
         self.setLayout(
             column(
                 row(label(tr("Lesson"), "title"), None, self.save, self.done, spacing=0),
-                *(
-                    self.lesson_title,
-                    self.slides,
-                    row(self.controls, None, self.up, self.down, self.remove),
-                ),
-                *(self.add, self.keep, *self.fields.values()),
+                self.lesson_title,
+                self.slides,
+                row(self.controls, None, self.up, self.down, self.remove),
+                self.add,
+                self.keep,
+                form,
                 margins=(10, 6, 10, 10),
             )
         )

@@ -22,7 +22,7 @@ class Lectern(QFrame):
         self.setProperty("role", "card")
         self._session = session
         self._worker = Worker(self)
-        self.notes, self.next_caption = Caption(), Caption()
+        self.notes, self.next_caption = Caption(whole=True), Caption(whole=True)
         self.next_title, self.preview = label(role="title", wrap=True), QLabel()
         parts = (
             label(tr("Notes"), "note"),

@@ -79,6 +79,8 @@ class Audience(QWidget):
         self._column.setStretch(0, 1)
         self._content.setLayout(self._column)
         self._content.setParent(self)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocus()  # a slider would take the arrow keys
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         zoom = zoom_for(self.width(), self.height())

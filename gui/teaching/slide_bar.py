@@ -93,7 +93,7 @@ class SlideBar(QFrame):
         return words
 
     def _refresh(self) -> None:
-        session, course, theme = self._session, self._session.course, self._session.theme
+        course, theme = self._session.course, self._session.theme
         slide = course.slide
         title, caption, task = (
             (in_language(t, language()) for t in (slide.title, slide.caption, slide.task))
@@ -106,25 +106,24 @@ class SlideBar(QFrame):
         self.task.show_text(task and f"{tr('Try:')} {task}", round(13 * self._zoom), theme.muted)
         if course.lesson:
             self.place.setText(f"\u2066{course.index + 1} / {len(course.lesson.slides)}\u2069")
+        self.everything.setHidden(course.editing)
         self._refresh_sliders()
-        outcome = session.outcome_on(session.scene.landscape)
-        numbers = [handle.run for handle in self.sliders if handle.run]
-        path = (
-            outcome.path_of(session.scene.runs[numbers[0] - 1].style)
-            if outcome and numbers
-            else None
-        )
-        text = (
-            verdict_in_words(path)
-            if path
-            and session.scene.view.future
-            and not (slide and slide.animation and course.animator.isActive())
-            else ""
-        )
+        self.verdict.setText(self._ending())
+
+    def _ending(self) -> str:
+        """How the challenge stands, or else how the first slider's run ended."""
+        scene, course = self._session.scene, self._session.course
+        slide, outcome = course.slide, self._session.outcome_on(scene.landscape)
         if slide and slide.challenge and outcome:
             met, template, fields = mark(slide, outcome)
-            text = ("✓ " if met else "") + tr(template, **fields)
-        self.verdict.setText(text)
+            return ("✓ " if met else "") + tr(template, **fields)
+        run = next((scene.runs[handle.run - 1] for handle in self.sliders if handle.run), None)
+        path = outcome.path_of(run.style) if outcome and run else None
+        if not (run and path and scene.view.future) or course.animator.isActive():
+            return ""
+        if sum(not run.hidden for run in scene.runs) == 1:
+            return verdict_in_words(path)
+        return tr("{run}: {verdict}", run=run_title(scene, run), verdict=verdict_in_words(path))
 
     def _scale(self, handle: Handle) -> Scale:
         session = self._session

@@ -26,7 +26,7 @@ def launch(qtbot, qtlog):
     """Opens real windows. A Qt warning or a thread left behind fails the test."""
     drivers = []
 
-    def open_window(scene=None, size=(1280, 720), **options):
+    def open_window(scene=None, size=(1280, 720), settle=True, **options):
         window = Window(framed(scene or gallery_scene(OPENING)), **options)
         window.setGeometry(0, 0, *size)
         with qtbot.waitExposed(window):
@@ -34,7 +34,8 @@ def launch(qtbot, qtlog):
         window.activateWindow()
         qtbot.waitUntil(window.isActiveWindow)
         drivers.append(Driver(qtbot, window))
-        drivers[-1].settle()
+        if settle:
+            drivers[-1].settle()
         return drivers[-1]
 
     QSettings().clear()

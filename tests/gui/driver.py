@@ -1,10 +1,10 @@
 """Works the window with mouse and key events, and reads its pixels off the screen."""
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import QImage, QWheelEvent
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLineEdit, QToolButton
 
 from gui.state.worker import Worker
 
@@ -31,6 +31,19 @@ def turn_wheel(target, at, amount):
         at, target.mapToGlobal(at), QPoint(), QPoint(0, amount), none, PLAIN, phase, False
     )
     QApplication.sendEvent(target, event)
+
+
+def drop(widget, thing):
+    """A file or a text, through the window, which finds the widget that takes it."""
+    content, window = QMimeData(), widget.window()
+    if isinstance(thing, str):
+        content.setText(thing)
+    else:
+        content.setUrls([QUrl.fromLocalFile(thing)])
+    at = widget.mapTo(window, QPointF(5, 5))
+    for kind in (QDragEnterEvent, QDropEvent):
+        event = kind(at, Qt.DropAction.CopyAction, content, LEFT, PLAIN)
+        QApplication.sendEvent(window.windowHandle(), event)
 
 
 class Driver:
@@ -118,6 +131,10 @@ class Driver:
         QTest.mouseClick(self.cards[card].more, LEFT)
         self.choose(QApplication.activePopupWidget(), *texts)
 
+    def notice_buttons(self):
+        buttons = self.window.notice_bar.findChildren(QToolButton)
+        return {button.text(): button for button in buttons if button.isVisible()}
+
     def tools(self, name):
         return self.window.views.panels[name].tools
 
@@ -143,6 +160,10 @@ def answer_dialog(kind, answer):
             QTimer.singleShot(20, respond)
 
     QTimer.singleShot(0, respond)
+
+
+def pressing(button):
+    return lambda box: box.button(button).click()
 
 
 def naming(path):

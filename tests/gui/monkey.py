@@ -7,8 +7,7 @@ import time
 import traceback
 from collections import Counter, deque
 
-from PySide6.QtCore import QCoreApplication, QEvent, QMimeData, QPoint, Qt, QTimer, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -35,7 +34,7 @@ from gui.views.surface.host import SurfaceHost
 from gui.widgets.number_field import NumberField
 from gui.widgets.track import Track
 from gui.window import Window
-from tests.gui.driver import LEFT, PLAIN, turn_wheel
+from tests.gui.driver import LEFT, PLAIN, drop, turn_wheel
 from tests.gui.staleness import changed_by_repainting, stale_results
 
 HANG = 120  # seconds without an answer from the window
@@ -252,13 +251,9 @@ class Monkey:
         self.window.resize(*size)
 
     def drop(self):
-        content, path = QMimeData(), self.random.choice(sorted(self.folder.iterdir()))
-        if self.random.random() < 0.6:
-            content.setUrls([QUrl.fromLocalFile(path)])
-        else:
-            content.setText(self.random.choice(TABLES))
-        self._say(content.text())
-        self.window.dropEvent(QDropEvent(QPoint(), Qt.DropAction.CopyAction, content, LEFT, PLAIN))
+        thing = self.random.choice([*sorted(self.folder.iterdir()), *TABLES])
+        self._say(repr(thing))
+        drop(self.window, thing)
         self._wait(20)
 
     def linger(self):

@@ -41,7 +41,13 @@ def test_every_string_is_translated_and_keeps_its_fields():
     assert [text for text, translated in arabic.items() if fields(text) != fields(translated)] == []
     assert {
         text for text, translated in arabic.items() if not ARABIC.search(translated)
-    } - NAMES == {"{table}: {reason}", "{meaning} {symbol}", "1/√k", "step {step} of"}
+    } - NAMES == {
+        "{table}: {reason}",
+        "{meaning} {symbol}",
+        "{run}: {verdict}",
+        "1/√k",
+        "step {step} of",
+    }
 
 
 def test_the_window_switches_to_arabic_and_back_without_losing_anything(launch):

@@ -12,7 +12,7 @@ import pytest
 from PySide6.QtCore import qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from core.engines.native.engine import _Kernel
+from core.engines.native import compiler
 from gui.language import set_language
 from tests.gui.monkey import Monkey
 
@@ -37,7 +37,7 @@ def reading():
     return Reading(
         int(status["VmRSS"].split()[0]) // 1024,
         int(status["Threads"]),
-        sum(type(each) is _Kernel for each in gc.get_objects()),
+        len(compiler.kernels),
         len(QApplication.allWidgets()),
     )
 
@@ -63,13 +63,14 @@ def test_monkey(pytestconfig, tmp_path, monkeypatch):
     monkeypatch.setattr(threading, "excepthook", lambda failure: monkey.note_error(*failure[:3]))
     handler = qInstallMessageHandler(lambda _, __, text: monkey.note_fault(f"Qt: {text}"))
     print(f"\nseed {seed}\n{'seconds':>10}{'actions':>10}", *(f"{n:>9}" for n in Reading._fields))
-    share, seconds = 0, 0
+    share = seconds = due = 0
     try:
         while share < 1:
             monkey.act()
             seconds, done = time.monotonic() - began, monkey.done.total()
             share = seconds / (60 * minutes) if minutes else done / actions
-            if share * READINGS >= len(readings) + 1 and (seconds > 60 or share >= 1):
+            if share >= 1 or (share >= due and seconds > 30):
+                due = share + 1 / READINGS
                 readings.append(reading())
                 print(f"{seconds:10.0f}{done:10}", *(f"{n:9}" for n in readings[-1]), flush=True)
         monkey.finish()

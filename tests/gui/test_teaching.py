@@ -95,6 +95,8 @@ def test_presenting(app, presenting):
         PROJECTOR,
     )
     app.press("End")
+    app.press("Left")
+    assert app.playback.position == app.scene.steps - 1
     path = app.outcome.paths[1]
     assert app.has_ink_near(plot, 2, plot.frame.to_pixels(path.weights[4]) * plot.zoom)
     assert len(app.ink(presenting.views.panels["surface"].view, 2)) > 500
@@ -107,8 +109,6 @@ def test_presenting(app, presenting):
     app.press("B")
     assert app.picture(presenting).max() == 0
     app.press("B")
-    app.press("Left")
-    assert app.playback.position == app.scene.steps - 1
     app.press("PgDown")
     assert app.session.course.index == 1
     app.press("Esc")

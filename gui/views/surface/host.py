@@ -32,7 +32,7 @@ class _WatchedView(SurfaceView):
         if self.context().isValid():
             super().paintGL()
         else:
-            self._give_up()
+            self.lost.emit()
 
     def _give_up(self) -> None:
         self.release()

@@ -6,7 +6,7 @@ import pytest
 from core.engines import choice
 from core.engines.choice import Engines
 from core.engines.job import Control
-from core.engines.native import engine as native
+from core.engines.native import compiler
 from core.errors import Cancelled, EngineError
 from core.experiments.paths import trace_path
 from core.experiments.sweep import Axis, sweep
@@ -53,11 +53,12 @@ def test_a_gpu_that_fails_hands_over(emulated_gpu, monkeypatch):
     assert (engines.used, engines.handovers) == ("native", {"cupy": "out of memory"})
 
 
-def test_values_never_compile():
+def test_values_never_compile(monkeypatch):
     path_of("a x^2", 1, "momentum:lr=0.1,noise=1", constants={"a": 1.0})
-    compiled = native._compile.cache_info().misses
-    path_of("a x^2", 3, "momentum:lr=0.2,beta=0.1,noise=0", 77, constants={"a": 2.0}, seed=4)
-    assert native._compile.cache_info().misses == compiled
+    monkeypatch.delattr(compiler, "compile_program")
+    spec = "momentum:lr=0.2,beta=0.1,noise=0"
+    path = path_of("a x^2", 3, spec, 77, constants={"a": 2.0}, seed=4)
+    assert path.weights[1, 0] == pytest.approx(3 - 0.2 * 12)
 
 
 @pytest.mark.parametrize("name", ["numpy", "native"])

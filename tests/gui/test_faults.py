@@ -1,0 +1,170 @@
+"""What is missing or breaks is said in the window, and the rest carries on."""
+
+import os
+import subprocess
+import sys
+import threading
+
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QGuiApplication, QOpenGLContext
+from PySide6.QtWidgets import QLabel
+
+from core.engines import choice
+from core.errors import UserError
+from core.experiments import outcome as outcomes
+from core.gallery import OPENING
+from core.lessons.library import lesson_named
+from core.scene.defaults import gallery_scene
+from core.scene.edits import with_setting, with_view
+from gui.faults import Faults
+from gui.panels import view_area
+from gui.views.surface import host
+from tests.core.engines.host_cuda import HostCupy, forget_engines
+from tests.support import ROOT
+
+WITH_MAP = with_view(gallery_scene(OPENING), panels=("contour", "map"))
+NO_DISPLAY = {
+    name: value
+    for name, value in os.environ.items()
+    if name not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+}
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="the others always have a display")
+
+
+def started(*words, **display):
+    line = [sys.executable, ROOT / "main.py", *words]
+    return subprocess.run(
+        line, env=NO_DISPLAY | display, capture_output=True, text=True, timeout=99
+    )
+
+
+@pytest.fixture
+def dead_display(tmp_path):
+    """A display's name may be the path of its socket, and nothing listens at this one."""
+    return {"DISPLAY": str(tmp_path / "gone:0")}
+
+
+@pytest.fixture
+def engines():
+    forget_engines()
+    yield
+    forget_engines()
+
+
+@on_linux
+def test_without_a_display_there_is_a_message_and_no_abort(dead_display):
+    for display, cause in (({}, "there is no display"), (dead_display, "gone:0")):
+        done = started(**display)
+        assert (done.returncode, done.stderr.count("\n"), cause in done.stderr) == (2, 1, True)
+
+
+@on_linux
+def test_render_needs_no_living_display_and_keeps_nothing(dead_display, tmp_path):
+    picture, home = tmp_path / "out.png", tmp_path / "home"
+    done = started(
+        "render", "--size", "320x200", "-o", picture, DESCENT_LAB_HOME=home, **dead_display
+    )
+    assert (done.returncode, done.stderr, picture.exists(), home.exists()) == (0, "", True, False)
+
+
+def test_without_opengl_the_panel_says_so_and_slides_show_contours(launch, monkeypatch):
+    def refuse():
+        raise UserError("this display offers no OpenGL")
+
+    for module in (host, view_area):
+        monkeypatch.setattr(module, "describe_opengl", refuse)
+    app = launch()
+    assert "offers no OpenGL" in app.view("surface").apology.text()
+    assert len(app.ink(app.plane, 0)) > 20
+    app.session.course.follow(lesson_named("momentum"), "momentum")
+    panels = app.window.views.panels
+    assert (panels["surface"].isVisible(), "OpenGL" in panels["contour"].title.text()) == (
+        False,
+        True,
+    )
+
+
+def test_a_lost_context_is_replaced_unless_that_is_lost_too(app, monkeypatch):
+    panel = app.view("surface")
+    before, first = app.picture(panel), app.surface
+    first.context().create()  # which destroys the driver's context, and all that was in it
+    app.settle()
+    assert app.surface is not first
+    assert (abs(app.picture(panel) - before).sum(-1) > 30).mean() < 0.001
+
+    monkeypatch.setattr(host, "SHORTEST_LIFE", 1e9)
+    monkeypatch.setattr(QOpenGLContext, "isValid", lambda _: False)  # as after a driver's reset
+    app.playback.set_playing(True)
+    app.qtbot.waitUntil(panel.apology.isVisible)
+    assert "keeps losing" in panel.apology.text()
+    app.qtbot.waitUntil(lambda: app.playback.position > 3)
+
+
+def test_without_llvmlite_numpy_computes_and_the_status_bar_says_so(engines, launch, monkeypatch):
+    for name in [name for name in sys.modules if name.startswith("core.engines.native.")]:
+        monkeypatch.delitem(sys.modules, name)
+    for name in [name for name in sys.modules if name.startswith("llvmlite")] or ["llvmlite"]:
+        monkeypatch.setitem(sys.modules, name, None)
+    app = launch()
+    status = app.window.status
+    assert (status.engine.text(), "llvmlite" in status.trouble.text()) == ("Engine: numpy", True)
+    assert app.cards[0].verdict.text().startswith("✓ converged")
+
+
+def test_cupy_without_a_driver_hands_over_and_says_why(engines, launch, monkeypatch, tmp_path):
+    def no_driver(_):
+        raise RuntimeError("cudaErrorInsufficientDriver: CUDA driver version is insufficient")
+
+    monkeypatch.setitem(sys.modules, "cupy", HostCupy(tmp_path))
+    monkeypatch.setattr(HostCupy.cuda.runtime, "getDeviceProperties", no_driver)
+    app = launch(WITH_MAP)
+    assert "cudaErrorInsufficientDriver" in app.window.status.trouble.text()
+    assert app.view("map").painted.chart.engine == "native"
+
+
+def test_a_gpu_that_runs_out_of_memory_mid_sweep_hands_over(launch, monkeypatch, tmp_path):
+    launches = []
+
+    def kernel(*_, **__):
+        def launch_once(*_):
+            launches.append(True)
+            if len(launches) > 1:
+                raise MemoryError("Out of memory allocating 2,097,152 bytes")
+
+        return launch_once
+
+    gpu = HostCupy(tmp_path)
+    monkeypatch.setattr(gpu, "RawKernel", kernel)
+    with gpu.installed():
+        choice.load_engine("cupy")
+        monkeypatch.setattr(sys.modules["core.engines.cupy_engine"], "LAUNCH_COST", 1)
+        app = launch(WITH_MAP)
+        chart = app.view("map").painted.chart
+        assert (len(launches), chart.side, chart.engine) == (2, 512, "native")
+        assert "Out of memory" in app.window.status.trouble.text()
+
+
+@pytest.mark.qt_no_exception_capture
+def test_an_error_on_any_thread_gets_one_quiet_notice(app, monkeypatch):
+    def fail(message):
+        raise LookupError(message)
+
+    for module, hook in ((sys, "excepthook"), (sys, "unraisablehook"), (threading, "excepthook")):
+        monkeypatch.setattr(module, hook, getattr(module, hook))  # to be put back
+    Faults(app.window.notices)
+    QTimer.singleShot(0, lambda: fail("in a slot"))
+    threading.Thread(target=fail, args=["on a thread"]).start()
+    with monkeypatch.context() as patch:
+        patch.setattr(outcomes, "trace_path", lambda *_: fail("in a worker"))
+        app.type(app.cards[0].sliders["lr"].field, "0.01")
+    assert len(app.window.notice_bar.findChildren(QLabel)) == 1
+    assert QGuiApplication.modalWindow() is None
+    app.click(app.notice_buttons()["Copy the details"])
+    details = QGuiApplication.clipboard().text()
+    for place in ("in a slot", "on a thread", "in a worker"):
+        assert f"LookupError: {place}" in details
+    app.click(app.notice_buttons()["Dismiss"])
+    app.session.document.edit(with_setting(app.scene, 0, "lr", 0.02), "edit")
+    app.settle()
+    assert (app.notice_buttons(), app.outcome.scene.runs) == ({}, app.scene.runs)
