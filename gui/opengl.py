@@ -20,9 +20,7 @@ def surface_format() -> QSurfaceFormat:
     return wanted
 
 
-@cache
-def describe_opengl() -> str:
-    """The version and the renderer. Raises if they will not do."""
+def offscreen_context() -> tuple[QOpenGLContext, QOffscreenSurface]:
     context, surface = QOpenGLContext(), QOffscreenSurface()
     context.setFormat(surface_format())
     surface.setFormat(surface_format())
@@ -31,6 +29,13 @@ def describe_opengl() -> str:
     if headless or not context.create():
         raise UserError("this display offers no OpenGL")
     surface.create()
+    return context, surface
+
+
+@cache
+def describe_opengl() -> str:
+    """The version and the renderer. Raises if they will not do."""
+    context, surface = offscreen_context()
     version = context.format().majorVersion(), context.format().minorVersion()
     if version < (3, 3) or context.isOpenGLES() or not context.makeCurrent(surface):
         raise UserError(

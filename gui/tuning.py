@@ -1,22 +1,19 @@
-"""Tuning one run or all of them, and the table of the race."""
-
-import math
+"""Tuning one run or all of them."""
 
 from msgspec.structs import replace
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from core.engines.choice import Engines
 from core.errors import UserError
 from core.experiments.outcome import ground_of
-from core.experiments.tuning import SEEDS, Tuned, tune
+from core.experiments.tuning import Tuned, tune
 from core.scene.model import Run, Scene
 from gui.dialogs import tell
+from gui.panels.race import RaceDialog
 from gui.state.session import Session
 from gui.state.worker import Worker
-from gui.text import number, tr
-from gui.views.tracks import run_title
-from gui.widgets.parts import column, label, text_table
+from gui.text import tr
 
 
 class Tuner(QObject):
@@ -71,42 +68,3 @@ class Tuner(QObject):
         session.playback.seek(0)
         if race:
             RaceDialog(scene, results, self._parent).show()
-
-
-class RaceDialog(QDialog):
-    def __init__(self, scene: Scene, results: list[Tuned], parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(tr("A fair race"))
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        ranked = sorted(
-            results,
-            key=lambda result: (math.inf if result.steps is None else result.steps, result.loss),
-        )
-        rows = [
-            [
-                run_title(scene, run),
-                ", ".join(
-                    f"{run.rule.accepted[key].symbol} = {number(run.settings[key])}"
-                    for key in run.rule.main_keys
-                ),
-                "–" if steps is None else str(steps),
-                number(loss, 3) if math.isfinite(loss) else tr("diverged"),
-            ]
-            for run, loss, steps, _ in ranked
-        ]
-        self.table = text_table(
-            [tr("Run"), tr("Best settings"), tr("Steps to converge"), tr("Final loss")], rows
-        )
-        self.table.setAccessibleName(self.windowTitle())
-        method = tr(
-            "Each run has its best settings for {steps} steps from this start. "
-            "A noisy run's loss is the mean over {seeds} seeds.",
-            steps=scene.steps,
-            seeds=SEEDS,
-        )
-        self.setLayout(
-            column(
-                self.table, label(method, "note", wrap=True), spacing=8, margins=(14, 12, 14, 12)
-            )
-        )
-        self.resize(580, 110 + 24 * min(len(rows), 14))

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenuBar, QWidget
 
 from core.scene.model import Scene
 from gui.arrangement import Arrangement
-from gui.export.dialog import Exports
+from gui.commands import menus_of
+from gui.export.exports import Exports
 from gui.files import Files
 from gui.framing import Framing
 from gui.keyboard import Keyboard
@@ -96,7 +97,7 @@ class Window(QMainWindow):
 
     def _build_menu_bar(self) -> None:
         self.setMenuBar(QMenuBar(nativeMenuBar=False))
-        self.commands, self.menus = build_menus(self)
+        self.commands, self.menus = build_menus(self.menuBar(), menus_of(self))
         self.status.engine.setMenu(self.menus.engine)
         for name, chip in self.views.chips.items():
             chip.setToolTip(

@@ -20,13 +20,6 @@ def fill_menu(menu: QMenu, choices: list[Choice]) -> None:
         action.setChecked(bool(choice.chosen))
 
 
-def empty_menu(menu: QMenu) -> None:
-    """Qt's `clear` would keep the submenus, unseen, for as long as the menu lives."""
-    for submenu in menu.findChildren(QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly):
-        submenu.deleteLater()
-    menu.clear()
-
-
 class Chooser(QToolButton):
     retitled = Signal()
 
@@ -53,7 +46,9 @@ class Chooser(QToolButton):
         return QSize(28, self.sizeHint().height())
 
     def _fill(self) -> None:
-        empty_menu(self.menu())
+        for submenu in self.menu().findChildren(QMenu):
+            submenu.deleteLater()  # `clear` would keep it, unseen
+        self.menu().clear()
         fill_menu(self.menu(), self._choices())
 
     def _retitle(self) -> None:

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from core.lessons.library import NAMES, lesson_named
 from core.lessons.model import Handle
-from gui.teaching.presenting import zoom_for
+from gui.teaching.audience import zoom_for
 from gui.theme import LIGHT, PROJECTOR
 from tests.gui.driver import answer_dialog, naming
 

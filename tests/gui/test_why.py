@@ -8,7 +8,7 @@ from core.gallery import GALLERY, OPENING
 from core.scene.defaults import gallery_scene
 from core.scene.edits import with_constant, with_view
 from core.verdict import Verdict
-from gui.tuning import RaceDialog
+from gui.panels.race import RaceDialog
 
 
 @pytest.fixture

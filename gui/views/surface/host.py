@@ -8,7 +8,7 @@ from PySide6.QtOpenGL import QOpenGLFramebufferObject
 from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError
-from gui.opengl import describe_opengl, surface_format
+from gui.opengl import describe_opengl, offscreen_context
 from gui.state.session import Session
 from gui.text import explain, tr
 from gui.views.surface.renderer import Renderer
@@ -110,11 +110,7 @@ class SurfaceHost(QWidget):
         if self.view is None:
             return
         if self._offscreen is None:
-            context, surface = QOpenGLContext(), QOffscreenSurface()
-            context.setFormat(surface_format())
-            surface.setFormat(surface_format())
-            context.create()
-            surface.create()
+            context, surface = offscreen_context()
             context.makeCurrent(surface)
             self._offscreen = context, surface, Renderer()
         context, surface, renderer = self._offscreen

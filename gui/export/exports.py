@@ -1,0 +1,126 @@
+"""Exporting from the window: pictures, films, paths and a script."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QObject, QSize, Qt
+from PySide6.QtWidgets import (
+    QApplication,
+    QProgressDialog,
+    QWidget,
+)
+
+from core.errors import Cancelled, UserError
+from core.export.pytorch import pytorch_script
+from core.export.table import csv_lines
+from core.files import replacing
+from core.scene.edits import with_view
+from gui.dialogs import ask_path, tell
+from gui.export.dialog import ExportDialog
+from gui.export.writing import Order, Page, page_of, picture_of, write
+from gui.panels.status import Status
+from gui.state.session import Session
+from gui.state.worker import Worker
+from gui.text import tr
+from gui.views.tracks import run_title
+
+CLIPBOARD_SIZE = QSize(1600, 900)
+
+
+class Exports(QObject):
+    def __init__(self, session: Session, status: Status, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._session, self._say, self._parent = session, status.say, parent
+        self._worker = Worker(self)
+        self._worker.failed.connect(self._fail)
+
+    def _fail(self, error: UserError) -> None:
+        tell(self._parent, error)
+
+    def _pages(self, what: str) -> list[Page]:
+        session, lesson = self._session, self._session.course.lesson
+        if what == "lesson" and lesson:
+            return list(map(page_of, lesson.slides))
+        scene = with_view(session.scene, enlarged=what) if what else session.scene
+        return [Page(scene, session.playback.position, None if what else session.course.slide)]
+
+    def export(self) -> None:
+        dialog = ExportDialog(self._session, self._parent)
+        if dialog.exec() and (
+            path := ask_path(
+                self._parent,
+                tr("Export"),
+                dialog.kind.currentText(),
+                dialog.kind.currentData(),
+                saving=True,
+            )
+        ):
+            self.export_to(path, dialog.what.currentData(), dialog.picture_size)
+        dialog.deleteLater()
+
+    @contextmanager
+    def _order(self, size: QSize) -> Iterator[Order]:
+        """Behind a progress bar, which can call the work off and keeps the window from closing."""
+        session = self._session
+        bar = QProgressDialog(tr("Exporting…"), tr("Cancel"), 0, 1, self._parent)
+        bar.setWindowTitle(tr("Export"))
+        bar.setWindowModality(Qt.WindowModality.ApplicationModal)
+        bar.setAutoReset(False)
+        bar.show()
+
+        def advance(done: int, total: int) -> None:
+            bar.setMaximum(total)
+            bar.setValue(done)
+            QCoreApplication.processEvents()
+            if bar.wasCanceled():
+                raise Cancelled
+
+        try:
+            yield Order(
+                size, session.theme, session.laboratory.choice, session.playback.speed, advance
+            )
+        except UserError as error:
+            self._fail(error)
+        except Cancelled:
+            self._say(tr("The export was cancelled."))
+        finally:
+            bar.hide()
+            bar.deleteLater()
+
+    def export_to(self, path: Path, what: str, size: QSize) -> None:
+        with self._order(size) as order:
+            write(path, self._pages(what), order)
+            self._say(tr("Wrote {path}", path=path.name))
+
+    def copy_picture(self) -> None:
+        with self._order(CLIPBOARD_SIZE) as order:
+            QApplication.clipboard().setImage(picture_of(self._pages("")[0], order))
+            self._say(tr("Copied the picture."))
+
+    def export_paths(self) -> None:
+        path = ask_path(self._parent, tr("Export the paths"), tr("Tables"), ".csv", saving=True)
+        outcome = self._session.laboratory.outcome
+        if not (path and outcome):
+            return
+
+        def write_csv(_: object) -> None:
+            with replacing(path) as stream:
+                stream.writelines(
+                    f"{lines}\n".encode() for lines in csv_lines(outcome.scene, outcome.paths)
+                )
+
+        self._worker.submit(write_csv, lambda _: self._say(tr("Wrote {path}", path=path.name)))
+
+    def copy_script(self) -> None:
+        scene = self._session.scene
+        run = scene.selected_run(lambda run: not run.is_noisy and not run.rule.on_host)
+        if run is None:
+            self._say(tr("There is no run to copy."))
+            return
+
+        def copy(script: str) -> None:
+            QApplication.clipboard().setText(script)
+            self._say(tr("Copied {run} as a PyTorch script.", run=run_title(scene, run)))
+
+        self._worker.submit(lambda _: pytorch_script(scene, run), copy)

@@ -1,0 +1,108 @@
+"""What the audience sees: the views and the slide, magnified to fill a display."""
+
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import (
+    QCloseEvent,
+    QColor,
+    QCursor,
+    QEnterEvent,
+    QGuiApplication,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QWidget
+
+from gui.panels.view_area import ViewArea
+from gui.state.session import Session
+from gui.teaching.slide_bar import SlideBar
+from gui.text import tr
+from gui.theme import faded
+from gui.widgets.parts import column, discard
+
+DESIGN_SIZE = (900, 560)  # the picture is laid out at about this size, and then magnified
+POINTER = "#e4002b"
+
+
+def zoom_for(width: int, height: int) -> float:
+    return max(1, round(20 * min(width / DESIGN_SIZE[0], height / DESIGN_SIZE[1])) / 20)
+
+
+def _ring(zoom: float, ratio: float) -> QCursor:
+    """A cursor, since nothing else can be drawn over the native 3D window."""
+    side = min(round(44 * zoom), int(128 / ratio))
+    pixmap = QPixmap(round(side * ratio), round(side * ratio))
+    pixmap.setDevicePixelRatio(ratio)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(POINTER), side / 18))
+        painter.setBrush(faded(POINTER, 0.16))
+        for radius in (0.45 * side, 0.03 * side):
+            painter.drawEllipse(QPointF(side / 2, side / 2), radius, radius)
+    return QCursor(pixmap)
+
+
+class Audience(QWidget):
+    closed = Signal()
+
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.setWindowTitle(tr("Descent Lab"))
+        self._session = session
+        self.zoom, self.blank, self.pointing = 0.0, False, True
+        self._cursor_set = False
+        self.views = ViewArea(session, bare=True)
+        self.bar: SlideBar | None = None
+        self._content = QWidget()
+        self._column = column(self.views, margins=(8, 8, 8, 8), spacing=8)
+        self._column.setStretch(0, 1)
+        self._content.setLayout(self._column)
+        self._content.setParent(self)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocus()  # a slider would take the arrow keys
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        zoom = zoom_for(self.width(), self.height())
+        if zoom != self.zoom:
+            self.zoom = zoom
+            self.views.set_zoom(zoom)
+            if self.bar:
+                discard(self.bar)
+            self.bar = SlideBar(self._session, zoom, buttons=False)
+            self._column.addWidget(self.bar)
+        self._content.setGeometry(self.rect())
+
+    def toggle_blank(self) -> None:
+        self.blank = not self.blank
+        self._content.setHidden(self.blank)
+        self.update()
+
+    def toggle_pointer(self) -> None:
+        self.pointing = not self.pointing
+        self._show_pointer(self.underMouse())
+
+    def _show_pointer(self, inside: bool) -> None:
+        if self._cursor_set:
+            QGuiApplication.restoreOverrideCursor()
+        self._cursor_set = inside and self.pointing
+        if self._cursor_set:
+            QGuiApplication.setOverrideCursor(_ring(self.zoom, self.devicePixelRatioF()))
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self._show_pointer(True)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._show_pointer(self.geometry().contains(QCursor.pos()) and self.isVisible())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(
+                self.rect(), QColor("black" if self.blank else self._session.theme.window)
+            )
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self._show_pointer(False)
+        self.closed.emit()
