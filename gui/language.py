@@ -8,7 +8,7 @@ from importlib.resources import files
 from PySide6.QtCore import QLibraryInfo, QLocale, Qt, QTranslator
 from PySide6.QtWidgets import QApplication
 
-from gui.text import CONTEXT
+from gui.text import translations
 
 LANGUAGES = {"en": "English", "ar": "العربية"}
 _installed: list[QTranslator] = []
@@ -24,18 +24,6 @@ def catalogue(language: str) -> dict[str, str]:
     return tomllib.loads(isolated)
 
 
-class _Catalogue(QTranslator):
-    def __init__(self, language: str) -> None:
-        super().__init__()
-        self._texts = catalogue(language)
-
-    def isEmpty(self) -> bool:
-        return False
-
-    def translate(self, context: str, text: str, /, *_: object) -> str:
-        return self._texts.get(text) if context == CONTEXT else None  # type: ignore[return-value]
-
-
 def system_language() -> str:
     preferred = (name[:2] for name in QLocale.system().uiLanguages())
     return next((name for name in preferred if name in LANGUAGES), "en")
@@ -48,12 +36,12 @@ def language() -> str:
 def set_language(name: str) -> None:
     while _installed:
         QApplication.removeTranslator(_installed.pop())
+    translations.clear()
     if name == "ar":
-        own_words = QTranslator()
+        translations.update(catalogue(name))
+        _installed.append(own_words := QTranslator())
         own_words.load("qtbase_ar", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath))
-        _installed.extend([own_words, _Catalogue(name)])
-        for translator in _installed:
-            QApplication.installTranslator(translator)
+        QApplication.installTranslator(own_words)
     direction = Qt.LayoutDirection
     QApplication.setLayoutDirection(
         direction.RightToLeft if name == "ar" else direction.LeftToRight

@@ -4,11 +4,11 @@ import html
 import math
 import string
 
-from PySide6.QtCore import QCoreApplication
-
 from core.errors import FormulaError, UserError
 
-CONTEXT = "DescentLab"
+# By their English text. A QTranslator written in Python would be called from Qt's own threads,
+# which deadlocks when the interface thread waits for one of them and holds the interpreter.
+translations: dict[str, str] = {}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -20,7 +20,7 @@ class _Isolating(string.Formatter):
 
 
 def tr(text: str, /, **fields: object) -> str:
-    translated = QCoreApplication.translate(CONTEXT, text)
+    translated = translations.get(text, text)
     if translated == text:
         return text.format(**fields) if fields else text
     return _Isolating().format(translated, **fields) if fields else translated

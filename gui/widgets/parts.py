@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLabel,
     QLayout,
+    QLineEdit,
     QScrollArea,
     QTableWidget,
     QTableWidgetItem,
@@ -134,5 +135,7 @@ def text_table(titles: list[str], rows: list[list[str]]) -> QTableWidget:
 def discard(widget: QWidget) -> None:
     for worker in widget.findChildren(Worker):
         worker.close()
+    for field in widget.findChildren(QLineEdit):
+        field.setModified(False)  # or losing the focus would commit it, to another scene
     widget.hide()
     widget.deleteLater()

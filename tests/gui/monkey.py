@@ -53,6 +53,12 @@ TABLES = ["x,y\n1,2\n2,4.1\n3,5.9\n4,8", "a;b;c\n1;0;x\n2;1;y\n5;1;z", "x,y\n1,\
 KEYS = "Tab Tab Shift+Tab Esc Return Up Down Left Right Space PgUp PgDown B P Ctrl+Z Ctrl+Shift+Z"
 
 
+def _within(window, point):
+    """QTest takes no point outside its window, and reads (0, 0) as the centre."""
+    pairs = zip(point.toTuple(), window.size().toTuple(), strict=True)
+    return QPoint(*(min(max(place, 1), side - 1) for place, side in pairs))
+
+
 class Monkey:
     def __init__(self, seed, folder):
         self.random, self.folder = random.Random(seed), folder
@@ -169,10 +175,7 @@ class Monkey:
         QTest.mouseClick(widget.window().windowHandle(), LEFT, PLAIN, centre)
 
     def _drag(self, target, points):
-        points = [
-            QPoint(min(max(p.x(), 1), target.width() - 1), min(max(p.y(), 1), target.height() - 1))
-            for p in points
-        ]
+        points = [_within(target, point) for point in points]
         QTest.mousePress(target, LEFT, PLAIN, points[0])
         for point in points[1:]:
             QTest.mouseMove(target, point)
@@ -212,7 +215,7 @@ class Monkey:
         how = self.random.choice(["hover", "click", "drag", "wheel"])
         self._say(how)
         if how == "hover":
-            return QTest.mouseMove(target, points[0] + QPoint(1, 1))
+            return QTest.mouseMove(target, _within(target, points[0]))
         if how == "wheel":
             amount = self.random.choice([-1200, -120, 120, 1200])
             return turn_wheel(target, points[0].toTuple(), amount)

@@ -41,6 +41,15 @@ def test_a_slide_animates_its_value_until_the_hand_takes_over(app):
     assert app.scene.runs[0].settings["beta"] == 0.5
 
 
+def test_a_half_typed_value_does_not_follow_to_the_next_slide(app):
+    follow(app, "momentum")
+    field = app.window.slide_bar.sliders[Handle("beta", 2)].field
+    field.setFocus()
+    QTest.keyClicks(field, "0.3")
+    app.press("PgUp")
+    assert app.scene == app.session.course.slide.scene
+
+
 def test_a_challenge_is_checked_as_the_slider_moves(app):
     follow(app, "narrow-valley", 2)
     bar = app.window.slide_bar
