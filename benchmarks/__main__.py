@@ -1,12 +1,20 @@
-"""python -m benchmarks [name ...]. Only `window` and `maps` need Qt."""
+"""python -m benchmarks [name ...]. The first three need no Qt."""
 
+import os
 import subprocess
 import sys
+import tempfile
 
-NAMES = ("sweeps", "clouds", "tables", "window", "maps")
+NAMES = (
+    *("sweeps", "clouds", "tables"),
+    *("commands", "formulas", "maps", "frames", "sliders", "startup"),
+)
 
 for name in sys.argv[1:] or NAMES:
     if name not in NAMES:
         sys.exit(f"unknown benchmark {name}: choose from {', '.join(NAMES)}")
+    print(f"\n== {name}", flush=True)
     # A process each, so that one's threads and caches do not slow the next.
-    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
+    with tempfile.TemporaryDirectory() as settings:
+        command = [sys.executable, "-m", f"benchmarks.{name}"]
+        subprocess.run(command, env=os.environ | {"DESCENT_LAB_HOME": settings}, check=True)

@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from benchmarks.timing import available_engines, measure
+from benchmarks.timing import available_engines, quickest
 from core.data.source import Generated
 from core.engines.choice import Engines
 from core.engines.job import Control
@@ -59,14 +59,14 @@ def main():
     jax.config.update("jax_enable_x64", True)
     engines = available_engines()
     for name, (scene, settings, gradient) in CASES.items():
-        peer = PARTICLES * STEPS / measure(jax_cloud(gradient, settings["lr"]), 1)[1] / 1e3
+        peer = PARTICLES * STEPS / quickest(jax_cloud(gradient, settings["lr"]))[0] / 1e3
         print(f"\n{name}, in millions of particle-steps a second\n  JAX     {peer:7.1f}")
         for engine in engines:
             particles = PARTICLES // (10 if engine == "numpy" else 1)
             ours = partial(
                 final_particles, scene, Run("sgd", settings), particles, Engines(engine), Control()
             )
-            speed = particles * STEPS / measure(ours, 1 if engine == "numpy" else 3)[1] / 1e3
+            speed = particles * STEPS / quickest(ours)[0] / 1e3
             print(f"  {engine:7} {speed:7.1f}, {speed / peer:.2f}x JAX ({particles:,} particles)")
 
 

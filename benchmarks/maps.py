@@ -1,23 +1,21 @@
 """In the playing window: from moving the start to the first coarse map, and to the full one."""
 
 import statistics
-import sys
 import time
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QApplication
 
-from benchmarks.window import close, opened, wait
+from benchmarks.screen import close, opened, play, start, wait_until
 from core.gallery import GALLERY
 from core.scene.defaults import gallery_scene
 from core.scene.edits import with_new_run, with_view
-from gui.app import configure
 
 
 def time_map(name):
     scene = gallery_scene(GALLERY[name])
     scene = with_new_run(scene, "momentum") if scene.data else scene
-    window, _ = opened(with_view(scene, panels=(*scene.view.panels, "map")), (1920, 1080))
+    window = opened(with_view(scene, panels=(*scene.view.panels, "map")))
+    play(window.session, capped=True)
     view, document = window.views.panels["map"].view, window.session.document
 
     def move(times):
@@ -30,8 +28,7 @@ def time_map(name):
         for reached, waited in zip(
             (lambda: view.is_fresh, lambda: view.painted.chart.side == 512), times, strict=False
         ):
-            while not reached():
-                wait(0.001)
+            wait_until(reached)
             waited.append(1e3 * (time.perf_counter() - began))
 
     move(([], []))
@@ -48,7 +45,6 @@ def time_map(name):
 
 
 if __name__ == "__main__":
-    application = QApplication(sys.argv)
-    configure(application)
+    application = start()
     for name in ("rosenbrock", "two-wells", "line"):
         time_map(name)

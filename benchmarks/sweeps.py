@@ -1,85 +1,77 @@
-"""A 512×512 sweep of momentum over γ and β, 300 steps, float64, beside JAX."""
+"""512×512 sweeps of 300 steps in float64, beside JAX, C and plain NumPy. Names select losses."""
 
+import sys
 from functools import partial
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 
-from benchmarks.timing import available_engines, measure
+from benchmarks.cases import GALLERY_LOSSES, LOSSES, case_of
+from benchmarks.peers.with_c import c_sweep
+from benchmarks.peers.with_jax import UNROLLS, jax_sweep
+from benchmarks.peers.with_numpy import GRADIENTS, numpy_sweep
+from benchmarks.timing import available_engines, quickest, report
 from core.engines.choice import Engines
-from core.experiments.sweep import Axis, sweep
-from core.gallery import GALLERY
-from core.scene.model import Run, Scene
-
-SIDE, STEPS = 512, 300
-CASES = {
-    "rosenbrock": (
-        GALLERY["rosenbrock"].formula,
-        lambda x, y: (1 - x) ** 2 + 100 * (y - x**2) ** 2,
-        (-1.2, 1.0),
-        (1e-5, 1e-2),
-    ),
-    "two wells": (
-        GALLERY["two-wells"].formula,
-        lambda x, y: (
-            (x**2 + y**2) / 4
-            - jnp.exp(-3 * (x + 1) ** 2 - 3 * y**2)
-            - 2 * jnp.exp(-3 * (x - 1) ** 2 - 3 * y**2)
-        ),
-        (-2.7, 0.5),
-        (1e-3, 1),
-    ),
-    "rastrigin": (
-        GALLERY["rastrigin"].formula,
-        lambda x, y: 20 + x**2 + y**2 - 10 * jnp.cos(2 * jnp.pi * x) - 10 * jnp.cos(2 * jnp.pi * y),
-        (-2.45, 2.42),
-        (1e-5, 1e-2),
-    ),
-    "a typed loss": (
-        "log(1 + (x - y^2)^2) + sqrt(1 + x^2 + 4y^2)",
-        lambda x, y: jnp.log(1 + (x - y**2) ** 2) + jnp.sqrt(1 + x**2 + 4 * y**2),
-        (2.0, -1.0),
-        (1e-3, 1),
-    ),
-}
+from core.experiments.sweep import sweep
 
 
-def jax_sweep(loss, start, axes, unroll):
-    def run(lr, beta):
-        def step(state, _):
-            x, y, p, q = state
-            gx, gy = jax.grad(loss, (0, 1))(x, y)
-            p, q = beta * p + gx, beta * q + gy
-            return (x - lr * p, y - lr * q, p, q), None
-
-        return loss(*jax.lax.scan(step, (*start, 0.0, 0.0), None, STEPS, unroll=unroll)[0][:2])
-
-    grids = [jnp.array(g.ravel()) for g in np.meshgrid(*(a.values for a in axes), indexing="ij")]
-    compiled = jax.jit(jax.vmap(run))
-    return lambda: np.asarray(compiled(*grids)).reshape(SIDE, SIDE)
+def our_sweep(case, engine, stop_early=True):
+    return partial(sweep, case.scene, case.run, case.axes, Engines(engine), stop_early=stop_early)
 
 
-def main():
-    jax.config.update("jax_enable_x64", True)
-    engines = available_engines()
-    print(f"JAX {jax.__version__} on {jax.devices()[0].device_kind}, at its best unroll")
-    for name, (formula, loss, start, step_sizes) in CASES.items():
-        axes = [Axis("lr", *step_sizes, SIDE, True), Axis("beta", 0, 0.99, SIDE)]
-        scene, run = Scene(formula, start=start, steps=STEPS), Run("momentum")
-        peers = [jax_sweep(loss, start, axes, unroll) for unroll in (1, 2, 4, 10)]
-        first, peer = min((measure(each, 5) for each in peers), key=lambda times: times[1])
-        print(f"\n{name}\n  JAX     {peer:7.1f} ms (first call {first:.0f})")
-        for engine in engines:
-            ours = partial(sweep, scene, run, axes, Engines(engine))
-            first, warm = measure(ours, 1 if engine == "numpy" else 15)
-            _, full = measure(partial(ours, stop_early=False), 1 if engine == "numpy" else 5)
-            same = np.isclose(ours()["final_loss"], peers[0](), rtol=1e-6, atol=1e-9).mean()
-            print(
-                f"  {engine:7} {warm:7.1f} ms (first call {first:.0f}), {peer / warm:.2f}x JAX; "
-                f"{full:.1f} ms without early stopping; {same:.0%} of cells equal JAX's"
-            )
+def share_equal(ours, theirs):
+    """Of the cells that converged: the others overflow, or magnify rounding."""
+    converged = ours["verdict"] == 0
+    return (
+        np.isclose(ours["final_loss"], theirs, rtol=1e-6, atol=1e-9)[converged].mean()
+        if converged.any()
+        else 1
+    )
+
+
+def beside_jax(name, optimizer, engine):
+    case = case_of(name, optimizer)
+    # On a table one sweep takes JAX up to a minute, so a smaller grid chooses its unroll.
+    trial = case_of(name, optimizer, 32) if case.scene.data else case
+    unroll = min(UNROLLS, key=lambda each: quickest(jax_sweep(trial, each))[0])
+    peer, theirs = quickest(jax_sweep(case, unroll))
+    ours, cells = quickest(our_sweep(case, engine))
+    full = quickest(our_sweep(case, engine, False))[0] if optimizer == "momentum" else ours
+    ratio = report(f"{name[:34]}, {optimizer}", ours, "JAX", peer, 2)
+    print(f"  {full:.1f} ms without early stopping; {share_equal(cells, theirs):.1%} equal JAX's")
+    return ratio, peer / full
+
+
+def beside_loops(name):
+    case = case_of(name, "momentum")
+    for engine, title, peer, target in (
+        ("native", "C", c_sweep, 1 / 1.3),
+        ("numpy", "plain NumPy", numpy_sweep, 1),
+    ):
+        (ours, cells), (time, theirs) = map(quickest, (our_sweep(case, engine, False), peer(case)))
+        report(f"{name}, {engine}, no early stopping", ours, title, time, target)
+        print(f"  {share_equal(cells, theirs):.1%} equal")
+
+
+def main(names):
+    engine = "cupy" if "cupy" in available_engines() else "native"
+    print(f"{engine} beside JAX {jax.__version__} on {jax.devices()[0].device_kind}")
+    ratios = {
+        (name, optimizer): beside_jax(name, optimizer, engine)
+        for name in names
+        for optimizer in ("momentum", "adam")
+    }
+    if gallery := [each for (name, _), each in ratios.items() if name in GALLERY_LOSSES]:
+        mean, full = np.exp(np.log(gallery).mean(0))
+        print(
+            f"geometric mean over the gallery: {mean:.2f}x (aim 4x), {full:.2f}x without stopping"
+        )
+    for name in sorted(GRADIENTS.keys() & names):
+        beside_loops(name)
+    if engine == "cupy":
+        large = quickest(our_sweep(case_of("rosenbrock", "momentum", 2048, 1000), engine))[0]
+        print(f"2048×2048 cells of 1,000 steps: {large:.1f} ms (aim 16 on an H100)")
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or list(LOSSES))

@@ -1,6 +1,7 @@
 """Shares a job's cells among the processor's cores."""
 
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 
@@ -8,7 +9,14 @@ from core.engines.job import Job
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
-_pool = ThreadPoolExecutor(CORES, "core")
+
+def _give_way() -> None:
+    """To the threads that draw. Only Linux has a niceness for each thread."""
+    if sys.platform == "linux":
+        os.nice(5)
+
+
+_pool = ThreadPoolExecutor(4 * CORES, "core", _give_way)  # a short job need not wait for a long one
 
 
 def share_out(job: Job, size: int, run: Callable[[int, int], object], threads: int = CORES) -> None:
@@ -20,15 +28,16 @@ def share_out(job: Job, size: int, run: Callable[[int, int], object], threads: i
             run(first, last)
             job.control.finished(last - first)
 
-    helpers = [_pool.submit(work) for _ in range(min(threads - 1, (job.cells - 1) // size))]
-    try:
+    if job.cells <= size:
         work()
+        return
+    helpers = [_pool.submit(work) for _ in range(threads)]
+    try:
+        while wait(helpers, 0.2).not_done:  # Windows cannot interrupt a wait without an end
+            pass
     except KeyboardInterrupt:
         job.control.cancel()
+        wait(helpers)  # the arrays must outlive their writers
         raise
-    finally:
-        started = [helper for helper in helpers if not helper.cancel()]
-        wait(started)  # the arrays must outlive their writers
-    for helper in started:
+    for helper in helpers:
         helper.result()
-    job.control.check()

@@ -1,6 +1,7 @@
 """What an engine is given, and what every engine offers."""
 
 import ctypes
+import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
@@ -20,6 +21,7 @@ class Control:
     def __init__(self, on_progress: Callable[[int], object] | None = None) -> None:
         self.flag = ctypes.c_uint8(0)  # compiled loops read this byte
         self.on_progress = on_progress
+        self.refine_from = 0.0  # on the monotonic clock
 
     def cancel(self) -> None:
         self.flag.value = 1
@@ -27,6 +29,12 @@ class Control:
     def check(self) -> None:
         if self.flag.value:
             raise Cancelled
+
+    def before_refining(self) -> None:
+        """Leaves the cores alone while a drag may still make a finer result useless."""
+        while time.monotonic() < self.refine_from:
+            self.check()
+            time.sleep(0.005)
 
     def finished(self, cells: int) -> None:
         self.check()

@@ -156,6 +156,8 @@ def charts_of(
     for side in sorted(
         {first, min(first * (2 if costs[finest] > 1e9 else 4), finest, 128), finest}
     ):
+        if side > first:
+            control.before_refining()
         (batch, values, allowed), engines = batch_at(side), Engines(choice)
         cells = engines.run(batch.judged(control, detail="ending"))
         yield Chart(

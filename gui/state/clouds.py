@@ -50,7 +50,9 @@ class Clouds(QObject):
             self._arrive(cloud)
 
         def stages(control: Control) -> Iterator[Cloud]:
-            for particles in cloud_sizes(scene, run):
+            for stage, particles in enumerate(cloud_sizes(scene, run)):
+                if stage:
+                    control.before_refining()
                 yield cloud_of(scene, run, particles, engines, control)
 
         key = ground_of(scene), identity_of(run), run.style, scene.view.particles, choice

@@ -1,5 +1,6 @@
 """Runs one task at a time off the interface thread. The newest request wins."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -15,12 +16,16 @@ T = TypeVar("T")
 
 # Seconds that a task gets for its first result, or a steady drag would never see one.
 PATIENCE = 0.3
+# Requests closer than this are a drag, and their later stages wait as long for it to end.
+DRAG = 0.2
+BRIEF = 0.02  # seconds that the interface may wait for a task
 
 
 class _Request(NamedTuple):
     task: Callable[[Control], Iterable[Any]]
     deliver: Callable[[Any], object]
     control: Control
+    ended: threading.Event
 
 
 class Worker(QObject):
@@ -36,6 +41,8 @@ class Worker(QObject):
         self._closing = threading.Lock()
         self._key: object = None
         self._patient_until = 0.0
+        self._asked_at = -DRAG
+        self._last_took = math.inf
         self._closed = False
         self._produced.connect(self._deliver)
         self._ended.connect(self._finish)
@@ -59,13 +66,22 @@ class Worker(QObject):
         """For a task that yields better and better results."""
         if self._closed or (key is not None and key == self._key):
             return
-        self._key, self._waiting = key, _Request(task, deliver, Control())
+        control, now = Control(), time.monotonic()
+        if now - self._asked_at < DRAG:
+            control.refine_from = now + DRAG
+        self._key, self._asked_at = key, now
+        self._waiting = _Request(task, deliver, control, threading.Event())
         if self._running is None:
             self._start_next()
         elif (patience := self._patient_until - time.monotonic()) <= 0:
             self._running.control.cancel()
         else:
             QTimer.singleShot(int(patience * 1000), self, self._running.control.cancel)
+
+    def wait_if_brief(self) -> None:
+        """So that a quick task's result is in the next frame, and not the one after."""
+        if self._running and not self._waiting and self._last_took < BRIEF:
+            self._running.ended.wait(BRIEF)
 
     def cancel(self) -> None:
         """Nothing asked for so far will be delivered."""
@@ -87,7 +103,7 @@ class Worker(QObject):
             self._thread.submit(self._work, self._running)
 
     def _work(self, request: _Request) -> None:
-        failure = None
+        failure, began = None, time.monotonic()
         try:
             for result in request.task(request.control):
                 with self._closing:
@@ -96,9 +112,11 @@ class Worker(QObject):
                         self._produced.emit([result])
         except Exception as error:  # handed to the interface thread, which raises what is a bug
             failure = error
+        self._last_took = time.monotonic() - began
         with self._closing:
             if not self._closed:
                 self._ended.emit(failure)
+        request.ended.set()
 
     def _deliver(self, boxed: list[object]) -> None:
         request, self._patient_until = self._running, 0

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
 from core.data.fit import Scatter, model_curve, scatter_of
 from core.engines.job import Array, Control
@@ -118,9 +118,5 @@ class FitView(Plot):
                 marks.draw_arrowhead(painter, marks.point(tip), angle, colour, theme)
             if len(lines):
                 at = lines[int(len(lines) * ((0.9 - 0.17 * index) % 1))][:2] - (0, 15)
-                box = marks.label_box(
-                    track.title, font(12, strong=True), marks.point(at), frame.rect
-                )
-                marks.draw_label(
-                    painter, box, track.title, font(12, strong=True), QColor(colour), theme
-                )
+                near, strong = marks.point(at), font(12, strong=True)
+                marks.draw_text(painter, track.title, strong, colour, theme, near, frame.rect)

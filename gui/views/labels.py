@@ -1,5 +1,8 @@
 """Finds each trail's label a place beside it that is clear of the other trails and labels."""
 
+from collections.abc import Mapping
+from typing import NamedTuple
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont
@@ -7,11 +10,18 @@ from PySide6.QtGui import QFont
 from core.engines.job import Array
 from gui.views.geometry import Strokes, corners
 from gui.views.marks import label_box, point
+from gui.views.tracks import Track
 
 SAMPLES = 72  # points that stand for a trail
+MOST_LABELS = 12  # more would hide the trails
 _SIDES = np.array(
     [(0, -1), (0, 1), (1, 0), (-1, 0), (0.9, -0.9), (-0.9, 0.9), (0.9, 0.9), (-0.9, -0.9)]
 )
+
+
+class Label(NamedTuple):
+    box: QRectF
+    step: float  # from which it is shown
 
 
 def _along(strokes: Strokes, count: int) -> tuple[Array, Array]:
@@ -26,31 +36,39 @@ def _along(strokes: Strokes, count: int) -> tuple[Array, Array]:
 
 
 def place_labels(
-    trails: list[Strokes], texts: list[str], font: QFont, rect: QRectF
-) -> list[tuple[QRectF, float] | None]:
-    """For each trail, its label's box and the step from which it is shown."""
-    samples = [_along(trail, SAMPLES) if len(trail.lines) else None for trail in trails]
-    taken = np.vstack([np.empty((0, 2)), *(sample[0] for sample in samples if sample)])
-    owners = np.repeat([i for i, sample in enumerate(samples) if sample], SAMPLES)
-    low, high = corners(rect)
-    placed: list[tuple[QRectF, float] | None] = []
-    for index, (sample, text) in enumerate(zip(samples, texts, strict=True)):
-        if sample is None or index >= 12:  # more labels than this would hide the trails
-            placed.append(None)
-            continue
-        size = label_box(text, font, QPointF())
-        half = np.array([size.width(), size.height()]) / 2
-        anchors, times = sample[0][2::6], sample[1][2::6]
-        centres = (anchors[:, None] + _SIDES * (half + 7)).reshape(-1, 2)
-        across, down = (abs(centres[:, [axis]] - taken[:, axis]) - half[axis] for axis in range(2))
-        gaps = np.maximum(across, down)
-        others = np.where(owners == index, np.inf, gaps).min(-1, initial=40)
-        score = 4 * np.minimum(gaps.min(-1), 5) + others - 0.03 * np.arange(len(centres))
-        score -= 200 * ((centres - half < low) | (centres + half > high)).any(-1)
-        best = int(score.argmax())
-        placed.append(
-            (label_box(text, font, point(centres[best]), rect), times[best // len(_SIDES)])
-        )
-        outline = centres[best] + half * _SIDES
-        taken, owners = np.vstack([taken, outline]), np.r_[owners, [-1] * len(outline)]
+    trails: Mapping[Track, Strokes], font: QFont, rect: QRectF, kept: Mapping[Track, Label | None]
+) -> dict[Track, Label | None]:
+    """The labels that are `kept` stay where they are."""
+    samples = {t: _along(strokes, SAMPLES) for t, strokes in trails.items() if len(strokes.lines)}
+    taken = [points for points, _ in samples.values()]
+    taken += [_outline(label.box) for label in kept.values() if label]
+    placed = dict.fromkeys(trails) | dict(kept)
+    for index, track in enumerate(list(samples)[:MOST_LABELS]):
+        if track not in kept:
+            size = label_box(track.title, font, QPointF()).size()
+            half = np.array([size.width(), size.height()]) / 2
+            anchors, times = (part[2::6] for part in samples[track])
+            centres = (anchors[:, None] + _SIDES * (half + 7)).reshape(-1, 2)
+            best = int(_scores(centres, half, np.vstack(taken), index, rect).argmax())
+            box = label_box(track.title, font, point(centres[best]), rect)
+            placed[track] = Label(box, times[best // len(_SIDES)])
+            taken.append(_outline(box))
     return placed
+
+
+def _outline(box: QRectF) -> Array:
+    low, high = corners(box)
+    return np.asarray((low + high) / 2 + (high - low) / 2 * _SIDES)
+
+
+def _scores(centres: Array, half: Array, taken: Array, owner: int, rect: QRectF) -> Array:
+    """Clear of all that is taken, far from the other trails, early on its own, and in view."""
+    places, points = (np.ascontiguousarray(each.T, np.float32) for each in (centres, taken))
+    gaps = (abs(points[:, :, None] - places[:, None]) - half.astype(np.float32)[:, None, None]).max(
+        0
+    )
+    nearest = gaps.min(0)
+    gaps[owner * SAMPLES : (owner + 1) * SAMPLES] = np.inf
+    score = 4 * np.minimum(nearest, 5) + gaps.min(0, initial=40) - 0.03 * np.arange(len(centres))
+    low, high = corners(rect)
+    return np.asarray(score - 200 * ((centres - half < low) | (centres + half > high)).any(-1))

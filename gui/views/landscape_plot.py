@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QShowEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QShowEvent
 
 from core.engines.job import Array
 from core.landscape import Landscape
@@ -164,10 +164,10 @@ class LandscapePlot(TrailPlot):
         if self.in_use and inside(start := frame.to_pixels(self.start_point()), frame.rect):
             marks.draw_start(painter, marks.point(start), theme, lit=self._over_start)
         if self.readout:
-            box = marks.label_box(
-                self.readout, font(12), frame.rect.topRight(), frame.rect.adjusted(5, 5, -5, -5)
+            room = frame.rect.adjusted(5, 5, -5, -5)
+            marks.draw_text(
+                painter, self.readout, font(12), theme.ink, theme, room.topRight(), room
             )
-            marks.draw_label(painter, box, self.readout, font(12), QColor(theme.ink), theme)
 
     def _is_on_start(self, pixel: QPointF) -> bool:
         offset = self.frame.to_pixels(self.start_point()) - (pixel.x(), pixel.y())

@@ -179,11 +179,15 @@ def draw_minimum(painter: QPainter, at: QPointF, theme: Theme, *, lowest: bool) 
 def draw_lines(painter: QPainter, lines: Array, colour: QColor, width: float) -> None:
     """Separate square-ended lines, which Qt fills many times faster than one joined path."""
     if len(lines):
+        cap = Qt.PenCapStyle.SquareCap if colour.alpha() == 255 else Qt.PenCapStyle.FlatCap
+        painter.setPen(QPen(colour, width, c=cap))
+        if len(lines) < 4:
+            for line in lines.tolist():
+                painter.drawLine(QLineF(*line))
+            return
         array = PrimitiveArray(QLineF, 4)
         array.resize(len(lines))
         array.ndarray()[:] = lines
-        cap = Qt.PenCapStyle.SquareCap if colour.alpha() == 255 else Qt.PenCapStyle.FlatCap
-        painter.setPen(QPen(colour, width, c=cap))
         painter.drawLines(*array.drawargs())
 
 
@@ -212,3 +216,16 @@ def draw_label(
     painter.setFont(font)
     painter.setPen(colour)
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def draw_text(
+    painter: QPainter,
+    text: str,
+    font: QFont,
+    colour: QColor | str,
+    theme: Theme,
+    near: QPointF,
+    within: QRectF,
+) -> None:
+    """A label as near to a point as the rectangle allows."""
+    draw_label(painter, label_box(text, font, near, within), text, font, QColor(colour), theme)

@@ -34,7 +34,14 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         levels = super().tickSpacing(low, high, size)
-        return [(math.ceil(step) if self.counts else step, offset) for step, offset in levels]
+        step, offset = levels[0]
+        step = math.ceil(step) if self.counts else step
+        while self.orientation == "bottom" and step < high - low:  # until long labels fit
+            label = QFontMetrics(font(11)).horizontalAdvance(tick_label(max(-low, high), step))
+            if step / (high - low) * size > label + 12:
+                break
+            step *= 2.5 if f"{step:e}"[0] == "2" else 2
+        return [(step, offset)]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         return [tick_label(value, spacing) for value in values]
@@ -129,8 +136,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         theme, rect = self.session.theme, frame.rect
         for text, corner in ((across, rect.bottomRight()), (upward, rect.topLeft())):
             if text:
-                box = marks.label_box(text, font(12), corner, rect.adjusted(3, 3, -3, -3))
-                marks.draw_label(painter, box, text, font(12), QColor(theme.muted), theme)
+                room = rect.adjusted(3, 3, -3, -3)
+                marks.draw_text(painter, text, font(12), theme.muted, theme, corner, room)
 
     def paint_notes(
         self, painter: QPainter, frame: Frame, notes: list[str], lift: float = 0, high: bool = False

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
 from core.engines.job import Array
 from core.experiments.paths import Path
@@ -85,10 +85,10 @@ class StepPlot(TrailPlot):
             painter.setPen(QPen(faded(theme.muted, 0.45), 1))
             painter.drawLine(QPointF(x, rect.top()), QPointF(x, rect.bottom()))
         if self.caption:
-            box = marks.label_box(
-                self.caption, font(11), rect.topRight(), rect.adjusted(3, 1, -1, -3)
+            room = rect.adjusted(3, 1, -1, -3)
+            marks.draw_text(
+                painter, self.caption, font(11), theme.muted, theme, room.topRight(), room
             )
-            marks.draw_label(painter, box, self.caption, font(11), QColor(theme.muted), theme)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)

@@ -1,11 +1,11 @@
 """A plot of the runs' paths: faint ahead of the playhead, strong behind it, a marker on it."""
 
 import math
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, QTimer
 from PySide6.QtGui import QImage, QPainter
 
 from core.engines.job import Array
@@ -13,9 +13,9 @@ from core.experiments.paths import Path
 from gui.state.session import Session
 from gui.theme import faded, font
 from gui.views import marks
-from gui.views.geometry import Frame, Strokes, at_edge, clip, dots, head_of, inside, visible_steps
-from gui.views.ink import Inking
-from gui.views.labels import place_labels
+from gui.views.geometry import Frame, Strokes, at_edge, clip, dots, head_of, visible_steps
+from gui.views.ink import Inking, Layer
+from gui.views.labels import Label, place_labels
 from gui.views.plot import Plot
 from gui.views.tracks import Track
 
@@ -23,6 +23,7 @@ LINE_WIDTH = 1.9
 DOT_RADIUS = 2.4
 FAINT = 0.3
 DENSE = 3000  # strokes; a trail with more is drawn as a hairline
+SETTLE = 250  # milliseconds after a change before the other runs' labels make way for it
 
 
 class Drawn(NamedTuple):
@@ -36,13 +37,18 @@ class Drawn(NamedTuple):
         return 1 if len(self.lines.lines) > DENSE or self.track.is_aside else LINE_WIDTH
 
 
+_Mark: TypeAlias = tuple[Track, bool]  # and whether it is the dots
+
+
 class TrailPlot(Plot):
     def __init__(self, session: Session, name: str) -> None:
         self._drawn: list[Drawn] | None = None
         self._reusable: dict[Path, Drawn] = {}
-        self._labels: list[tuple[QRectF, float] | None] = []
-        self._layers: dict[bool, tuple[QImage, Inking]] = {}
+        self._labels: dict[Track, Label | None] = {}
+        self._layers = {faint: Layer[_Mark, QImage](self._sheet) for faint in (True, False)}
         super().__init__(session, name)
+        self._settling = QTimer(self, singleShot=True, interval=SETTLE)
+        self._settling.timeout.connect(self._relabel)
         session.laboratory.outcome_changed.connect(self.retrace)
         session.preview_changed.connect(self.retrace)
         session.playback.moved.connect(self.redraw)
@@ -61,17 +67,26 @@ class TrailPlot(Plot):
 
     def retrace(self) -> None:
         self._drawn = None
-        self._layers.clear()
         self.redraw()
+
+    def _relabel(self) -> None:
+        self._labels = {}
+        self.retrace()
+
+    def _forget(self) -> None:
+        self._drawn, self._labels, self._reusable = None, {}, {}
+        for layer in self._layers.values():
+            layer.clear()
 
     def restyle(self) -> None:
         super().restyle()
-        self.retrace()
+        self._forget()
 
     def reframe(self, frame: Frame) -> None:
-        self._drawn = None
-        self._layers.clear()
-        self._reusable.clear()
+        self._forget()
+
+    def _sheet(self, spare: bool, source: QImage | None) -> QImage:
+        return self.blank_layer() if source is None else source.copy()
 
     def _trace(self, frame: Frame) -> list[Drawn]:
         drawn, rect = [], frame.rect.adjusted(-4, -4, 4, 4)
@@ -87,10 +102,11 @@ class TrailPlot(Plot):
                 marked = Strokes(marked.lines[:0], marked.times[:0])
             drawn.append(Drawn(track, pixels, lines, marked))
         self._reusable = {each.track.path: each for each in drawn}
-        titles = [each.track.title for each in drawn]
-        self._labels = place_labels(
-            [d.lines for d in drawn], titles, font(12, strong=True), frame.rect
-        )
+        trails = {each.track: each.lines for each in drawn}
+        kept = {t: label for t, label in self._labels.items() if t in trails and not self.direct}
+        if kept:
+            self._settling.start()
+        self._labels = place_labels(trails, font(12, strong=True), frame.rect, kept)
         return drawn
 
     def paint_live(self, painter: QPainter, frame: Frame) -> None:
@@ -101,15 +117,11 @@ class TrailPlot(Plot):
         if future:
             self._paint_trails(painter, frame, self._drawn, math.inf, faint=True)
         self._paint_trails(painter, frame, self._drawn, position, faint=False)
-        for (track, *_), label in zip(self._drawn, self._labels, strict=True):
-            if label and (future or position >= label[1]):
+        for track, label in self._labels.items():
+            if label and (future or position >= label.step):
+                colour = track.colour(theme)
                 marks.draw_label(
-                    painter,
-                    label[0],
-                    track.title,
-                    font(12, strong=True),
-                    track.colour(theme),
-                    theme,
+                    painter, label.box, track.title, font(12, strong=True), colour, theme
                 )
         self.paint_under_heads(painter, frame)
         for each in self._drawn:
@@ -127,46 +139,51 @@ class TrailPlot(Plot):
     def _paint_trails(
         self, painter: QPainter, frame: Frame, drawn: list[Drawn], step: float, *, faint: bool
     ) -> None:
-        strokes = [part for each in drawn for part in (each.lines, each.dots)]
+        by_track, theme = {each.track: each for each in drawn}, self.session.theme
+        strokes = {
+            (each.track, dotted): each.dots if dotted else each.lines
+            for each in drawn
+            for dotted in ((False,) if faint else (False, True))
+        }
+
+        def ink(inker: QPainter, parts: Iterable[tuple[_Mark, slice]]) -> None:
+            for (track, dotted), part in parts:
+                colour, lines = track.colour(theme), strokes[track, dotted].lines[part]
+                if dotted:
+                    marks.draw_dots(inker, lines[:, :2], colour, DOT_RADIUS)
+                elif faint:
+                    marks.draw_lines(inker, lines, faded(colour, FAINT), 1.0)
+                else:
+                    marks.draw_lines(inker, lines, colour, by_track[track].width)
+
+        def ink_on(picture: QImage, parts: Iterable[tuple[_Mark, slice]]) -> None:
+            with self.painter_on(picture, frame) as inker:
+                ink(inker, parts)
+
         if self.direct:
             inking = Inking(strokes)
             while inking.lags(step):
-                self._ink(painter, drawn, inking.advance(step), faint)
+                ink(painter, inking.advance(step))
             return
-        if faint not in self._layers or self._layers[faint][1].overshoots(step):
-            self._layers[faint] = self.blank_layer(), Inking(strokes)
-        layer, inking = self._layers[faint]
-        if inking.lags(step):
-            with self.painter_on(layer, frame) as inker:
-                self._ink(inker, drawn, inking.advance(step), faint)
-            if inking.lags(step):
-                self.redraw()
-        painter.drawImage(0, 0, layer)
-
-    def _ink(
-        self, painter: QPainter, drawn: list[Drawn], parts: Iterator[tuple[int, slice]], faint: bool
-    ) -> None:
-        for index, part in parts:
-            each = drawn[index // 2]
-            colour = each.track.colour(self.session.theme)
-            if index % 2 == 0:
-                ink, width = (faded(colour, FAINT), 1.0) if faint else (colour, each.width)
-                marks.draw_lines(painter, each.lines.lines[part], ink, width)
-            elif not faint:
-                marks.draw_dots(painter, each.dots.lines[part, :2], colour, DOT_RADIUS)
+        painter.drawImage(0, 0, self._layers[faint].at(strokes, step, ink_on))
+        if self._layers[faint].lags(step):
+            self.redraw()
 
     def _paint_head(self, painter: QPainter, frame: Frame, each: Drawn, position: float) -> None:
         theme, track = self.session.theme, each.track
         behind, head = head_of(each.pixels, position)
-        if np.isnan(head).any() or track.kind == "ghost":
+        if math.isnan(head[0] + head[1]) or track.kind == "ghost":
             return
+        tail, at = marks.point(behind), marks.point(head)
         if position < track.path.last:
-            stub = clip(behind[None], head[None], frame.rect)[0]
+            stub = np.concatenate([behind, head])[None]
+            if not (frame.rect.contains(tail) and frame.rect.contains(at)):
+                stub = clip(behind[None], head[None], frame.rect)[0]
             marks.draw_lines(painter, stub, track.colour(theme), each.width)
-        if inside(head, frame.rect.adjusted(-1, -1, 1, 1)):
+        if frame.rect.adjusted(-1, -1, 1, 1).contains(at):
             painter.setClipping(False)
             hollow = None if track.kind == "run" else track.colour(theme)
-            marks.draw_marker(painter, marks.point(head), track.style, theme, hollow=hollow)
+            marks.draw_marker(painter, at, track.style, theme, hollow=hollow)
             painter.setClipping(True)
         else:
             tip, angle = self.exit_of(head, frame.rect.adjusted(3, 3, -3, -3))

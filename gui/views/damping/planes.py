@@ -92,14 +92,8 @@ class RootPlot(Plot):
                     marks.draw_arrowhead(painter, marks.point(tip), angle, colour, theme)
             text = f"{track.title}: |z| = {number(abs(pair[0]), 3)}"
             corner = frame.rect.bottomLeft() - QPointF(0, 10 + 16 * direction)
-            marks.draw_label(
-                painter,
-                marks.label_box(text, font(11), corner, frame.rect.adjusted(3, 0, 0, 0)),
-                text,
-                font(11),
-                colour,
-                theme,
-            )
+            room = frame.rect.adjusted(3, 0, 0, 0)
+            marks.draw_text(painter, text, font(11), colour, theme, corner, room)
 
 
 class PhasePlot(TrailPlot):

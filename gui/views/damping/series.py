@@ -141,7 +141,5 @@ class SharpnessPlot(SeriesPlot):
         )
         marks.draw_lines(painter, np.hstack([edge[:-1], edge[1:]]), QColor(theme.alarm), 1.2)
         text = tr("unstable above {value}", value=number(self.threshold[-1], 3))
-        box = marks.label_box(
-            text, font(11), marks.point(edge[-1] + (0, 11)), rect.adjusted(0, 18, -2, 0)
-        )
-        marks.draw_label(painter, box, text, font(11), QColor(theme.alarm), theme)
+        near, room = marks.point(edge[-1] + (0, 11)), rect.adjusted(0, 18, -2, 0)
+        marks.draw_text(painter, text, font(11), theme.alarm, theme, near, room)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter
+from PySide6.QtGui import QMouseEvent, QPainter
 
 from core.engines.choice import Engines
 from core.engines.job import Array, Control
@@ -75,13 +75,10 @@ class MapView(MapCanvas):
                 None if own else theme.run_colour(run.style),
             )
         if self.readout:
-            box = marks.label_box(
-                self.readout,
-                font(11),
-                rect.topRight(),
-                rect.adjusted(-rect.left(), 2, -2, 0),
+            room = rect.adjusted(-rect.left(), 2, -2, 0)
+            marks.draw_text(
+                painter, self.readout, font(11), theme.ink, theme, room.topRight(), room
             )
-            marks.draw_label(painter, box, self.readout, font(11), QColor(theme.ink), theme)
 
     def _run_under(self, pixel: QPointF) -> Run | None:
         gaps = [(math.dist(at, (pixel.x(), pixel.y())), run) for run, at in self.points(self.frame)]

@@ -108,7 +108,4 @@ class CloudOverlay(Overlay):
                 text = f"{100 * share:.1f}%"
                 if share == cloud.shares.max():
                     text = tr("{share} end here", share=text)
-                box = marks.label_box(text, font(11, strong=True), at, rect)
-                marks.draw_label(
-                    painter, box, text, font(11, strong=True), QColor(theme.ink), theme
-                )
+                marks.draw_text(painter, text, font(11, strong=True), theme.ink, theme, at, rect)

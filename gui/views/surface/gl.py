@@ -1,10 +1,18 @@
 """Thin helpers over Qt's OpenGL classes, which load whichever GL library Qt itself uses."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
+from PySide6.QtCore import QRect, QSize
 from PySide6.QtGui import QImage, QOpenGLContext, QVector2D, QVector3D
-from PySide6.QtOpenGL import QOpenGLShader, QOpenGLShaderProgram, QOpenGLTexture
+from PySide6.QtOpenGL import (
+    QOpenGLFramebufferObject,
+    QOpenGLFramebufferObjectFormat,
+    QOpenGLShader,
+    QOpenGLShaderProgram,
+    QOpenGLTexture,
+)
 from shiboken6 import VoidPtr
 
 from core.engines.job import Array
@@ -18,12 +26,15 @@ ONE, ONE_MINUS_SOURCE_ALPHA = 1, 0x0303
 DEPTH_TEST, BLEND = 0x0B71, 0x0BE2
 NEAREST = 0x2600
 FIRST_UNIT = 0x84C0
+TERRAIN_UNIT, SPRITE_UNIT, STROKES_UNIT = 1, 2, 3
+FRAMEBUFFER, DEPTH_STENCIL_ATTACHMENT, TEXTURE_2D = 0x8D40, 0x821A, 0x0DE1
 
 
 class Shader:
     def __init__(self, name: str) -> None:
         self._program = program = QOpenGLShaderProgram()
         self._functions = QOpenGLContext.currentContext().functions()
+        self._location = cache(program.uniformLocation)
         head = "#version 330 core\n" + read_source("terrain.glsl")
         kind = QOpenGLShader.ShaderTypeBit
         built = all(
@@ -38,7 +49,7 @@ class Shader:
     def use(self, **uniforms: Any) -> None:
         self._program.bind()
         for name, value in uniforms.items():
-            location = self._program.uniformLocation(name)
+            location = self._location(name)
             if isinstance(value, int):
                 self._functions.glUniform1i(location, value)
             elif isinstance(value, float):
@@ -48,6 +59,69 @@ class Shader:
                 self._program.setUniformValue(location, vector(*map(float, value)))
             else:
                 self._program.setUniformValue(location, value)
+
+
+class Buffers:
+    """Framebuffers of one size. They share their depths, which are slow to copy."""
+
+    def __init__(self) -> None:
+        self._buffers: dict[str, QOpenGLFramebufferObject] = {}
+        self._depths: QOpenGLTexture | None = None
+        self._size = QSize()
+
+    def release(self) -> None:
+        self._buffers.clear()
+        if self._depths:
+            self._depths.destroy()
+        self._depths = None
+
+    def resize(self, size: QSize) -> None:
+        if size != self._size:
+            self.release()
+            self._size = size
+
+    def named(self, name: str) -> QOpenGLFramebufferObject:
+        if self._depths is None:
+            self._depths = QOpenGLTexture(QOpenGLTexture.Target.Target2D)
+            self._depths.setFormat(QOpenGLTexture.TextureFormat.D24S8)
+            self._depths.setSize(self._size.width(), self._size.height())
+            self._depths.allocateStorage()
+        if name not in self._buffers:
+            self._buffers[name] = QOpenGLFramebufferObject(self._size)
+            self._buffers[name].bind()
+            QOpenGLContext.currentContext().functions().glFramebufferTexture2D(
+                FRAMEBUFFER, DEPTH_STENCIL_ATTACHMENT, TEXTURE_2D, self._depths.textureId(), 0
+            )
+        return self._buffers[name]
+
+    def multisampled(self) -> QOpenGLFramebufferObject:
+        if "multisampled" not in self._buffers:
+            layout = QOpenGLFramebufferObjectFormat()
+            layout.setAttachment(QOpenGLFramebufferObject.Attachment.CombinedDepthStencil)
+            layout.setSamples(4)
+            self._buffers["multisampled"] = QOpenGLFramebufferObject(self._size, layout)
+        return self._buffers["multisampled"]
+
+    def copy(
+        self,
+        source: QOpenGLFramebufferObject,
+        target: QOpenGLFramebufferObject | None,
+        *,
+        depth: bool = False,
+    ) -> None:
+        whole, bits = (
+            QRect(0, 0, self._size.width(), self._size.height()),
+            COLOUR_BIT | DEPTH_BIT * depth,
+        )
+        QOpenGLFramebufferObject.blitFramebuffer(target, whole, source, whole, bits, NEAREST)  # type: ignore[arg-type]
+
+
+def aim(target: QOpenGLFramebufferObject | None) -> None:
+    """Draws from now on to a framebuffer, or to the window."""
+    if target:
+        target.bind()
+    else:
+        QOpenGLFramebufferObject.bindDefault()
 
 
 def _texture(pixels: Array, storage: Any, element: Any, smooth: bool) -> QOpenGLTexture:

@@ -1,63 +1,32 @@
-"""Draws the 3D view in three layers, so that playing redraws only what moves.
+"""Draws the 3D view in layers, so that playing redraws only what moves.
 
 ground  the surface and its axes; drawn when the landscape or the camera changes
 canvas  the ground, with trails inked on it as the playhead moves
 target  the canvas, with the balls over it
+
+While the camera moves nothing could be reused, so all is drawn straight on the target.
 """
 
 import math
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QRect, QSize
 from PySide6.QtGui import QColor, QOpenGLContext
-from PySide6.QtOpenGL import (
-    QOpenGLFramebufferObject,
-    QOpenGLFramebufferObjectFormat,
-    QOpenGLTexture,
-    QOpenGLVertexArrayObject,
-)
+from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLVertexArrayObject
 
 from core.engines.job import Array
 from core.experiments.anatomy import Arrow
-from core.experiments.paths import Path
-from core.terrain.relief import BANDS, Surface
-from gui.theme import Theme, faded
 from gui.views.anatomy import term_colour
 from gui.views.geometry import at_edge, head_of
-from gui.views.ink import Inking
+from gui.views.ink import Inking, Layer
 from gui.views.surface import gl
 from gui.views.surface.axes import axes_of
-from gui.views.surface.draping import Draped, drape
+from gui.views.surface.ground import Ground
+from gui.views.surface.shot import Shot
 from gui.views.surface.sprites import Sprites
-from gui.views.surface.stage import Stage
-from gui.views.tracks import Track
+from gui.views.surface.trails import Mark, Pen, Trails
 
-UNDEFINED = -8  # as in terrain.glsl
-LIFT = 0.06
-LINE_RADIUS, DOT_RADIUS, FAINT_RADIUS = 1.3, 2.5, 0.6
-
-
-class Shot(NamedTuple):
-    """All that a frame shows, but for the playhead."""
-
-    stage: Stage
-    theme: Theme
-    ratio: float
-    draft: bool  # coarser and without multisampling, while things move
-    tracks: tuple[Track, ...]
-    future: bool
-    start: tuple[float, ...]
-
-
-class _Trail(NamedTuple):
-    draped: Draped
-    textures: tuple[QOpenGLTexture, QOpenGLTexture]
-
-
-def _key(track: Track) -> tuple[Path, bool]:
-    return track.path, track.is_aside
+MOST_FLEETING = 20_000  # strokes in a frame that is not kept
 
 
 class Renderer:
@@ -65,21 +34,18 @@ class Renderer:
         self._gl = QOpenGLContext.currentContext().extraFunctions()
         self._vertices = QOpenGLVertexArrayObject()  # empty, but core profiles need one bound
         self._vertices.create()
-        self._surface_shader, self._stroke_shader = gl.Shader("surface"), gl.Shader("stroke")
-        self._sprites = Sprites(self._gl)
-        self._buffers: dict[str, QOpenGLFramebufferObject] = {}
-        self._terrain: tuple[Surface, QOpenGLTexture] | None = None
-        self._trails: dict[tuple[Path, bool], _Trail] = {}
-        self._shot: Shot | None = None
-        self._faint = self._strong = Inking([])
+        self._pen, self._sprites, self._buffers = Pen(), Sprites(self._gl), gl.Buffers()
+        self._ground, self._trails = Ground(self._pen), Trails(self._pen)
+        self._seen: object = None  # the ground of the last frame
+        self._kept: object = None  # and the one in its buffer
+        self.canvas: Layer[Mark, QOpenGLFramebufferObject] = Layer(self._sheet)
 
     def release(self) -> None:
         """Frees what lives on the GPU. The context must be current."""
-        self._keep_trails(set())
-        if self._terrain:
-            self._terrain[1].destroy()
-        self._sprites.release()
-        self._buffers.clear()
+        self._trails.keep(())
+        self.canvas.clear()
+        for part in (self._ground, self._sprites, self._buffers):
+            part.release()
         self._vertices.destroy()
 
     def clear(self, colour: str) -> None:
@@ -96,191 +62,93 @@ class Renderer:
         target: QOpenGLFramebufferObject | None = None,
     ) -> bool:
         """Returns whether the frame is complete; long trails take several."""
-        previous, self._shot = self._shot, shot
-        self._size = (shot.stage.size * shot.ratio).toSize()
-        self._gl.glViewport(0, 0, self._size.width(), self._size.height())
+        self._gl.glViewport(0, 0, shot.size.width(), shot.size.height())
         self._gl.glBlendFunc(gl.ONE, gl.ONE_MINUS_SOURCE_ALPHA)
         self._vertices.bind()
-        self._upload(shot)
-        if previous is None or previous[:4] != shot[:4]:
+        self._ground.bind(shot.stage.surface)
+        self._pen.begin(shot)
+        marks = self._trails.marks(shot)
+        fleeting, self._seen = shot.draft and shot.ground != self._seen, shot.ground
+        if fleeting:
+            gl.aim(target)
             self._draw_ground(shot)
-        if previous is None or previous[:6] != shot[:6] or self._strong.overshoots(position):
-            self._restart_canvas(shot)
-        self._buffer("canvas").bind()
-        self._ink(shot, position)
-        self._copy(self._buffer("canvas"), target, gl.COLOUR_BIT)
-        if target:
-            target.bind()
+            self._trails.ink(shot, Inking(marks).advance(position, MOST_FLEETING), position)
         else:
-            QOpenGLFramebufferObject.bindDefault()
+            self._keep_ground(shot)
+
+            def ink(canvas: QOpenGLFramebufferObject, parts: list[tuple[Mark, slice]]) -> None:
+                canvas.bind()
+                self._trails.ink(shot, parts, position)
+
+            self._buffers.copy(self.canvas.at(marks, position, ink), target)
+            gl.aim(target)
         self._draw_heads(shot, position)
         for arrow in arrows:
             self._draw_arrow(shot, arrow)
-        return not (self._faint.lags(math.inf) or self._strong.lags(position))
+        return fleeting or not self.canvas.lags(position)
 
-    def _buffer(self, name: str, samples: int = 0) -> QOpenGLFramebufferObject:
-        if name not in self._buffers or self._buffers[name].size() != self._size:
-            layout = QOpenGLFramebufferObjectFormat()
-            layout.setAttachment(QOpenGLFramebufferObject.Attachment.CombinedDepthStencil)
-            layout.setSamples(samples)
-            self._buffers[name] = QOpenGLFramebufferObject(QSize(self._size), layout)
-        return self._buffers[name]
+    def _sheet(
+        self, spare: bool, source: QOpenGLFramebufferObject | None
+    ) -> QOpenGLFramebufferObject:
+        sheet = self._buffers.named("spare" if spare else "canvas")
+        self._buffers.copy(source or self._buffers.named("ground"), sheet)
+        return sheet
 
-    def _copy(
-        self, source: QOpenGLFramebufferObject, target: QOpenGLFramebufferObject | None, bits: int
-    ) -> None:
-        whole = QRect(0, 0, self._size.width(), self._size.height())
-        QOpenGLFramebufferObject.blitFramebuffer(target, whole, source, whole, bits, gl.NEAREST)  # type: ignore[arg-type]
+    def _keep_ground(self, shot: Shot) -> None:
+        if self._kept != shot.ground:
+            self._kept = shot.ground
+            self.canvas.clear()
+            self._buffers.resize(shot.size)
+            ground = self._buffers.named("ground")
+            (ground if shot.draft else self._buffers.multisampled()).bind()
+            self._draw_ground(shot, None if shot.draft else ground)
 
-    def _keep_trails(self, wanted: set[tuple[Path, bool]]) -> None:
-        for path in self._trails.keys() - wanted:
-            for texture in self._trails.pop(path).textures:
-                texture.destroy()
-
-    def _upload(self, shot: Shot) -> None:
-        surface = shot.stage.surface
-        if self._terrain is None or self._terrain[0] is not surface:
-            if self._terrain:
-                self._terrain[1].destroy()
-                if self._terrain[0].region != surface.region:
-                    self._keep_trails(set())
-            self._terrain = surface, gl.float_texture(_terrain_samples(surface), smooth=True)
-        self._keep_trails(set(map(_key, shot.tracks)))
-        for path, whole in set(map(_key, shot.tracks)) - self._trails.keys():
-            draped = drape(path, surface.region, whole)
-            textures = gl.table_texture(draped.lines.lines), gl.table_texture(draped.dots.lines)
-            self._trails[path, whole] = _Trail(draped, textures)
-        gl.bind(self._terrain[1], 1)
-        stage = shot.stage
-        shared = {
-            "terrain": 1,
-            "extent": stage.extent,
-            "projection": stage.projection,
-            "eye": stage.eye,
-        }
-        self._surface_shader.use(**shared)
-        self._stroke_shader.use(**shared, viewport=(self._size.width(), self._size.height()))
-
-    def _draw_ground(self, shot: Shot) -> None:
-        stage, theme, functions = shot.stage, shot.theme, self._gl
-        ground = self._buffer("ground")
-        smooth = ground if shot.draft else self._buffer("smooth", samples=4)
-        smooth.bind()
-        self.clear(theme.paper)
-        axes = axes_of(stage)
-        functions.glEnable(gl.BLEND)
-        functions.glDisable(gl.DEPTH_TEST)
-        for lines, colour in (
-            (axes.grid, QColor(theme.border)),
-            (axes.lines, faded(theme.muted, 0.6)),
-        ):
-            for start, end in lines:
-                self._stroke(start, end, colour, 0.5 * shot.ratio)
-        functions.glDisable(gl.BLEND)
-        functions.glEnable(gl.DEPTH_TEST)
-        functions.glDepthFunc(gl.LESS_OR_EQUAL)
-        cells = (len(stage.surface.heights) - 1) // (2 if shot.draft else 1)
-        colours = {
-            name: QColor(getattr(theme, name)) for name in ("low", "middle", "high", "contour")
-        }
-        self._surface_shader.use(cells=cells, bands=float(BANDS), light=stage.light, **colours)
-        functions.glDrawArraysInstanced(gl.TRIANGLE_STRIP, 0, 2 * (cells + 1), cells)
-        if smooth is not ground:
-            self._copy(smooth, ground, gl.COLOUR_BIT | gl.DEPTH_BIT)
-        ground.bind()
-        functions.glDisable(gl.DEPTH_TEST)
-        functions.glEnable(gl.BLEND)
-        self._sprites.begin(theme, stage.size, shot.ratio)
+    def _draw_ground(self, shot: Shot, resolved: QOpenGLFramebufferObject | None = None) -> None:
+        axes = axes_of(shot.stage)
+        self.clear(shot.theme.paper)
+        self._ground.draw(shot, axes)
+        if resolved:
+            self._buffers.copy(self._buffers.multisampled(), resolved, depth=True)
+            resolved.bind()
+        self._sprites.begin(shot.theme, shot.stage.size, shot.ratio)
         for text, anchor, outward in axes.labels:
             self._sprites.label(text, anchor, outward)
-
-    def _restart_canvas(self, shot: Shot) -> None:
-        self._copy(self._buffer("ground"), self._buffer("canvas"), gl.COLOUR_BIT | gl.DEPTH_BIT)
-        draped = [self._trails[_key(track)].draped for track in shot.tracks]
-        self._faint = Inking([each.lines for each in draped] if shot.future else [])
-        self._strong = Inking([part for each in draped for part in (each.lines, each.dots)])
-
-    def _ink(self, shot: Shot, position: float) -> None:
-        functions = self._gl
-        functions.glEnable(gl.BLEND)
-        functions.glEnable(gl.DEPTH_TEST)
-        functions.glDepthMask(False)
-
-        def strokes(
-            run: int, kind: int, part: slice, radius: float, opacity: float, test: int
-        ) -> None:
-            track = shot.tracks[run]
-            gl.bind(self._trails[_key(track)].textures[kind], 3)
-            ink = faded(track.colour(shot.theme), opacity)
-            self._stroke_shader.use(
-                strokes=3, single=False, ink=ink, radius=radius * shot.ratio, lift=LIFT
-            )
-            functions.glDepthFunc(test)
-            functions.glDrawArrays(gl.TRIANGLES, 6 * part.start, 6 * (part.stop - part.start))
-
-        for run, part in self._faint.advance(math.inf):
-            strokes(run, 0, part, FAINT_RADIUS, 0.3, gl.LESS_OR_EQUAL)
-        for index, part in self._strong.advance(position):
-            run, kind = divmod(index, 2)
-            strokes(
-                run,
-                kind,
-                part,
-                FAINT_RADIUS if shot.tracks[run].is_aside else DOT_RADIUS if kind else LINE_RADIUS,
-                1,
-                gl.LESS_OR_EQUAL,
-            )
-            if not kind:  # what a hill hides shows through it faintly
-                strokes(run, 0, part, FAINT_RADIUS, 0.3, gl.GREATER)
-        functions.glDisable(gl.DEPTH_TEST)
-
-    def _stroke(self, start: Array, end: Array, ink: QColor, radius: float) -> None:
-        ends = {"from": start, "to": end}
-        self._stroke_shader.use(strokes=1, single=True, ink=ink, radius=radius, lift=0.0, **ends)
-        self._gl.glDrawArrays(gl.TRIANGLES, 0, 6)
 
     def _draw_arrow(self, shot: Shot, arrow: Arrow) -> None:
         """A term of the paused step, laid on the surface."""
         stage, theme = shot.stage, shot.theme
-        low, high = np.transpose(stage.surface.region)
-        shares = (np.linspace(arrow.tail, arrow.tip, 13) - low) / (high - low)
+        shares = stage.shares_of(np.linspace(arrow.tail, arrow.tip, 13))
         world = stage.world(shares[(abs(shares - 0.5) <= 0.5).all(-1)])
         pixels, colour = stage.to_screen(world), QColor(term_colour(arrow.name, theme))
         if len(world) < 2 or (length := float(np.hypot(*(pixels[-1] - pixels[0])))) < 3:
             return
         head = min(1, length / 34) * (0.6 if arrow.name == "sum" else 0.8)
         shaft = world[np.hypot(*(pixels - pixels[-1]).T) > 9 * head]
-        for start, end in pairwise(shaft):
-            self._stroke(start, end, colour, (0.8 if arrow.name == "sum" else 1.6) * shot.ratio)
-        angle = math.degrees(math.atan2(*(pixels[-1] - pixels[-2])[::-1]))
-        self._sprites.arrow(colour, pixels[-1], angle, round(head, 1))
+        self._pen.lines(pairwise(shaft), colour, 0.8 if arrow.name == "sum" else 1.6)
+        self._sprites.arrow(colour, pixels[-1], _angle(pixels[-2], pixels[-1]), round(head, 1))
 
+    @np.errstate(all="ignore")
     def _draw_heads(self, shot: Shot, position: float) -> None:
+        """A ball for each run, or an arrow at the edge of the landscape if it is outside."""
         stage, sprites = shot.stage, self._sprites
         sprites.begin(shot.theme, stage.size, shot.ratio)
-        low, high = np.transpose(stage.surface.region)
-        start = (np.array(shot.start) - low) / (high - low)
-        if abs(start - 0.5).max() <= 0.5:
-            sprites.start(stage.to_screen(stage.world(start)))
-        for track in (track for track in shot.tracks if track.kind != "ghost"):
-            style, colour = track.style, track.colour(shot.theme)
-            _, head = head_of(self._trails[_key(track)].draped.iterates, position)
-            reach = 2 * abs(head - 0.5).max()
+        tracks = [track for track in shot.tracks if track.kind != "ghost"]
+        heads = [head_of(self._trails.iterates(track), position)[1] for track in tracks]
+        offsets = np.array([*heads, stage.shares_of(np.array(shot.start)).clip(-1, 2)]) - 0.5
+        reaches = 2 * abs(offsets).max(-1)
+        world = stage.world(0.5 + offsets / reaches.clip(1)[:, None])
+        pixels, beyond = stage.to_screen(np.array([world, world * (1.1, 1.1, 1)]))
+        if reaches[-1] <= 1:
+            sprites.start(pixels[-1])
+        for track, reach, pixel, ahead in zip(tracks, reaches, pixels, beyond, strict=False):
+            colour = track.colour(shot.theme)
             if reach <= 1:
-                sprites.ball(style, colour, stage.to_screen(stage.world(head)))
-                continue
-            edge = 0.5 + (head - 0.5) / reach
-            world = stage.world(edge)
-            tip, beyond = stage.to_screen(np.array([world, world * (1.1, 1.1, 1)]))
-            angle = math.degrees(math.atan2(*(beyond - tip)[::-1]))
-            if not stage.rect.contains(*tip):
-                tip, angle = at_edge(tip, stage.rect)
-            sprites.arrow(colour, tip, angle)
+                sprites.ball(track.style, colour, pixel)
+            elif stage.rect.contains(*pixel):
+                sprites.arrow(colour, pixel, _angle(pixel, ahead))
+            else:
+                sprites.arrow(colour, *at_edge(pixel, stage.rect))
 
 
-@np.errstate(all="ignore")
-def _terrain_samples(surface: Surface) -> Array:
-    heights = surface.heights.clip(-1, 2)
-    slopes = np.nan_to_num(np.gradient(heights, 1 / (len(heights) - 1)))
-    shades = np.nan_to_num(surface.shades.clip(-2, 3))
-    return np.stack([np.nan_to_num(heights, nan=UNDEFINED), shades, *slopes], -1).transpose(1, 0, 2)
+def _angle(start: Array, end: Array) -> float:
+    return math.degrees(math.atan2(*(end - start)[::-1]))

@@ -26,7 +26,9 @@ class Sprites:
     def begin(self, theme: Theme, size: QSizeF, ratio: float) -> None:
         self._theme, self._ratio = theme, ratio
         self._rect = QRectF(QPointF(), size)
-        self._shader.use(viewport=(size.width() * ratio, size.height() * ratio), picture=2)
+        self._shader.use(
+            viewport=(size.width() * ratio, size.height() * ratio), picture=gl.SPRITE_UNIT
+        )
         if len(self._textures) > MOST_KEPT:
             self.release()
 
@@ -56,7 +58,7 @@ class Sprites:
                 painter.scale(ratio, ratio)
                 paint(painter)
             self._textures[key] = gl.image_texture(image)
-        gl.bind(self._textures[key], 2)
+        gl.bind(self._textures[key], gl.SPRITE_UNIT)
         self._shader.use(centre=at * ratio, size=(width, height), angle=math.radians(angle))
         self._functions.glDrawArrays(gl.TRIANGLE_STRIP, 0, 4)
 

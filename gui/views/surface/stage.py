@@ -45,6 +45,10 @@ class Stage:
     def rect(self) -> QRectF:
         return QRectF(QPointF(), self.size)
 
+    def shares_of(self, weights: Array) -> Array:
+        low, high = np.transpose(self.surface.region)
+        return np.asarray((weights - low) / (high - low))
+
     def height_at(self, shares: Array) -> Array:
         """Interpolated as the terrain texture is."""
         heights = self.surface.heights

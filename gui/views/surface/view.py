@@ -1,6 +1,7 @@
 """The 3D view's window. A native GL window skips the compositing that makes GL widgets slow."""
 
 import math
+import os
 
 import numpy as np
 from msgspec.structs import replace
@@ -17,7 +18,8 @@ from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.text import tr
 from gui.views.anatomy import paused_step
-from gui.views.surface.renderer import Renderer, Shot
+from gui.views.surface.renderer import Renderer
+from gui.views.surface.shot import Shot
 from gui.views.surface.stage import Stage
 
 SETTLE = 200  # milliseconds of stillness before the surface is drawn at full quality
@@ -29,7 +31,11 @@ class SurfaceView(QOpenGLWindow):
 
     def __init__(self, session: Session, host: QObject) -> None:
         super().__init__()
-        self.setFormat(surface_format())
+        # Qt would idle 5 ms before each frame, but the playhead already paces them.
+        os.environ.setdefault("QT_QPA_UPDATE_IDLE_TIME", "0")
+        wanted = surface_format()
+        wanted.setDepthBufferSize(24)
+        self.setFormat(wanted)
         self.session = session
         self.surface: Surface | None = None
         self.stage: Stage | None = None
@@ -42,16 +48,24 @@ class SurfaceView(QOpenGLWindow):
         self.sampling = Worker(host)
         self._settling = QTimer(self, singleShot=True, interval=SETTLE)
         self._settling.timeout.connect(self.update)
+        self._tidying = QTimer(self, singleShot=True, interval=SETTLE)
+        self._tidying.timeout.connect(self._tidy)
         self.frameSwapped.connect(session.playback.swapped)
         session.playback.moved.connect(self._play)
         session.document.changed.connect(self._follow_scene)
-        session.laboratory.outcome_changed.connect(self.update)
-        for signal in (
-            session.theme_changed,
-            session.preview_changed,
-            session.playback.state_changed,
-        ):
-            signal.connect(self.update)
+        session.laboratory.outcome_changed.connect(self._retrace)
+        session.preview_changed.connect(self._retrace)
+        session.theme_changed.connect(self.update)
+        session.playback.state_changed.connect(self.update)
+
+    def _retrace(self) -> None:
+        self._tidying.start()
+        self.update()
+
+    def _tidy(self) -> None:
+        if self._renderer and self._renderer.canvas.is_patched:
+            self._renderer.canvas.clear()
+            self.update()
 
     def _play(self) -> None:
         if self.isExposed():
@@ -119,11 +133,13 @@ class SurfaceView(QOpenGLWindow):
         draft = target is None and (self._settling.isActive() or self._orbiting)
         shot = Shot(self.stage, session.theme, ratio, draft, tracks, scene.view.future, scene.start)
         anatomy = paused_step(session)
+        if target and renderer.canvas.is_patched:
+            renderer.canvas.clear()
         finished = renderer.draw(
             shot, session.playback.position, anatomy.arrows if anatomy else [], target
         )
         self.complete = finished and not draft
-        return finished
+        return finished and not (target and renderer.canvas.is_patched)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._press = event.position(), self.session.scene.view.camera

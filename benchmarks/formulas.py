@@ -1,0 +1,51 @@
+"""From a formula that the process has never seen to its first map, beside JAX's first call."""
+
+import time
+
+from msgspec.structs import replace
+
+from benchmarks import screen
+from benchmarks.cases import STEPS, TYPED_LOSSES, case_of
+from benchmarks.peers.with_jax import jax_sweep
+from benchmarks.timing import report, timed
+from core.gallery import GALLERY
+from core.scene.defaults import gallery_scene
+from core.scene.edits import with_view
+
+
+def typed(window, formula):
+    """Milliseconds from Enter to the paths, to the first map and to the full one; and its side."""
+    field, session = window.sidebar.landscape.editor.field, window.session
+    view, times = window.views.panels["map"].view, []
+    field.setText(formula)
+    began = time.perf_counter()
+    field.returnPressed.emit()
+    for reached in (
+        lambda: session.laboratory.outcome.scene.loss == formula,
+        lambda: view.is_fresh,
+        lambda: view.painted.chart.side == 512,
+    ):
+        screen.wait_until(reached)
+        times.append((1e3 * (time.perf_counter() - began), view.painted.chart.side))
+    return *(milliseconds for milliseconds, _ in times), times[1][1]
+
+
+if __name__ == "__main__":
+    application = screen.start()
+    scene = replace(gallery_scene(GALLERY["bowl"]), steps=STEPS)
+    window = screen.opened(with_view(scene, panels=(*scene.view.panels, "map")))
+    jax_sweep(case_of("bowl", "momentum", 16), 1)()  # its own start-up is not counted
+    for formula in TYPED_LOSSES:
+        screen.play(window.session, capped=True)
+        paths, first, full, side = typed(window, formula)
+        window.session.playback.set_playing(False)
+        screen.wait(1)
+        small, large = (
+            timed(jax_sweep(case_of(formula, "momentum", n), 1))[0] for n in (side, 512)
+        )
+        report(formula, first, "JAX's first 512×512", large, 5)
+        print(
+            f"  paths after {paths:.0f} ms, 512×512 after {full:.0f}; "
+            f"JAX's first {side}×{side}: {small:.0f}"
+        )
+    screen.close(window)

@@ -1,0 +1,88 @@
+"""From a slider's move to the new paths on screen, with six runs playing and the map refining."""
+
+import time
+
+import numpy as np
+
+from benchmarks.screen import (
+    Paints,
+    close,
+    frame_time,
+    opened,
+    play,
+    six_runs,
+    start,
+    wait,
+    wait_until,
+)
+from benchmarks.timing import report
+from core.scene.edits import with_view
+from gui.views.map.subject import look_at_map
+
+MOVES = 100
+
+
+class Watch:
+    """Which scene's paths the 2D and the 3D view last put on the screen."""
+
+    def __init__(self, window):
+        self.session, panels = window.session, window.views.panels
+        self.painted = self.flat = self.raised = None
+        Paints(panels["contour"].view.contour.viewport(), self.paint).shown.connect(self.show)
+        panels["surface"].view.view.frameSwapped.connect(self.swap)
+
+    def paint(self):
+        self.painted = self.session.laboratory.outcome.scene
+
+    def show(self):
+        self.flat = self.painted
+
+    def swap(self):
+        self.raised = self.session.laboratory.outcome.scene
+
+    def is_current(self):
+        return self.flat is self.raised is self.session.scene
+
+
+def delays(window, slider, watch, before_each=lambda: None):
+    times, middle = [], slider.scale.share(slider.value)
+    slider.track.sliderPressed.emit()
+    for move in range(MOVES):
+        before_each()
+        wait(0.01 + move % 7 / 400)  # so that moves fall anywhere in a frame
+        began = time.perf_counter()
+        slider.track.dragged.emit(middle - 0.01 * (1 + move % 4))
+        wait_until(watch.is_current)
+        times.append(1e3 * (time.perf_counter() - began))
+    slider.track.sliderReleased.emit()
+    return times
+
+
+def keep_refining(window):
+    view = window.views.panels["map"].view
+    if not view.sweeping.busy:
+        (low, high), upward = view.subject.window
+        look_at_map(window.session, axes=view.subject.names, window=((low, high + 1e-3), upward))
+
+
+if __name__ == "__main__":
+    application = start()
+    scene = six_runs()
+    window = opened(with_view(scene, panels=(*scene.view.panels, "map")))
+    swapped, watch = window.views.panels["surface"].view.view.frameSwapped, Watch(window)
+    play(window.session)
+    print(f"a playback frame without the 60 Hz cap: {frame_time(swapped):.1f} ms")
+    play(window.session, capped=True)
+    frame, beta = frame_time(swapped), window.sidebar.cards[2].sliders["beta"]
+    window.session.playback.set_speed(0.1)
+    for work, slider, before_each in (
+        ("β, map refining", beta, lambda: keep_refining(window)),
+        ("β, map finished", beta, lambda: None),
+        ("κ: all runs, landscape and map", window.sidebar.landscape.sliders["κ"], lambda: None),
+    ):
+        play(window.session, capped=True)
+        times = delays(window, slider, watch, before_each)
+        report(f"{work}, 95th percentile", np.percentile(times, 95), "a frame", frame, 1 / 2)
+        print(f"  median {np.median(times):.1f} ms")
+        wait(1.5)
+    close(window)
