@@ -114,8 +114,8 @@ def trace_path(scene: Scene, run: Run, engines: Engines, control: Control | None
 
 
 def while_finite(points: Array) -> Array:
-    """Those before the first that is not finite."""
-    return points[: np.isfinite(points.sum(-1)).cumprod().sum()]
+    """Those before the first that is not finite. A path always keeps its start."""
+    return points[: 1 + np.isfinite(points[1:]).all(-1).cumprod().sum()]
 
 
 def _averaged(path: Path, first: int, sampler: Sampler) -> Path:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
 from msgspec import Meta, Struct
+from msgspec.structs import force_setattr
 
 from core.data.source import Data
 from core.engines.job import Array
@@ -50,6 +51,7 @@ class Run(Frozen, frozen=True):
     held: float = 0.0  # that ratio, remembered while β is 1 or more
 
     def __post_init__(self) -> None:
+        force_setattr(self, "optimizer", self.optimizer.strip().lower())
         used = {
             "schedule": self.schedule or self.steering,
             "beta_schedule": self.beta_schedule,

@@ -9,7 +9,7 @@ from core.scene.model import Run
 
 def read_spec(spec: str) -> Run:
     name, _, rest = spec.partition(":")
-    run = Run(name.strip().lower())
+    run = Run(name)
     texts: dict[str, str] = {}
     for item in _items(rest):
         key, equals, value = (part.strip() for part in item.partition("="))

@@ -4,6 +4,7 @@ import base64
 import re
 import tomllib
 import uuid
+from codecs import BOM_UTF8
 from typing import Any
 
 import tomli_w
@@ -54,7 +55,7 @@ def _line_with(pattern: str, text: str) -> int:
 
 
 def parse(content: bytes) -> dict[str, Any]:
-    content = content.removeprefix(b"\xef\xbb\xbf")
+    content = re.sub(rb"\r\n?", b"\n", content.removeprefix(BOM_UTF8))
     _check_text(content)
     try:
         return tomllib.loads(text := content.decode())

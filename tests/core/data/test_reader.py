@@ -10,7 +10,7 @@ from core.errors import UserError
 from core.expr.formula import read_formula
 from core.landscape import landscape_of
 from core.scene.model import Scene
-from core.scene.storage import open_document, save_scene
+from core.scene.storage import open_document, save_document
 
 X, Y = [1.5, -2, 1200.25], [3, 0.125, 4]
 SAVED = {
@@ -51,6 +51,9 @@ def test_files_as_people_save_them(text, tmp_path):
         ("x,y\n1,2\n1,5,2,5\n3,4", "row 3 has 4 cells"),
         ("n,x,y\na,1,2\nb,3,4\nTotal,4,6", "row 4 looks like a total"),
         ('x,y,n\n1,2,"a\n3,4,b\n', "unexpected end"),
+        ("2019,2020\n3,4\n5,7\n6,9", "“2019,2020” may be the header"),
+        ("0,1\n0.3,1.5\n-0.2,0.7\n1.0,2.0", "“0,1” may be the header"),
+        (",0,1\n0,0.3,1.5\n1,-0.2,0.7\n2,1.0,2.0", "“,0,1” may be the header"),
         ("x,x\n1,2", "two columns are named"),
         ("x,y\n", "no row of numbers"),
         ("", "no row of numbers"),
@@ -59,6 +62,18 @@ def test_files_as_people_save_them(text, tmp_path):
 def test_no_row_is_dropped_silently(text, message):
     with pytest.raises(UserError, match=message):
         Scene("(a x - y)^2", data=read_table(text, "t.csv").data)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,2\n2,4\n3,6\n4,8",
+        "0,1\n0.5,1.6\n1,2.7\n1.5,4.5",
+        "2019,2020\n2020,1990\n2021,2100\n2022,2050",
+    ],
+)
+def test_a_first_row_like_the_others_is_an_example(text):
+    assert read_table(text, "t").data.rows == 4
 
 
 def test_a_fault_far_down_is_placed_and_the_row_limit_holds(monkeypatch):
@@ -73,7 +88,7 @@ def test_a_fault_far_down_is_placed_and_the_row_limit_holds(monkeypatch):
 
 def test_a_saved_scene_carries_its_table(tmp_path):
     scene = Scene("(a x - y)^2", data=read_table(SAVED["text columns"], 'it\'s "mine"').data)
-    save_scene(scene, tmp_path / "s")
+    save_document(scene, tmp_path / "s")
     assert open_document(tmp_path / "s") == scene
 
 

@@ -1,0 +1,105 @@
+"""Files as format 1 was first written. They are never regenerated: people have files like them."""
+
+import numpy as np
+import pytest
+
+from core.data.source import Column, Fault, Generated, Stored
+from core.engines.choice import Engines
+from core.experiments.paths import trace_path
+from core.lessons.model import Animation, Challenge, Handle, Lesson, Slide
+from core.scene.model import Camera, Change, MapView, Run, Scene, View
+from core.scene.storage import open_document
+from tests.support import ROOT
+
+PLAIN = Scene(
+    "x² + κ y²",
+    {"κ": 10},
+    (-2, 1),
+    steps=120,
+    seed=7,
+    runs=(
+        Run("gd", {"lr": 0.09}, style=0),
+        Run("momentum", {"lr": 0.02, "beta": 0.8}, style=2, locked=True),
+    ),
+    view=View(((-2.5, 1), (-1.5, 1.5)), Camera(20, 45, 1.5), ("contour", "loss"), future=False),
+)
+SIZES, HEIGHTS = [1, 2, 3, 4], [2, 4.5, 5.5, 8]
+WITH_TABLE = Scene(
+    "(a shoe size + b - الطول)^2/2",
+    start=(0, 0),
+    steps=400,
+    seed=3,
+    runs=(
+        Run("gd", {"lr": 0.2}, style=0),
+        Run(
+            "momentum",
+            {"lr": 0.01, "beta": 0.5, "batch": 2},
+            schedule="cosine",
+            beta_schedule="1 - k/K",
+            steering=(Change(5, "lr", 0.02),),
+            shuffle=True,
+            average=10,
+            style=2,
+            hidden=True,
+            locked=True,
+            held=0.02,
+        ),
+    ),
+    view=View(
+        region=((-1, 3), (-2, 2)),
+        enlarged="fit",
+        overlays=("cloud",),
+        map=MapView(("lr", "batch"), ((-3, 0), (0, 0.5)), "loss"),
+        damping="roots",
+        selected=2,
+        loss_axis="rows",
+        particles=500,
+    ),
+    data=Stored(
+        "class.csv",
+        (
+            Column("name", fault=Fault(2, "Ada", "text")),
+            Column("shoe size", np.array(SIZES, "<f8").tobytes()),
+            Column("الطول", np.array(HEIGHTS, "<f8").tobytes()),
+        ),
+    ),
+)
+GENERATED = Scene(
+    "(a x + b - y)^2/2",
+    start=(0, 0),
+    steps=30,
+    runs=(Run("sgd", {"lr": 0.1, "batch": 1}, style=1),),
+    data=Generated("line", 50, 0.25, 2),
+)
+FIRST_SLIDE = Slide(
+    Scene("c x^2/2", {"c": 2}, (1,), 40, runs=(Run("gd", {"lr": 0.1}, style=0),)),
+    title={"en": "One step", "ar": "خطوة واحدة"},
+    caption={"en": 'Try $γ = 1/c$.\nThen "raise" it.'},
+    task={"en": "Land at once."},
+    notes={"en": "Ask first."},
+    controls=(Handle("lr", 1), Handle("c")),
+    animation=Animation(Handle("lr", 1), 0.5, 4),
+    challenge=Challenge("fast", 1, 2),
+)
+SAMPLES = {
+    "format-1": PLAIN,
+    "format-1-table": WITH_TABLE,
+    "format-1-lesson": Lesson(
+        (FIRST_SLIDE, Slide(WITH_TABLE), Slide(GENERATED)), {"en": "A sample"}
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_sample_opens_whole(name):
+    assert open_document(ROOT / f"tests/cases/{name}.descent") == SAMPLES[name]
+
+
+def test_the_stored_table_still_means_the_same():
+    path = trace_path(WITH_TABLE, WITH_TABLE.runs[0], Engines())
+    np.testing.assert_allclose(path.weights[-1], np.polyfit(SIZES, HEIGHTS, 1), atol=1e-5)
+
+
+def test_the_generated_table_is_still_the_same():
+    feature, error = np.random.RandomState(11).standard_normal((50, 2)).T
+    np.testing.assert_allclose(GENERATED.data.values("y"), 1.6 * feature - 0.5 + 0.25 * error)
