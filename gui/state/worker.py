@@ -132,4 +132,9 @@ class Worker(QObject):
             if wanted:
                 self.failed.emit(error)
         elif error is not None and not isinstance(error, Cancelled):
+            if wanted:  # or the last result would pass for this one's
+                name = type(error).__name__
+                self.failed.emit(
+                    UserError("an unexpected error stopped this: {reason}", reason=name)
+                )
             raise error

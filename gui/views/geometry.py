@@ -11,6 +11,7 @@ from core.region import Region
 from core.verdict import Verdict
 
 FARTHEST = 1e150  # pixels; differences of these do not overflow
+SLIP = 4  # pixels that the pointer may move in a click
 
 
 class Frame(NamedTuple):

@@ -37,7 +37,6 @@ class LandscapePlot(TrailPlot):
         self.own_tracks: Callable[[], list[Track]] | None = None
         self._detail = Detail(0, final=True)
         self._drag: object = None
-        self._pressed_at = QPointF()
         self._over_start = False
         super().__init__(session, name)
         self.sampling, self._probing = Worker(self), Worker(self)
@@ -144,7 +143,6 @@ class LandscapePlot(TrailPlot):
     def paint_live(self, painter: QPainter, frame: Frame) -> None:
         for overlay in self.overlays:
             overlay.paint_under(painter, frame)
-        super().paint_live(painter, frame)
         notes = [note for overlay in self.overlays for note in overlay.notes()]
         if not self._detail.final:
             notes.append(tr("Refining the surface…"))
@@ -153,7 +151,9 @@ class LandscapePlot(TrailPlot):
                 tr("Summed at {count} points a side, and interpolated.", count=self._detail.points)
             )
         # A curve's minima lie along the bottom edge.
-        self.paint_notes(painter, frame, notes, high=self.dimension == 1)
+        placed = self.place_notes(frame, notes, high=self.dimension == 1)
+        super().paint_live(painter, frame)
+        placed.paint(painter, self.session.theme)
         for overlay in self.overlays:
             overlay.paint_top(painter, frame)
 
@@ -185,7 +185,7 @@ class LandscapePlot(TrailPlot):
         self.session.document.edit(scene, tr("Move the start"), self._drag)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at = self.at(event)
+        self.pressed_at = self.at(event)
         if event.button() == Qt.MouseButton.LeftButton and self._is_on_start(self.at(event)):
             self._drag = object()
         else:
@@ -210,12 +210,7 @@ class LandscapePlot(TrailPlot):
             self._drag = None
             return
         super().mouseReleaseEvent(event)
-        still = (self.at(event) - self._pressed_at).manhattanLength() < 4
-        if (
-            still
-            and event.button() == Qt.MouseButton.LeftButton
-            and self.frame.rect.contains(self.at(event))
-        ):
+        if self.is_click(event) and self.frame.rect.contains(self.at(event)):
             self._move_start(self.at(event))
 
     def leaveEvent(self, event: QEvent) -> None:

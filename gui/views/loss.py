@@ -8,6 +8,7 @@ from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtGui import QPainter
 
 from core.engines.job import Array
+from core.experiments.cloud import Cloud
 from core.experiments.paths import Path
 from core.scene.model import Scene
 from core.terrain.warp import fit_loss_axis
@@ -88,12 +89,7 @@ class LossView(StepPlot):
             (place, power_of_ten(gap))
             for place, gap in scale.ticks(max(2, int(self.frame.rect.height() / 34)))
         ]
-        caption = (
-            tr("loss above the lowest minimum, {value}", value=number(scale.base))
-            if scale.base
-            else ""
-        )
-        self.set_axes(float(across), (scale.bottom, scale.top), ticks, caption)
+        self.set_axes(float(across), (scale.bottom, scale.top), ticks, "")
 
     def _work_ticks(self, across: float) -> list[tuple[float, str]]:
         """A minibatch run reads thousands of times fewer rows than GD, so the axis is a log."""
@@ -116,8 +112,17 @@ class LossView(StepPlot):
         super().paint_still(painter, frame)
         cloud, outcome = self.session.clouds.cloud, self.session.laboratory.outcome
         path = outcome.path_of(cloud.run.style) if cloud and outcome else None
-        if not (cloud and path):
-            return
+        notes = []
+        if self.scale.base:
+            notes.append(
+                tr("loss above the lowest minimum, {value}", value=number(self.scale.base))
+            )
+        if cloud and path:
+            self._paint_band(painter, frame, cloud, path)
+            notes.append(tr("Band: the middle 80% of the cloud."))
+        self.paint_notes(painter, frame, notes)
+
+    def _paint_band(self, painter: QPainter, frame: Frame, cloud: Cloud, path: Path) -> None:
         reached = cloud.steps <= path.last
         across, rect = self._across(path)[cloud.steps[reached]], frame.rect
         low, median, high = (
@@ -130,4 +135,3 @@ class LossView(StepPlot):
         marks.fill_polygon(painter, np.vstack([low, high[::-1]]), faded(colour, 0.18))
         painter.setPen(faded(colour, 0.6))
         painter.drawPolyline(arrayToQPolygonF(*median.T))
-        self.paint_notes(painter, frame, [tr("Band: the middle 80% of the cloud.")])

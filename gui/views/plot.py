@@ -21,7 +21,8 @@ from gui.state.session import Session
 from gui.text import tick_label
 from gui.theme import font
 from gui.views import marks
-from gui.views.geometry import Frame
+from gui.views.geometry import SLIP, Frame
+from gui.views.notes import Notes
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
@@ -53,7 +54,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self, session: Session, name: str) -> None:
         self.zoom = 1.0  # widget pixels for each of the pixels that subclasses paint in
         self.direct = False  # painting without cached layers, for export
-        self.notes_height = 0.0
+        self.notes_margins = 0.0, 0.0  # what the notes take at the top and at the bottom
+        self.pressed_at = QPointF()
         self._still: QImage | None = None
         self._still_frame: object = None
         axes = {side: Axis(side) for side in ("left", "bottom")}
@@ -88,6 +90,11 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def at(self, event: QMouseEvent) -> QPointF:
         return event.position() / self.zoom
+
+    def is_click(self, release: QMouseEvent) -> bool:
+        """Of the left button, with the pointer all but still since it was pressed."""
+        moved = (self.at(release) - self.pressed_at).manhattanLength()
+        return release.button() == Qt.MouseButton.LeftButton and moved < SLIP
 
     def restyle(self) -> None:
         theme = self.session.theme
@@ -139,31 +146,17 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
                 room = rect.adjusted(3, 3, -3, -3)
                 marks.draw_text(painter, text, font(12), theme.muted, theme, corner, room)
 
+    def place_notes(
+        self, frame: Frame, notes: list[str], lift: float = 0, high: bool = False
+    ) -> Notes:
+        placed = Notes.within(frame.rect, notes, lift, high)
+        self.notes_margins = placed.margins
+        return placed
+
     def paint_notes(
-        self, painter: QPainter, frame: Frame, notes: list[str], lift: float = 0, high: bool = False
+        self, painter: QPainter, frame: Frame, notes: list[str], lift: float = 0
     ) -> None:
-        """Small print in the bottom left corner or, if `high`, the top right."""
-        self.notes_height = 0.0
-        if notes:
-            theme, text, room = (
-                self.session.theme,
-                "\n".join(notes),
-                frame.rect.adjusted(50, 4, -7, -4)
-                if high
-                else frame.rect.adjusted(7, 4, -30, -4 - lift),
-            )
-            align = Qt.AlignmentFlag
-            corner = (
-                align.AlignTop | align.AlignRight if high else align.AlignBottom | align.AlignLeft
-            )
-            flags = corner | align.AlignAbsolute | Qt.TextFlag.TextWordWrap
-            painter.setFont(font(11))
-            box = painter.boundingRect(room, flags, text)
-            marks.draw_label(
-                painter, box.adjusted(-4, -1, 4, 1), "", font(11), QColor(theme.muted), theme
-            )
-            painter.drawText(room, flags, text)
-            self.notes_height = 0 if high else box.height() + 4
+        self.place_notes(frame, notes, lift).paint(painter, self.session.theme)
 
     def reframe(self, frame: Frame) -> None:
         """Called before painting when the size, the range or the pixel ratio has changed."""

@@ -43,6 +43,7 @@ _Mark: TypeAlias = tuple[Track, bool]  # and whether it is the dots
 class TrailPlot(Plot):
     def __init__(self, session: Session, name: str) -> None:
         self._drawn: list[Drawn] | None = None
+        self._cleared = 0.0, 0.0  # the notes' margins when the labels were placed
         self._reusable: dict[Path, Drawn] = {}
         self._labels: dict[Track, Label | None] = {}
         self._layers = {faint: Layer[_Mark, QImage](self._sheet) for faint in (True, False)}
@@ -106,10 +107,16 @@ class TrailPlot(Plot):
         kept = {t: label for t, label in self._labels.items() if t in trails and not self.direct}
         if kept:
             self._settling.start()
-        self._labels = place_labels(trails, font(12, strong=True), frame.rect, kept)
+        self._labels = place_labels(trails, font(12, strong=True), self._label_room(frame), kept)
         return drawn
 
+    def _label_room(self, frame: Frame) -> QRectF:
+        top, bottom = self._cleared = self.notes_margins
+        return frame.rect.adjusted(0, top, 0, -bottom)
+
     def paint_live(self, painter: QPainter, frame: Frame) -> None:
+        if self._cleared != self.notes_margins:
+            self._drawn, self._labels = None, {}
         if self._drawn is None:
             self._drawn = self._trace(frame)
         position, theme = self.session.playback.position, self.session.theme

@@ -31,7 +31,6 @@ class MapView(MapCanvas):
     def __init__(self, session: Session) -> None:
         self.readout = ""
         self._dragged: tuple[int, object] | None = None  # a run's style, and the gesture
-        self._pressed_at = QPointF()
         super().__init__(session)
         self._previewing = Worker(self)
         session.document.changed.connect(self._end_preview)
@@ -92,7 +91,7 @@ class MapView(MapCanvas):
         return self.painted.chart.values_of(cell) if cell else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._pressed_at, run = self.at(event), self._run_under(self.at(event))
+        self.pressed_at, run = self.at(event), self._run_under(self.at(event))
         if run and event.button() == Qt.MouseButton.LeftButton:
             self._dragged = run.style, object()
         else:
@@ -118,12 +117,8 @@ class MapView(MapCanvas):
             self._dragged = None
             return
         super().mouseReleaseEvent(event)
-        clicked = (
-            event.button() == Qt.MouseButton.LeftButton
-            and (self.at(event) - self._pressed_at).manhattanLength() < 4
-        )
         values = self._cell_under(self.at(event))
-        if clicked and values and self.subject and self.painted:
+        if self.is_click(event) and values and self.subject and self.painted:
             index = self.session.scene.runs.index(self.subject.run)
             scene = with_values(self.session.scene, index, values)
             self.session.laboratory.replay_on(scene.runs[index], self.painted.chart.engine)

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtSvg import QSvgRenderer
 
-from core.engines.job import Array
+from core.engines.job import Array, Control
 from core.experiments.anatomy import Anatomy
 from gui.text import tr
 from gui.theme import faded, font
@@ -35,9 +35,11 @@ class AnatomyOverlay(Overlay):
             self.typeset = latex, [QSvgRenderer(source.encode()) for source in sources]
             self.plot.redraw()
 
-        self.worker.submit(
-            lambda _: [typeset_svg(line, 15, theme.ink) for line in latex], receive, (latex, theme)
-        )
+        def typeset(control: Control) -> list[str]:
+            control.before_refining()  # it takes several frames' time, so a drag goes first
+            return [typeset_svg(line, 15, theme.ink) for line in latex]
+
+        self.worker.submit(typeset, receive, (latex, theme))
 
     def paint_top(self, painter: QPainter, frame: Frame) -> None:
         anatomy, theme = self.anatomy, self.session.theme
@@ -97,7 +99,7 @@ class AnatomyOverlay(Overlay):
         height = scale * sum(size.height() for size in sizes) + (y + 16) * bool(keys) + 2 * PAD + 2
         card = QRectF(QPointF(rect.left() + 24, rect.top() + 5), QSizeF(width, height))
         below = QRectF(card)
-        below.moveBottomLeft(rect.bottomLeft() + QPointF(5, -5 - self.plot.notes_height))
+        below.moveBottomLeft(rect.bottomLeft() + QPointF(5, -5 - self.plot.notes_margins[1]))
         card = min(
             card, below, key=lambda box: inside(points, box.adjusted(-10, -10, 10, 10)).sum()
         )

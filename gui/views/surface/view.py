@@ -18,6 +18,7 @@ from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.text import tr
 from gui.views.anatomy import paused_step
+from gui.views.geometry import SLIP
 from gui.views.surface.renderer import Renderer
 from gui.views.surface.shot import Shot
 from gui.views.surface.stage import Stage
@@ -148,7 +149,7 @@ class SurfaceView(QOpenGLWindow):
         if self._press:
             origin, camera = self._press
             moved = event.position() - origin
-            self._orbiting |= moved.manhattanLength() >= 4
+            self._orbiting |= moved.manhattanLength() >= SLIP
             if self._orbiting:
                 azimuth = math.remainder(camera.azimuth - DEGREES_A_PIXEL * moved.x(), 360)
                 elevation = min(max(camera.elevation + DEGREES_A_PIXEL * moved.y(), 0.0), 90.0)

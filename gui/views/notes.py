@@ -1,0 +1,41 @@
+"""Small print in a plot's bottom left corner or, if `high`, its top right."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+
+from gui.theme import Theme, font
+from gui.views import marks
+
+_Align = Qt.AlignmentFlag
+
+
+class Notes(NamedTuple):
+    text: str
+    room: QRectF
+    flags: int
+    box: QRectF
+    high: bool
+
+    @classmethod
+    def within(cls, rect: QRectF, notes: list[str], lift: float, high: bool) -> "Notes":
+        room = rect.adjusted(50, 4, -7, -4) if high else rect.adjusted(7, 4, -30, -4 - lift)
+        corner = (
+            _Align.AlignTop | _Align.AlignRight if high else _Align.AlignBottom | _Align.AlignLeft
+        )
+        text, flags = "\n".join(notes), corner | _Align.AlignAbsolute | Qt.TextFlag.TextWordWrap
+        box = QFontMetricsF(font(11)).boundingRect(room, flags, text) if notes else QRectF()
+        return cls(text, room, flags, box, high)
+
+    @property
+    def margins(self) -> tuple[float, float]:
+        """What they take at the top and at the bottom."""
+        height = self.box.height() + 4 if self.text else 0
+        return (height, 0) if self.high else (0, height)
+
+    def paint(self, painter: QPainter, theme: Theme) -> None:
+        if self.text:
+            backing = self.box.adjusted(-4, -1, 4, 1)
+            marks.draw_label(painter, backing, "", font(11), QColor(theme.muted), theme)
+            painter.drawText(self.room, self.flags, self.text)
