@@ -1,4 +1,4 @@
-"""Writes a file whole or not at all."""
+"""Names the file in what goes wrong with it, and writes a file whole or not at all."""
 
 import os
 import shutil
@@ -9,6 +9,20 @@ from pathlib import Path
 from typing import BinaryIO
 
 from core.errors import UserError
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+        return
+    except OSError as error:
+        reason: object = error.strerror
+    except MemoryError:
+        reason = UserError("there is not enough memory")
+    except UserError as error:
+        reason = error
+    raise UserError("cannot open {path}: {reason}", path=path, reason=reason)
 
 
 @contextmanager

@@ -5,7 +5,8 @@ from typing import TypeAlias
 Span: TypeAlias = tuple[float, float]
 Region: TypeAlias = tuple[Span, ...]  # a span for each weight
 
-LARGEST = 1e306  # that a view shows: its span, with margins, must not overflow
+NARROWEST, WIDEST = 1e-300, 1e307  # the shortest span that can be drawn, and its farthest end
+LARGEST = WIDEST / 10  # value that is brought into view, with room for margins
 
 
 def extent(region: Region) -> float:

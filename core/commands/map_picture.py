@@ -1,6 +1,7 @@
 """A sweep as a labelled PNG, drawn without Qt."""
 
 import io
+import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO
@@ -13,6 +14,7 @@ from core.engines.job import Array
 from core.experiments.colouring import LIGHT_MAP, colour_cells, ramp
 from core.experiments.sweep import Axis
 from core.fonts import REGULAR, font_files
+from core.region import NARROWEST
 from core.ticks import log_ticks, round_ticks
 from core.verdict import Verdict
 
@@ -39,7 +41,7 @@ def _image(words: Array, size: tuple[int, int]) -> Image.Image:
 
 def _ticks(axis: Axis) -> list[tuple[float, str]]:
     """Shares of the picture's side, in which the axis's two ends are at cells' centres."""
-    if axis.low == axis.high:
+    if math.isclose(axis.low, axis.high, rel_tol=1e-12, abs_tol=NARROWEST):
         return [(0.5, f"{axis.low:g}")]
     to_place = np.log10 if axis.logarithmic else np.asarray
     first, last = to_place([axis.low, axis.high])

@@ -62,6 +62,8 @@ def _axis(text: str, scene: Scene) -> Axis:
     if name in ("steps", "verdict", "file"):  # which the arrays' file needs for itself
         raise UserError("cannot vary {name}: a sweep's file uses that name", name=name)
     low, high = (read_number(part, f"each end of {name}") for part in parts[:2])
+    if not math.isfinite(high - low):
+        raise UserError("the ends of {name} are too far apart to be divided", name=name)
     return Axis(name, low, high, read_count(parts[2], f"N of {name}"), len(parts) == 4)
 
 

@@ -14,7 +14,8 @@ from core.data.cells import decimal_mark, is_number, read_cells
 from core.data.layout import Layout, is_blank, layout_of
 from core.data.source import Column, Fault, Stored, check_size
 from core.engines.job import Array, Control
-from core.errors import UserError
+from core.errors import UserError, at_field
+from core.files import reading
 from core.limits import LONGEST_LINE
 from core.numbers import shortest
 
@@ -34,18 +35,15 @@ class Sheet(NamedTuple):
 
 
 def open_table(path: Path, control: Control | None = None) -> Sheet:
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as stream:
-            return _read(stream, path.name, control or Control())
-    except OSError as error:
-        reason: object = error.strerror
-    except UnicodeDecodeError:
-        reason = UserError("it is not UTF-8 text: save it as “CSV UTF-8”")
-    raise UserError("cannot open {path}: {reason}", path=path, reason=reason)
+    with reading(path), path.open(encoding="utf-8-sig", newline="") as stream:
+        return _read(stream, path.name, control or Control())
 
 
 def read_table(text: str, name: str, control: Control | None = None) -> Sheet:
-    return _read(io.StringIO(text, newline=""), name, control or Control())
+    try:
+        return _read(io.StringIO(text, newline=""), name, control or Control())
+    except UserError as error:
+        raise UserError("{table}: {reason}", table=name, reason=error) from None
 
 
 def sheet_of(data: Stored) -> Sheet:
@@ -83,8 +81,10 @@ def _read(stream: TextIO, name: str, control: Control) -> Sheet:
         )
         records = islice(enumerate(reader, 1), layout.first, None)
         columns, preview = _columns(records, layout, control)
-    except (csv.Error, UserError) as error:
-        raise UserError("{table}: {reason}", table=name, reason=error) from None
+    except UnicodeDecodeError:
+        raise UserError("it is not UTF-8 text: save it as “CSV UTF-8”") from None
+    except csv.Error as error:
+        raise at_field("", error) from None
     numeric = [layout.names[i] for i in layout.numeric if i < len(layout.names)]
     return Sheet(Stored(name, columns), preview, numeric)
 

@@ -1,17 +1,15 @@
-"""From typed text to a graph: finds the weights and the constants, and checks the numbers."""
+"""Reads typed text as a formula, and tells its weights from its constants and columns."""
 
-import math
 import re
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
-from functools import reduce
 
 from core.errors import FormulaError
-from core.expr import functions as fn
 from core.expr.grammar import Syntax, parse
-from core.expr.graph import ROW, Node, apply, constant, equal, load, variable
+from core.expr.graph import ROW, Node, load, variable
+from core.expr.lowering import graph_of
 from core.expr.tokens import Token, plain_characters, quote, tokenize
-from core.expr.vocabulary import FUNCTIONS, NUMBERS, as_condition, as_number, function_named
+from core.expr.vocabulary import NUMBERS, function_named
 
 LONGEST_FORMULA = 2000
 
@@ -30,14 +28,6 @@ _NAMINGS = (
     *((f"{letter}[0]", f"{letter}[1]") for letter in "wx"),
 )
 _WEIGHT_LIKE = re.compile(r"[xyw]|[xw][1-9][0-9]*|[xw]\[[0-9]\]")
-_COMPARE: dict[str, Callable[[Node, Node], Node]] = {
-    "<": lambda a, b: a < b,
-    "<=": lambda a, b: a <= b,
-    ">": lambda a, b: a > b,
-    ">=": lambda a, b: a >= b,
-    "==": equal,
-    "!=": lambda a, b: ~equal(a, b),
-}
 
 
 def weight_variable(index: int) -> Node:
@@ -82,7 +72,7 @@ def read_formula(text: str, columns: Sequence[str] = (), given: Set[str] = froze
         **{name: constant_variable(i) for i, name in enumerate(constants)},
         **{quote(name): column_value(i) for i, name in enumerate(used)},
     }
-    graph = as_number(_lower(syntax, meanings))
+    graph = graph_of(syntax, meanings)
     if not symbols.keys() & set(weights):
         raise FormulaError(
             "no weight appears: use x, or x and y, or begin with f(a, b) =", tokens[0].position
@@ -102,7 +92,7 @@ def read_function(text: str, arguments: tuple[str, ...]) -> Formula:
                 names=", ".join(arguments),
             )
     meanings = {name: weight_variable(i) for i, name in enumerate(arguments)}
-    return Formula(text, syntax, arguments, (), (), as_number(_lower(syntax, meanings)))
+    return Formula(text, syntax, arguments, (), (), graph_of(syntax, meanings))
 
 
 def free_names(text: str, columns: Sequence[str]) -> list[str]:
@@ -195,52 +185,3 @@ def _weights(symbols: Mapping[str, int]) -> tuple[str, ...]:
 
 def _third_weight(name: str, position: int) -> FormulaError:
     return FormulaError("{name} would be a third weight, and two is the limit", position, name=name)
-
-
-def _lower(tree: Syntax, meanings: Mapping[str, Node]) -> Node:
-    parts = [_lower(part, meanings) for part in tree.parts]
-    numbers = [as_number(part) for part in parts]
-    match tree.form:
-        case "symbol" | "column":
-            return meanings[tree.text] if tree.text in meanings else constant(NUMBERS[tree.text])
-        case "number":
-            node = constant(float(tree.text))
-        case "negative":
-            node = -numbers[0]
-        case "not":
-            node = ~as_condition(parts[0])
-        case "power":
-            node = fn.power(*numbers)
-        case "call":
-            node = FUNCTIONS[tree.text].build(
-                *(parts[:1] + numbers[1:] if tree.text == "if" else numbers)
-            )
-        case _:
-            node = _lower_chain(tree.operators, parts, numbers)
-    return _checked(node, tree.position)
-
-
-def _lower_chain(operators: tuple[Token, ...], parts: list[Node], numbers: list[Node]) -> Node:
-    if operators[0].text in ("and", "or"):
-        return reduce(lambda a, b: apply(operators[0].text, a, b), map(as_condition, parts))
-    if operators[0].text in _COMPARE:
-        pairs = zip(operators, numbers, numbers[1:], strict=False)
-        return reduce(Node.__and__, (_COMPARE[op.text](a, b) for op, a, b in pairs))
-    result = numbers[0]
-    for (_, text, position), operand in zip(operators, numbers[1:], strict=True):
-        if text != "/":
-            result = apply({"+": "add", "-": "sub", "*": "mul"}[text], result, operand)
-        elif operand.equals(0):
-            raise FormulaError("this divides by zero", position)
-        else:
-            result = fn.divide(result, operand)
-        _checked(result, position)
-    return result
-
-
-def _checked(node: Node, position: int) -> Node:
-    if node.is_constant and math.isnan(node.value):
-        raise FormulaError("this constant is not a real number", position)
-    if node.is_constant and math.isinf(node.value):
-        raise FormulaError("this constant overflows: it is beyond ±1.8e308", position)
-    return node

@@ -17,7 +17,7 @@ from core.limits import MOST_PARTICLES, MOST_RUNS, MOST_STEPS
 from core.numbers import shortest
 from core.optimizers import rule_named
 from core.optimizers.rule import Rule
-from core.region import Region
+from core.region import NARROWEST, WIDEST, Region
 from core.schedules import factors
 
 FORMAT = 1
@@ -150,6 +150,8 @@ class Camera(Frozen, frozen=True):
 def _check_spans(name: str, region: Region) -> None:
     if not all(0 < high - low < math.inf for low, high in region):
         raise UserError("each span of the {name} must run from low to high", name=name)
+    if not all(high - low >= NARROWEST and max(-low, high) <= WIDEST for low, high in region):
+        raise UserError("the {name} is too small or too large to be drawn", name=name)
 
 
 class MapView(Frozen, frozen=True):

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from core.errors import FormulaError, UserError, at_field
-from core.files import replacing
+from core.files import reading, replacing
 from core.lessons.model import Lesson
 from core.scene.defaults import usual_runs
 from core.scene.model import FORMAT, Scene
@@ -32,18 +32,11 @@ save_scene = save_lesson = save_document
 
 def open_document(path: Path) -> Scene | Lesson:
     """As the file has it; `completed` fills in what a hand-written scene leaves out."""
-    try:
+    with reading(path):
         check_file_size(path.stat().st_size)
         if not path.is_file():
             raise UserError("it is not a file")
         return _document(parse(path.read_bytes()))
-    except OSError as error:
-        reason: object = error.strerror
-    except MemoryError:
-        reason = UserError("there is not enough memory")
-    except UserError as error:
-        reason = error
-    raise UserError("cannot open {path}: {reason}", path=path, reason=reason)
 
 
 def _document(table: dict[str, Any]) -> Scene | Lesson:

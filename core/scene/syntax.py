@@ -12,6 +12,8 @@ import tomli_w
 from core.errors import UserError
 from core.limits import LARGEST_SCENE_FILE, LONGEST_SCENE_TEXT, MOST_SCENE_MARKS
 
+# TOML that is cut short between two lines is still TOML.
+_OPENING, _ENDING = b"# A Descent Lab file, whole if it has the line: # end\n", b"\n# end"
 _NUMBERS = re.compile(rb"""values = ['"][A-Za-z0-9+/]{16,}+""")
 _KEY = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 # tomllib needs memory as the square of a key's length.
@@ -57,6 +59,13 @@ def _line_with(pattern: str, text: str) -> int:
 def parse(content: bytes) -> dict[str, Any]:
     content = re.sub(rb"\r\n?", b"\n", content.removeprefix(BOM_UTF8))
     _check_text(content)
+    table = _loaded(content)
+    if content.startswith(_OPENING) and _ENDING not in content:
+        raise UserError("its last line, “# end”, is missing: it may have been cut short")
+    return table
+
+
+def _loaded(content: bytes) -> dict[str, Any]:
     try:
         return tomllib.loads(text := content.decode())
     except UnicodeDecodeError:
@@ -89,7 +98,7 @@ def compose(table: dict[str, Any]) -> bytes:
                 return list(map(lifted, value))
         return value
 
-    text = tomli_w.dumps(lifted(table)).encode(errors="replace")
+    text = _OPENING + tomli_w.dumps(lifted(table)).encode(errors="replace") + _ENDING + b"\n"
     check_file_size(len(text) + sum(map(len, blocks)) * 4 // 3)
     content = re.sub(
         f'"{marker}([0-9]+)"'.encode(),

@@ -141,3 +141,11 @@ def test_theory_is_not_offered_on_the_tip_of_a_cone(start, smooth):
     outcome = outcome_of(scene_of(ACKLEY, start, "gd:lr=0.005"), "auto", Control())
     assert outcome.paths[0].stationary == "minimum"
     assert (outcome.diagnoses[outcome.paths[0]].theory is not None) == smooth
+
+
+@pytest.mark.parametrize(
+    ("axis", "status"),
+    [("lr=0:5e-324:3", 0), ("lr=1e300:1.0000000000000002e300:3:log", 0), ("x=-1e308:1e308:3", 2)],
+)
+def test_a_sweep_over_an_extreme_span_is_drawn_or_refused(axis, status, cli):
+    assert cli(f"sweep --vary {axis} -o a.png")[0] == status

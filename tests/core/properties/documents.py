@@ -14,9 +14,7 @@ WORDS = st.text(max_size=12) | st.sampled_from(
     ["values = 'AAAAAAAAAAAAAAAAAAAAAAAA'", '"""', "\n[[slides]]\r\n", "\\", "الزخم $β$", "\ufeff"]
 )
 TEXTS = st.dictionaries(st.sampled_from(["en", "ar", "values"]) | WORDS, WORDS, max_size=2)
-SPANS = st.lists(st.floats(-1e300, 1e300), min_size=2, max_size=2, unique=True).map(
-    lambda ends: tuple(sorted(ends))
-)
+SPANS = st.tuples(st.floats(-1e300, -1e-9), st.floats(0, 1e300))
 
 
 def tuples(items, most):

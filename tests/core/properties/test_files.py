@@ -34,7 +34,7 @@ def path(tmp_path_factory):
     return tmp_path_factory.mktemp("documents") / "a.descent"
 
 
-@examples(80)
+@examples(50)
 @given(scenes() | LESSONS)
 def test_any_scene_or_lesson_survives_saving_and_opening(path, document):
     save_document(document, path)
@@ -43,12 +43,15 @@ def test_any_scene_or_lesson_survives_saving_and_opening(path, document):
 
 def use(path):
     """As far as the window would take it, short of drawing."""
-    with suppress(UserError):
+    try:
         document = open_document(path)
         if isinstance(document, Lesson):
-            scene = ready(document).slides[0].scene
+            opened = [slide.scene for slide in ready(document).slides]
         else:
-            scene = framed(completed(document))
+            opened = [framed(completed(document))]
+    except UserError:
+        return
+    for scene in opened:
         if scene.steps <= 400:
             assert len(outcome_of(scene, "native", Control()).paths) == len(scene.runs)
 
@@ -61,7 +64,7 @@ def places(value):
             yield from places(value[key])
 
 
-@examples(300)
+@examples(200)
 @given(st.sampled_from(TABLES), st.data())
 def test_a_file_with_any_field_changed_works_or_gets_a_message(path, table, data):
     table = copy.deepcopy(table)

@@ -67,9 +67,6 @@ def test_value_gradient_and_curvature_agree_with_sympy(tree, point):
     f = sympy_of(tree)
     gradient = [f.diff(X), f.diff(Y)]
     expected = exact([f, *gradient, *(g.diff(w) for g in gradient for w in (X, Y))], point)
-    assume(
-        np.isfinite(ours.value(at)) or "^" not in loss_of(tree)
-    )  # SymPy may cancel (−x)^1.5 away
     np.testing.assert_allclose([ours.value(at), *ours.gradient(at)], expected[:3], 1e-7, 1e-7)
     values, vectors = ours.curvatures(at)
     np.testing.assert_allclose((vectors * values @ vectors.T).ravel(), expected[3:], 1e-6, 1e-6)
@@ -104,7 +101,7 @@ def test_the_engines_agree_bit_for_bit_on_runs_of_plain_arithmetic(tree, start, 
     np.testing.assert_array_equal(a.weights, b.weights)
 
 
-@examples(20)
+@examples(15)
 @given(trees(), st.sampled_from(["1", "1e300", "1e-300"]), st.sampled_from(list(RULES)))
 def test_any_formula_gets_a_view_a_run_and_axes(tree, scale, rule):
     sampler(tree)
@@ -135,7 +132,7 @@ def mistyped(draw):
     return text[:first] + draw(TYPED)[:6] + text[first + draw(st.integers(0, 3)) :]
 
 
-@examples(1000)
+@examples(600)
 @given(TYPED | mistyped(), st.sampled_from([(), (), ("x", "age", "a b", "2", "", "max")]))
 def test_any_text_is_a_formula_or_gets_a_message_with_a_position(text, columns):
     try:

@@ -10,7 +10,7 @@ import pytest
 from core import limits
 from core.errors import UserError
 from core.lessons.library import lesson_named
-from core.scene.storage import open_document
+from core.scene.storage import open_document, save_document
 from tests.support import ROOT
 
 SCENE = 'format = 1\nloss = "x^2"\n'
@@ -47,6 +47,8 @@ LESSON = "format = 1\n" + 2 * SLIDE
         (SCENE + "start = " + "[" * 5000, "line 3, “start.*nested"),
         (SCENE + "view" + ".a" * 40 + " = 1", "line 3, “view.*nested"),
         (SCENE + "view.region = [[1, 1]]", "view: .*region"),
+        (SCENE + "view.region = [[0, 5e-324]]", "view: the region is too small"),
+        (SCENE + "view.region = [[1e308, 1.7e308]]", "view: the region .* too large"),
         (SCENE + "view.map.window = [[0, 1], [0, inf]]", "view.map: .*window"),
         (SCENE + "view.camera.zoom = nan", "view.camera.zoom: "),
         (SCENE + "view.particles = 1000001", "view.particles: "),
@@ -75,6 +77,15 @@ def test_a_bad_file_names_its_field(content, message, tmp_path):
     (tmp_path / "bad").write_bytes(content.encode(errors="surrogateescape"))
     with pytest.raises(UserError, match=message):
         open_document(tmp_path / "bad")
+
+
+def test_a_saved_file_cut_short_anywhere_is_refused(tmp_path):
+    save_document(open_document(ROOT / "tests/cases/format-1.descent"), tmp_path / "a")
+    whole = (tmp_path / "a").read_bytes().rstrip()
+    for length in range(len(whole)):
+        (tmp_path / "a").write_bytes(whole[:length])
+        with pytest.raises(UserError):
+            open_document(tmp_path / "a")
 
 
 def test_a_slide_that_asks_too_much_of_its_scene_is_named(tmp_path):
@@ -144,7 +155,9 @@ def test_opening_runs_no_code_reads_no_other_file_and_uses_no_network(tmp_path):
     results, events, ours = in_a_process(WATCHED, tmp_path, lines)
     assert [status for status, _ in results] == [2] * 6 + [0] * 4
     opened = {what for event, what in events if event == "open"}
-    assert {what for what in opened if not what.startswith(tuple(ours))} == set(files)
+    assert {what for what in opened if not what.startswith((*ours, "/proc/", "/sys/"))} == set(
+        files
+    )
     assert {event for event, _ in events} <= {"open", "compile", "os.listdir", "os.scandir"}
     assert any("def " in what for event, what in events if event == "compile")  # numpy's kernels
     assert not [
