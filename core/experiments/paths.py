@@ -9,6 +9,7 @@ import numpy as np
 from core.engines.choice import Engines
 from core.engines.job import Array, Control
 from core.experiments.batch import Batch
+from core.kernels.rest import LONGEST_TRAVEL
 from core.limits import check_budget
 from core.scene.model import Run, Scene
 from core.terrain.sample import Sampler
@@ -95,7 +96,7 @@ def trace_path(scene: Scene, run: Run, engines: Engines, control: Control | None
     weights = while_finite(weights)
     stationary = ""
     if verdict == Verdict.CONVERGED:
-        travel = abs(weights[-1] - weights[0]).sum() or 1
+        travel = min(abs(weights[-1] - weights[0]).sum(), LONGEST_TRAVEL) or 1
         radius = 1e-4 * travel + 1e-11 * abs(weights[-1]).sum()
         stationary = str(kinds_of(sampler, weights[-1:], radius)[0])
     path = Path(

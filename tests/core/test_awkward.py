@@ -55,6 +55,7 @@ RUNS = [
     ("1e308x^2", "0.1", "gd", 0, {"verdict": "unfinished"}),  # the curvature does
     # far from the origin, or from the start: 10⁷ × 2⁻³⁷ < 10⁻⁴ < 10⁷ × 2⁻³⁶
     ("x^2", "1e7", "gd", 0.25, {"stationary": "minimum", "steps": 37}),
+    ("x^2/2 + 2exp(-x^2)", "1e7", "gd", 1, {"stationary": "maximum", "steps": 1}),
     ("x^2 + 3|x|", "1e7", "gd", 0.25, {"verdict": "cycling"}),
     ("(x - 1e9)^2", "0", "gd", 0.25, {"stationary": "minimum", "steps": 44}),
     ("(x - 1e100)^2", "0", "gd", 0.25, {"stationary": "minimum", "final": [1e100]}),
