@@ -30,6 +30,8 @@ def ask(parent: QWidget, question: str, *answers: Button) -> Button:
     box = _box(parent, QMessageBox.Icon.NoIcon, question)
     for answer in (*answers, Button.Cancel):
         box.addButton(answer)
+    if refusal := box.button(Button.Discard):
+        refusal.setText(tr("Don't save"))  # Qt's Arabic for it means “reject”
     box.setDefaultButton(answers[0])
     chosen = Button(box.exec())
     box.deleteLater()

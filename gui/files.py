@@ -79,10 +79,16 @@ class Files(QObject):
         return course.lesson is not None and (course.unsaved or course.editing)
 
     def save(self) -> bool:
-        work = self._session.course if self._is_authoring else self._session.document
-        return self._write(work.save, work.path) if work.path else self.save_as()
+        return self._session.course.may_leave_slide() and self._save()
 
     def save_as(self) -> bool:
+        return self._session.course.may_leave_slide() and self._save_as()
+
+    def _save(self) -> bool:
+        work = self._session.course if self._is_authoring else self._session.document
+        return self._write(work.save, work.path) if work.path else self._save_as()
+
+    def _save_as(self) -> bool:
         work = self._session.course if self._is_authoring else self._session.document
         title = tr("Save the lesson") if self._is_authoring else tr("Save the scene")
         path = self._ask(title, work.path, saving=True)
@@ -106,10 +112,11 @@ class Files(QObject):
         )
 
     def _may_discard_lesson(self) -> bool:
-        return not self._session.course.unsaved or self._confirm(
-            tr("Save the changes to this lesson?")
+        course = self._session.course
+        return course.may_leave_slide() and (
+            not course.unsaved or self._confirm(tr("Save the changes to this lesson?"))
         )
 
     def _confirm(self, question: str) -> bool:
         answer = ask(self._window, question, Button.Save, Button.Discard)
-        return self.save() if answer == Button.Save else answer == Button.Discard
+        return self._save() if answer == Button.Save else answer == Button.Discard

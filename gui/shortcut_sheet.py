@@ -62,11 +62,11 @@ class ShortcutSheet(QDialog):
         columns: list[list[Section]] = [[] for _ in range(COLUMNS)]
         for section in sections(menus):
             min(columns, key=lambda held: sum(len(keys) + 2 for _, keys in held)).append(section)
-        page = QWidget()
+        area = QScrollArea(self, widgetResizable=True)  # a parent first, for the style's sizes
+        page = QWidget(area)
         page.setObjectName("page")
         stacks = (column(*(_grid(*part) for part in held), None, spacing=10) for held in columns)
         page.setLayout(row(*stacks, spacing=24, margins=(18, 14, 18, 14)))
-        area = QScrollArea(widgetResizable=True)
         area.setAccessibleName(self.windowTitle())
         area.setWidget(page)
         self.setLayout(column(area))

@@ -20,6 +20,7 @@ from gui.panels.sidebar import Sidebar
 from gui.panels.status import Status
 from gui.panels.transport import Transport
 from gui.panels.view_area import GAP, ViewArea
+from gui.panels.view_chips import ViewChips
 from gui.settings import recall_choice, remember
 from gui.state.notices import Notices
 from gui.state.session import Session
@@ -29,10 +30,8 @@ from gui.teaching.editor import LessonEditor
 from gui.teaching.lectern import Lectern
 from gui.teaching.presenting import Presenter
 from gui.teaching.slide_bar import SlideBar
-from gui.text import tooltip, tr
+from gui.text import tr
 from gui.theme import PROJECTOR, THEMES
-from gui.views.catalogue import VIEWS
-from gui.widgets.icons import IconButton
 from gui.widgets.parts import SideColumn, column, discard, row
 
 SIDE = 272  # the width of the lesson's editor and of the lecturer's notes
@@ -99,16 +98,7 @@ class Window(QMainWindow):
         self.setMenuBar(QMenuBar(nativeMenuBar=False))
         self.commands, self.menus = build_menus(self.menuBar(), menus_of(self))
         self.status.engine.setMenu(self.menus.engine)
-        for name, chip in self.views.chips.items():
-            chip.setToolTip(
-                tooltip(tr(VIEWS[name].teaches), self.commands[name].shortcut().toString())
-            )
-        home = IconButton("home", tr("Reset zoom and camera"))
-        home.clicked.connect(self.framing.reset)
-        self._corner = QWidget()
-        self._corner.setLayout(
-            row(*self.views.chips.values(), home, spacing=3, margins=(GAP, 3, GAP, 1))
-        )
+        self._corner = ViewChips(self.views.chips, self.commands)
         self.menuBar().setCornerWidget(self._corner)
 
     def _arrange(self) -> None:

@@ -219,9 +219,7 @@ class RunCard(QFrame):
         self._session.document.edit(scene, tr("Lock or unlock γ/(1−β)"))
 
     def _duplicate(self) -> None:
-        self._session.document.edit_later(
-            partial(edits.with_duplicate, index=self.index), tr("Duplicate a run")
-        )
+        self._session.document.edit_run_later(self.run, edits.with_duplicate, tr("Duplicate a run"))
 
     def _remove(self) -> None:
         self._session.document.edit(

@@ -1,11 +1,12 @@
 """The menu of a run's further settings: its noise, its sampling, averaging and schedules."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
 from core.scene import edits
-from core.scene.model import Run
+from core.scene.model import Run, Scene
 from core.schedules import PRESETS
 from gui.state.session import Session
 from gui.text import tr
@@ -16,25 +17,17 @@ OWN_SCHEDULE = "1/(1 + k/20)"  # something to start editing from
 
 def fill_run_menu(menu: QMenu, session: Session, run: Run) -> None:
     scene, document, rule = session.scene, session.document, run.rule
-    index, title = scene.runs.index(run), tr("Change a run's settings")
 
-    def change(**changes: object) -> None:
-        document.edit(edits.with_run(session.scene, index, **changes), title)
+    def edit(how: Callable[..., Scene], **arguments: object) -> None:
+        document.edit_run_later(run, partial(how, **arguments), tr("Change a run's settings"))
 
-    def toggle(key: str) -> None:
-        document.edit_later(
-            partial(edits.with_option, index=index, key=key, wanted=key not in run.settings), title
-        )
-
-    def schedule(key: str, text: str) -> None:
-        document.edit(edits.with_schedule(session.scene, index, key, text), title)
-
+    change = partial(edit, edits.with_run)
     essential = ("batch" if scene.data else "noise") if rule.stochastic else ""
     choices = [
         Choice(
             tr("With {meaning} {symbol}", meaning=tr(h.meaning), symbol=h.symbol),
             h.key in run.settings,
-            partial(toggle, h.key),
+            partial(edit, edits.with_option, key=h.key, wanted=h.key not in run.settings),
         )
         for h in rule.optional
         if h.key != essential and (scene.data or h.key != "batch")
@@ -57,9 +50,7 @@ def fill_run_menu(menu: QMenu, session: Session, run: Run) -> None:
     fill_menu(menu, choices)
     menu.addAction(
         tr("Step-size ladder: γ at powers of ten"),
-        lambda: document.edit_later(
-            partial(edits.with_ladder, index=index), tr("Step-size ladder")
-        ),
+        lambda: document.edit_run_later(run, edits.with_ladder, tr("Step-size ladder")),
     )
     for key in () if rule.on_host else rule.main_keys:
         present = run.schedule_of(key)
@@ -68,7 +59,11 @@ def fill_run_menu(menu: QMenu, session: Session, run: Run) -> None:
         fill_menu(
             menu.addMenu(tr("Schedule of {symbol}", symbol=rule.accepted[key].symbol)),
             [
-                Choice(name, text == present, partial(schedule, key, text))
+                Choice(
+                    name,
+                    text == present,
+                    partial(edit, edits.with_schedule, key=key, schedule=text),
+                )
                 for text, name in texts.items()
             ],
         )

@@ -1,6 +1,7 @@
 """The lesson being followed or made, and the slide that is showing."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -25,6 +26,8 @@ class Course(QObject):
         self.index = 0
         self.unsaved = False
         self.editing = False
+        # The editor asks here about a scene that was changed but not yet put in its slide.
+        self.may_leave_slide: Callable[[], bool] = lambda: True
         self._began = 0.0
         self.animator = QTimer(self, interval=33)
         self.animator.timeout.connect(self._animate)
@@ -78,7 +81,7 @@ class Course(QObject):
         return beside[0].slides[beside[2]] if beside else None
 
     def turn(self, direction: int) -> None:
-        if beside := self._beside(direction):
+        if self.may_leave_slide() and (beside := self._beside(direction)):
             self.lesson, self.name, index = beside
             self.go_to(index % len(self.lesson.slides))
 

@@ -11,7 +11,7 @@ from core.lessons.library import ready
 from core.lessons.model import Lesson
 from core.scene.defaults import completed, framed
 from core.scene.edits import with_view
-from core.scene.model import Scene
+from core.scene.model import Run, Scene
 from core.scene.storage import open_document, save_scene
 from gui.state.worker import Worker
 
@@ -56,6 +56,17 @@ class Document(QObject):
 
         self.worker.cancel()
         self.worker.submit(lambda _: change(before), deliver)
+
+    def edit_run_later(self, run: Run, change: Callable[[Scene, int], Scene], title: str) -> None:
+        """`change` gets the run's index, which other edits may have moved by then."""
+
+        def if_still_there(scene: Scene) -> Scene:
+            for index, each in enumerate(scene.runs):
+                if (each.style, each.optimizer) == (run.style, run.optimizer):
+                    return change(scene, index)
+            return scene
+
+        self.edit_later(if_still_there, title)
 
     def look(self, **changes: object) -> None:
         """Changes the view, which is saved but is no step to undo."""

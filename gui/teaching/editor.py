@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QPlainTextEdit, QSizePolicy, QWidget
 
 from core.lessons.model import LONGEST_TEXT, MOST_SLIDES, Handle, Slide, handles_of, in_language
@@ -32,7 +32,6 @@ class LessonEditor(QFrame):
         self.slides = QListWidget()
         self.slides.setAccessibleName(tr("Slides"))
         self.slides.setMinimumHeight(76)
-        self.slides.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.slides.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.add = text_button(tr("+ Add the scene as a slide"), "add")
         self.keep = text_button(tr("Put the scene in this slide"), "add")
@@ -96,7 +95,8 @@ class LessonEditor(QFrame):
         self.down.clicked.connect(lambda: self._move(1))
         self.remove.clicked.connect(self._remove)
         self.save.clicked.connect(lambda: save())
-        self.done.clicked.connect(lambda: self._course.set_editing(False))
+        self.done.clicked.connect(self._finish)
+        self._course.may_leave_slide = self._may_leave_slide
         self.lesson_title.textEdited.connect(self._name_lesson)
         self.slides.currentRowChanged.connect(self._select)
         self._course.changed.connect(self._refresh)
@@ -134,7 +134,25 @@ class LessonEditor(QFrame):
 
     def _select(self, index: int) -> None:
         if not self._filling and index >= 0:
+            QTimer.singleShot(0, self, partial(self._go_to, index))  # once the click is over
+
+    def _go_to(self, index: int) -> None:
+        if index < len(self._slides) and self._may_leave_slide():
             self._course.go_to(index)
+        self._refresh()
+
+    def _finish(self) -> None:
+        if self._may_leave_slide():
+            self._course.set_editing(False)
+
+    def _may_leave_slide(self) -> bool:
+        course = self._course
+        if not (course.editing and course.slide) or self._session.document.history.isClean():
+            return True
+        answer = ask(self, tr("Put the changed scene in this slide?"), Button.Yes, Button.No)
+        if answer == Button.Yes:
+            self._keep_scene()
+        return answer != Button.Cancel
 
     def _change(self, **changes: object) -> None:
         slides, index = self._slides, self._course.index

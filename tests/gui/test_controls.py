@@ -101,6 +101,13 @@ def test_runs_are_added_duplicated_hidden_and_removed(app):
     assert [run.optimizer for run in app.scene.runs] == ["nesterov"]
 
 
+def test_a_slow_edit_of_a_run_follows_it_when_another_is_removed(app):
+    app.cards[2].duplicate.click()
+    app.cards[0].remove.click()
+    app.settle()
+    assert [run.optimizer for run in app.scene.runs] == ["sgd", "momentum", "momentum"]
+
+
 def test_rules_and_formulas_are_typeset(app):
     for widget in (app.editor.typeset, *(card.rule for card in app.cards)):
         assert (app.picture(widget).sum(-1) < 500).sum() > 60

@@ -23,7 +23,7 @@ from core.gallery import GALLERY, OPENING
 from core.lessons.library import lesson_named
 from core.optimizers import FAMILIES
 from core.scene.defaults import gallery_scene
-from core.scene.edits import with_schedule, with_view
+from core.scene.edits import with_entry, with_schedule, with_view
 from core.scene.model import View
 from core.scene.storage import save_scene
 from gui.export.dialog import ExportDialog
@@ -200,6 +200,8 @@ def test_it_fits_1080p_at_twice_the_scale_and_cuts_no_words_short(language, laun
     panels = ("contour", "surface", "loss", "map", "damping")
     app = launch(with_view(gallery_scene(OPENING), panels=panels), size=size)
     app.window.choose_language(language)
+    app.settle()
+    app.session.document.edit(with_entry(app.scene, GALLERY["line"]), "with a chip more")
     app.settle()
     buttons = [*app.window.findChildren(Chooser), *app.window.views.chips.values()]
     assert [b.text() for b in buttons if b.isVisible() and b.width() < b.sizeHint().width()] == []

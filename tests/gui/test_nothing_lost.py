@@ -104,6 +104,22 @@ def test_a_save_that_fails_keeps_the_old_file_the_work_and_the_window(app, tmp_p
     assert not app.window.isWindowModified()
 
 
+def test_a_scene_changed_while_editing_is_asked_about_before_its_slide_is_left(app):
+    course, editor = app.session.course, app.window.editor
+    course.set_editing(True)
+    for _ in range(2):
+        app.click(editor.add)
+    edit(app, 0.01)
+    for leave in (app.window.close, editor.done.click, lambda: editor.slides.setCurrentRow(0)):
+        answer_dialog(QMessageBox, pressing(Button.Cancel))
+        leave()
+        app.settle()
+        assert (course.editing, editor.slides.currentRow(), course.index) == (True, 1, 1)
+    answer_dialog(QMessageBox, pressing(Button.Yes))
+    course.turn(-1)
+    assert [slide.scene.runs[0].settings["lr"] for slide in course.lesson.slides] == [0.077, 0.01]
+
+
 def test_after_a_kill_one_window_offers_the_lesson_that_was_being_made(home, launch):
     with subprocess.Popen(
         [sys.executable, "-c", AUTHOR], cwd=ROOT, stdout=subprocess.PIPE
@@ -124,6 +140,7 @@ def test_after_a_kill_one_window_offers_the_lesson_that_was_being_made(home, lau
     assert [slide.title["en"] for slide in course.lesson.slides] == ["One", "Two"]
     assert (course.index, course.editing, course.unsaved) == (1, True, True)
     assert (app.scene.runs[0].settings["lr"], app.notice_buttons()) == (0.0123, {})
+    app.click(app.window.editor.keep)
     answer_dialog(QMessageBox, pressing(Button.Discard))
     assert app.window.close()
     assert list((home / "recovery").iterdir()) == []
