@@ -15,7 +15,7 @@ from core.addon.place import addon_prefix, packages_in
 from core.errors import UserError, translatable
 from core.processes import python_process
 
-DOWNLOAD_MEGABYTES, DISK_MEGABYTES = 250, 600  # about
+DOWNLOAD_MEGABYTES, DISK_MEGABYTES = 200, 450  # about, for CUDA 13 on Linux
 _REPORT_SECONDS = 0.1
 _DOWNLOAD = re.compile(r"Downloading (?:\S*/)?(\S+\.whl) \(([\d.]+) MB\)")
 

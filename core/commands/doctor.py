@@ -2,8 +2,10 @@
 
 import platform
 import subprocess
+import tempfile
 from argparse import Namespace
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
@@ -59,11 +61,18 @@ def _report(name: str, works: bool, detail: str, remedy: str) -> None:
 
 def _try_opengl() -> tuple[bool, str]:
     """In a process of its own, since Qt aborts when it finds no display."""
-    try:
-        probe = subprocess.run(**python_process("gui.opengl"), capture_output=True, timeout=30)
-    except subprocess.TimeoutExpired:
-        return False, "the check did not answer"
-    said = probe.stdout.strip() or probe.stderr.strip() or "Qt could not start"
+    # Files, since a pipe stays open for as long as any helper that the system starts for it.
+    log = partial(tempfile.TemporaryFile, "w+", encoding="utf-8", errors="replace")
+    with log() as out, log() as errors:
+        try:
+            probe = subprocess.run(
+                **python_process("gui.opengl"), stdout=out, stderr=errors, timeout=30
+            )
+        except subprocess.TimeoutExpired:
+            return False, "the check did not answer"
+        out.seek(0)
+        errors.seek(0)
+        said = out.read().strip() or errors.read().strip() or "Qt could not start"
     return probe.returncode == 0, said.splitlines()[-1]
 
 

@@ -1,0 +1,1 @@
+"""Builds the packages for Linux, Windows and macOS, all of them on Linux."""

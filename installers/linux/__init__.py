@@ -1,0 +1,1 @@
+"""The tarball and the Debian package."""
