@@ -45,7 +45,9 @@ def run(*words, **options):
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_install(route, tmp_path):
     source, home = tmp_path / "source", tmp_path / "environment"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "tests"))
+    shutil.copytree(
+        ROOT, source, ignore=shutil.ignore_patterns(".*", "__pycache__", "build", "dist", "tests")
+    )
     if route == "wheel":
         run(sys.executable, "-m", "hatchling", "build", "-t", "wheel", cwd=source)
         (target,) = map(str, (source / "dist").glob("*.whl"))
