@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from types import ModuleType
 
@@ -24,6 +25,12 @@ def _load(command: str) -> ModuleType:
         ) from error
 
 
+def _discard_output() -> None:
+    """Python would otherwise try again to write it, and complain, as it exits."""
+    if sys.__stdout__ and sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main(words: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -38,13 +45,21 @@ def main(words: list[str] | None = None) -> int:
     except UserError as error:
         print(f"descent-lab: {error}", file=sys.stderr)
         if FROM_DESKTOP in words:
-            import_module("gui.refusal").show_refusal(error)
+            with suppress(ImportError, UserError):  # what was refused may be Qt, or the display
+                import_module("gui.refusal").show_refusal(error)
+        return 2
+    except MemoryError:
+        print("descent-lab: there is not enough memory for this job", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("descent-lab: interrupted", file=sys.stderr)
         return 130
     except BrokenPipeError:  # the reader, such as `head`, has all it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
+    except OSError as error:  # such as a full disk behind the standard output
+        print(f"descent-lab: {error}", file=sys.stderr)
+        _discard_output()
+        return 2
     return 0
 
 

@@ -5,14 +5,11 @@ from PySide6.QtWidgets import QMessageBox
 
 from core.errors import UserError
 from gui.app import start_application
-from gui.display import has_display
 from gui.language import set_language, system_language
 from gui.text import explain, tr
 
 
 def show_refusal(error: UserError) -> None:
-    if not has_display():
-        return
     start_application()
     set_language(system_language())
     box = QMessageBox(QMessageBox.Icon.Warning, tr("Descent Lab"), explain(error))

@@ -8,6 +8,8 @@ from string import Template
 
 from core import VERSION
 
+SEVEN_ZIP = shutil.which("7zz") or "7z"  # Debian 12 has the first name, later systems the second
+
 
 class BuildError(Exception):
     pass

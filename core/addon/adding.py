@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import time
 from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
@@ -16,6 +17,7 @@ from core.errors import UserError, translatable
 from core.processes import python_process
 
 DOWNLOAD_MEGABYTES, DISK_MEGABYTES = 200, 450  # about, for CUDA 13 on Linux
+_DRAFT, _ABANDONED_SECONDS = "gpu-draft-", 86_400
 _REPORT_SECONDS = 0.1
 _DOWNLOAD = re.compile(r"Downloading (?:\S*/)?(\S+\.whl) \(([\d.]+) MB\)")
 
@@ -38,8 +40,9 @@ def add_gpu(gpu: Gpu, folder: Path | None = None) -> Generator[Progress, None, N
     prefix = addon_prefix()
     try:
         prefix.parent.mkdir(parents=True, exist_ok=True)
+        _remove_abandoned_drafts(prefix.parent)
         with tempfile.TemporaryDirectory(
-            prefix="gpu-draft-", dir=prefix.parent, ignore_cleanup_errors=True
+            prefix=_DRAFT, dir=prefix.parent, ignore_cleanup_errors=True
         ) as name:
             scratch, draft = Path(name), Path(name, "new")
             yield from _install(gpu, folder, packages_in(draft), scratch)
@@ -50,6 +53,13 @@ def add_gpu(gpu: Gpu, folder: Path | None = None) -> Generator[Progress, None, N
         raise UserError(
             "cannot write {path}: {reason}", path=prefix, reason=error.strerror
         ) from error
+
+
+def _remove_abandoned_drafts(folder: Path) -> None:
+    """Those of a process that was killed. A younger one may be another window's, still at work."""
+    for draft in folder.glob(f"{_DRAFT}*"):
+        if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+            shutil.rmtree(draft, ignore_errors=True)
 
 
 def _install(gpu: Gpu, folder: Path | None, target: Path, scratch: Path) -> Iterator[Progress]:

@@ -8,7 +8,7 @@ from core import VERSION
 from installers.icons import write_banner, write_icon
 from installers.staging import Staging
 from installers.targets import WINDOWS
-from installers.tools import filled, kilobytes, place, run
+from installers.tools import SEVEN_ZIP, filled, kilobytes, place, run
 
 HERE = Path(__file__).parent
 _MINGW = "x86_64-w64-mingw32-"
@@ -42,7 +42,7 @@ def _build_launchers(folder: Path, scratch: Path) -> None:
 
 def pack_zip(folder: Path, output: Path, quick: bool) -> None:
     """7-Zip's Deflate is 3% smaller than zlib's, and Windows opens it all the same."""
-    run("7zz", "a", "-tzip", f"-mx={1 if quick else 5}", output, folder.name, cwd=folder.parent)
+    run(SEVEN_ZIP, "a", "-tzip", f"-mx={1 if quick else 5}", output, folder.name, cwd=folder.parent)
 
 
 def pack_setup(folder: Path, output: Path, quick: bool, version: str = VERSION) -> None:

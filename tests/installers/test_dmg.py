@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 from core import VERSION
+from installers.tools import SEVEN_ZIP
 from tests.installers import using
 from tests.installers.contents import binaries, check_contents
 
@@ -26,7 +27,9 @@ def volume(scratch):
         yield folder
         using.run("hdiutil", "detach", "-force", folder)
         return
-    assert "Everything is Ok" in using.run("7zz", "t", "-tdmg", image)  # it checks the checksums
+    assert "Everything is Ok" in using.run(
+        SEVEN_ZIP, "t", "-tdmg", image
+    )  # it checks the checksums
     using.run("dmg2img", "-s", image, scratch / "volume.iso")
     using.run("osirrox", "-indev", scratch / "volume.iso", "-extract", "/", scratch / "volume")
     assert (scratch / "volume/Applications").readlink() == Path("/Applications")

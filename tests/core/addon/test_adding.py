@@ -1,5 +1,6 @@
 import http.server
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -78,6 +79,9 @@ def test_doctor_offers_and_adds_only_when_asked(cli, home, tmp_path, monkeypatch
     [("absent", "no folder"), ("incomplete", "cuda-toolkit"), ("damaged", "invalid"), ("unusable", "no kernel image")],
 )  # fmt: skip
 def test_a_failure_changes_nothing(fault, cause, earlier, tmp_path):
+    if fault == "unusable":  # and an attempt that was killed long ago is cleared away
+        (abandoned := addon_prefix().with_name("gpu-draft-old")).mkdir()
+        os.utime(abandoned, (0, 0))
     folder = package_folder(tmp_path / "wheels", "raise RuntimeError('no kernel image')")
     (toolkit,) = folder.glob("cuda_toolkit*")
     if fault == "incomplete":
