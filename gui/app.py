@@ -3,6 +3,7 @@
 import signal
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication
 from PySide6.QtGui import QSurfaceFormat
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from core.commands.options import document_from
 from core.engines.choice import require_engine
+from core.lessons.library import NAMES
 from core.lessons.model import Lesson
 from gui.display import connect
 from gui.emblem import DESKTOP_NAME, application_icon
@@ -60,15 +62,17 @@ def main(options: Namespace) -> None:
         require_engine(options.engine)
     application = start_application()
     set_language(options.lang or recall_choice("language", LANGUAGES) or system_language())
-    window = Window(scene, None if lesson else options.scene, options.engine)
+    name = options.lesson if options.lesson in NAMES else ""
+    path = Path(options.lesson) if options.lesson and not name else options.scene
+    window = Window(scene, None if lesson else path, options.engine)
     Faults(window.notices)
-    window.arrangement.restore(panels=not (lesson or options.scene))
+    window.arrangement.restore(panels=not (lesson or path))
     window.show()
     window.session.playback.set_playing(True)
     if lesson:
-        window.session.course.follow(lesson, options.lesson or "", options.scene)
-    if options.scene:
-        note_file(options.scene)
+        window.session.course.follow(lesson, name, path)
+    if path:
+        note_file(path)
     if options.view:
         window.session.document.look(enlarged=options.view)
     if options.present:

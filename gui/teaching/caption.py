@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 
 from PySide6.QtCore import QRectF, QSize, Qt, QUrl
 from PySide6.QtGui import (
@@ -20,6 +21,7 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from core.engines.job import Control
 from gui.state.worker import Worker
 from gui.theme import font
 from gui.widgets.typeset import typeset_svg
@@ -32,10 +34,10 @@ MOST_EMS = 14  # about nine lines
 
 def _picture(latex: str, size: int, ink: str) -> QImage | None:
     """Padded so that its middle is the line's, which puts it on the baseline."""
-    try:
-        renderer = QSvgRenderer(typeset_svg(latex, round(1.12 * size), ink).encode())
-    except Exception:  # the typesetter has no error type of its own; bad LaTeX is shown as typed
+    drawing = typeset_svg(latex, round(1.12 * size), ink, foreign=True)
+    if not drawing:
         return None
+    renderer = QSvgRenderer(drawing.encode())
     box, middle = renderer.viewBoxF(), -0.27 * size
     half = max(middle - box.top(), box.bottom() - middle)
     if not (0 < box.width() < 100 * size and half < 10 * size):
@@ -52,12 +54,11 @@ def _picture(latex: str, size: int, ink: str) -> QImage | None:
     return image
 
 
-def _pieces(text: str, size: int, ink: str) -> list[str | QImage]:
-    parts = _MATHEMATICS.split(text)
-    return [
-        (_picture(part, size, ink) or f"${part}$") if index % 2 else part
-        for index, part in enumerate(parts)
-    ]
+def _pieces(text: str, size: int, ink: str, control: Control) -> Iterator[str | QImage]:
+    """What cannot be typeset is shown as it was typed."""
+    for index, part in enumerate(_MATHEMATICS.split(text)):
+        control.check()
+        yield (_picture(part, size, ink) or f"${part}$") if index % 2 else part
 
 
 class Caption(QWidget):
@@ -77,7 +78,7 @@ class Caption(QWidget):
         self.text, self._ink = text, ink
         self.setAccessibleName(text)
         self._worker.submit(
-            lambda _: _pieces(text, size, ink),
+            lambda control: list(_pieces(text, size, ink, control)),
             lambda pieces: self._lay_out(pieces, size),
             (text, size, ink),
         )

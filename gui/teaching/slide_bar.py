@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetrics
+from PySide6.QtGui import QFontMetrics, QShowEvent
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy
 
 from core.lessons.challenges import mark
@@ -84,6 +84,8 @@ class SlideBar(QFrame):
             session.theme_changed,
         ):
             signal.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
     def _words(self, size: int, *, strong: bool) -> QLabel:
@@ -93,6 +95,8 @@ class SlideBar(QFrame):
         return words
 
     def _refresh(self) -> None:
+        if not self.isVisible():
+            return
         course, theme = self._session.course, self._session.theme
         slide = course.slide
         title, caption, task = (

@@ -1,7 +1,13 @@
 """Shows LaTeX as typeset mathematics, shrunk if it would not fit."""
 
+import re
+import sys
 import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import lru_cache
+from itertools import accumulate, count
 
 from PySide6.QtCore import QRectF, QSizeF
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QResizeEvent
@@ -11,17 +17,49 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 from gui.state.worker import Worker
 
 LONGEST = 1500  # characters of LaTeX; more could not be read at the sidebar's width
+MOST_SECONDS = 5.0  # of the processor's time, for one formula
 _INK = "#010203"
 _one_at_a_time = threading.Lock()
 
 
+@contextmanager
+def _bounded() -> Iterator[None]:
+    """A thread cannot be stopped from outside, so it checks its own clock as it goes."""
+    deadline, profiler = time.thread_time() + MOST_SECONDS, sys.getprofile()
+    calls = count()
+
+    def check(*_: object) -> None:
+        if next(calls) % 100 == 0 and time.thread_time() > deadline:  # that clock is slow to read
+            raise TimeoutError
+
+    sys.setprofile(check)
+    try:
+        yield
+    finally:
+        sys.setprofile(profiler)
+
+
+def _is_deep(latex: str) -> bool:
+    brackets = re.findall(r"\\left|\\right|[{}]", latex)
+    return max(accumulate(1 if b in ("{", r"\left") else -1 for b in brackets), default=0) > 4
+
+
 @lru_cache(maxsize=256)
-def typeset_svg(latex: str, size: int, ink: str = _INK) -> str:
+def typeset_svg(latex: str, size: int, ink: str = _INK, *, foreign: bool = False) -> str:
+    """Empty if it cannot be typeset, or would take too long.
+
+    The time doubles with each level of nesting, and grows with the lengths that `foreign` LaTeX,
+    which this program did not write, may ask for.
+    """
     with _one_at_a_time:
         import ziamath  # slow to import, so it is left to this thread
 
         ziamath.config.svg2 = False  # Qt drops the glyphs of SVG 2
-        return str(ziamath.Latex(latex, size=size, color=ink, inline=True).svg())
+        try:
+            with _bounded() if foreign or _is_deep(latex) else nullcontext():
+                return str(ziamath.Latex(latex, size=size, color=ink, inline=True).svg())
+        except Exception:  # the typesetter has no error type of its own
+            return ""
 
 
 class Typeset(QWidget):

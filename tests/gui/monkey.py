@@ -124,6 +124,7 @@ class Monkey:
         self.window.setGeometry(0, 0, 1100, 640)
         self.window.show()
         make_lasting(self.window)
+        self.window.session.playback.shortest_period = 0.15  # or frames would take all the time
         self.window.session.playback.set_playing(True)
         self._wait(50)
 

@@ -23,6 +23,7 @@ from gui.recent import recent_files
 from gui.settings import HOME, own_folder
 from gui.state.snapshot import Snapshot
 from gui.text import tooltip
+from gui.widgets import typeset
 from gui.widgets.typeset import typeset_svg
 from tests.gui.driver import answer_dialog, drop, naming, pressing
 from tests.support import ROOT
@@ -248,8 +249,13 @@ def test_a_strangers_text_stays_text(app, tmp_path):
     ],
 )
 def test_a_captions_mathematics_links_to_no_file(latex):
-    try:
-        drawing = ElementTree.fromstring(typeset_svg(latex, 14))
-    except ElementTree.ParseError:  # the typesetter refused it, and the caption shows it as typed
-        return
+    drawing = ElementTree.fromstring(typeset_svg(latex, 14, "black") or "<svg/>")
     assert {part.tag.rpartition("}")[2] for part in drawing.iter()} <= {"svg", "path", "rect", "g"}
+
+
+def test_mathematics_that_would_take_for_ever_is_given_up(monkeypatch):
+    monkeypatch.setattr(typeset, "MOST_SECONDS", 0.2)
+    assert typeset_svg(r"\overbrace{\hspace{99999999em}}", 14, foreign=True) == ""
+    assert typeset_svg("x^{" * 90 + "}" * 90, 14) == ""
+    monkeypatch.undo()
+    assert "<path" in typeset_svg(r"\frac{1}{1-β}", 14, foreign=True)
