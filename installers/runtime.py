@@ -17,7 +17,9 @@ def fetch_runtime(target: Target, prefix: Path) -> list[Path]:
         *("--platform", target.conda_platform),
         CONDA_OVERRIDE_OSX=OLDEST_MACOS,
     )
-    records = sorted(prefix.glob("conda-meta/*.json"))
+    # By the pins, since micromamba adds a pip of its own accord.
+    names = (pin.replace("=", "-") for pin in pins.read_text(encoding="utf-8").split())
+    records = (prefix / f"conda-meta/{name}.json" for name in names)
     return [Path(json.loads(record.read_bytes())["extracted_package_dir"]) for record in records]
 
 
