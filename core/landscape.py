@@ -22,6 +22,12 @@ ROWS = variable("rows", uniform=True)
 SURVEY_ROWS = 600
 
 
+@lru_cache(maxsize=64)
+def _substituted(graphs: tuple[Node, ...], pairs: tuple[tuple[Node, Node], ...]) -> Vector:
+    """A program asks for the same slope at the same point many times."""
+    return Vector(substitute(graphs, dict(pairs)))
+
+
 class Loss:
     """With a table, each quantity is the mean over its rows."""
 
@@ -31,12 +37,20 @@ class Loss:
         self._weights = [weight_variable(axis) for axis in range(self.dimension)]
 
     def _at(self, graphs: list[Node], point: Vector, others: Mapping[Node, Node] = {}) -> Vector:
-        return Vector(
-            substitute(graphs, {**dict(zip(self._weights, point, strict=True)), **others})
+        return _substituted(
+            tuple(graphs), (*zip(self._weights, point, strict=True), *others.items())
         )
 
     def _mean_at(self, graphs: list[Node], point: Vector) -> Vector:
         return self._at(graphs, point).map(mean, ROWS)
+
+    @cached_property
+    def _relief(self) -> Node:
+        return without_offset(self.formula.graph, {weight.name for weight in self._weights})
+
+    @cached_property
+    def _outside(self) -> Node:
+        return outside_domain(self.formula.graph)
 
     @cached_property
     def _slopes(self) -> list[Node]:
@@ -63,8 +77,7 @@ class Loss:
 
     def relief(self, point: Vector) -> Node:
         """The value without its constant terms, for comparing heights."""
-        names = {weight.name for weight in self._weights}
-        return self._mean_at([without_offset(self.formula.graph, names)], point).parts[0]
+        return self._mean_at([self._relief], point).parts[0]
 
     def gradient(self, point: Vector) -> Vector:
         return self._mean_at(self._slopes, point)
@@ -74,17 +87,14 @@ class Loss:
         return self._mean_at(self._curvatures, point)
 
     def is_undefined(self, point: Vector) -> Node:
-        outside = outside_domain(self.formula.graph)
-        return (
-            FALSE
-            if outside is FALSE
-            else self._mean_at([select(outside, 1, 0)], point).parts[0] > 0
-        )
+        if self._outside is FALSE:
+            return FALSE
+        return self._mean_at([select(self._outside, 1, 0)], point).parts[0] > 0
 
     @cached_property
     def may_have_poles(self) -> bool:
-        graph = self.formula.graph
-        return outside_domain(graph) is not FALSE or any(n.op == "tan" for n in ordered([graph]))
+        nodes = ordered([self.formula.graph])
+        return self._outside is not FALSE or any(node.op == "tan" for node in nodes)
 
     def gradient_of_row(self, point: Vector, row: Node) -> Vector:
         return self._at(self._slopes, point, {ROW: row})

@@ -22,3 +22,8 @@ def including(region: Region, point: tuple[float, ...]) -> Region:
         (low - margin * (low == at), high + margin * (high == at))
         for (low, high), at in zip(spans, point, strict=True)
     )
+
+
+def is_drawable(region: Region) -> bool:
+    """Neither too narrow for float64 to tell its pixels apart, nor too wide to measure."""
+    return all(1e-13 * max(abs(a), abs(b), 1e-280) < b - a < 1e300 for a, b in region)

@@ -92,6 +92,7 @@ class Builder:
         self._block = self._program.body
         self._numbers = count()
         self._mutable: set[str] = set()
+        self._plain: dict[Node, Node] = {}
         self._fixed: dict[Node, str] = {}
         self._current: dict[Node, str] = {}
 
@@ -123,7 +124,7 @@ class Builder:
         names = self._evaluate(value for _, value in pairs)
         self._block += [Assign(local, name) for (local, _), name in zip(pairs, names, strict=True)]
         changed = {local.name for local, _ in pairs}
-        self._current = {n: v for n, v in self._current.items() if not n.variables & changed}
+        self._current = {n: v for n, v in self._current.items() if changed.isdisjoint(n.variables)}
 
     def compute(self, *values: Node) -> None:
         """Evaluates here what a branch and the code after it will both need."""
@@ -159,7 +160,7 @@ class Builder:
         self._current = {n: v for n, v in before.items() if self._current.get(n) == v}
 
     def _evaluate(self, values: Iterable[Operand]) -> list[str]:
-        roots = expand(v if isinstance(v, Node) else constant(v) for v in values)
+        roots = expand([v if isinstance(v, Node) else constant(v) for v in values], self._plain)
         self._require(roots)
         return [self._name(root) for root in roots]
 
@@ -209,7 +210,7 @@ class Builder:
 
     def _home(self, node: Node) -> list[Statement]:
         """What never changes is computed once, ahead of every loop."""
-        return self._block if node.variables & self._mutable else self._prologue
+        return self._prologue if self._mutable.isdisjoint(node.variables) else self._block
 
     def _let(self, node: Node, args: tuple[str, ...]) -> Let:
         if not node.uniform:

@@ -1,7 +1,7 @@
 """Functions built from the graph's operations."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from core.expr.graph import ONE, Node, Operand, apply, ordered, select
 
@@ -119,11 +119,9 @@ def softplus(x: Node) -> Node:
     return composite("softplus", x)
 
 
-def expand(roots: Iterable[Node]) -> list[Node]:
-    """The same values, in the operations that engines know."""
-    roots = list(roots)
-    plain: dict[Node, Node] = {}
-    for node in ordered(roots):
+def expand(roots: list[Node], plain: dict[Node, Node]) -> list[Node]:
+    """The same values, in the operations that engines know. `plain` keeps what has been done."""
+    for node in ordered(roots, plain.__contains__):
         args = [plain[a] for a in node.args]
         if node.op in _COMPOSITES:
             plain[node] = _COMPOSITES[node.op](*args)

@@ -67,7 +67,17 @@ _RESULT_KIND: dict[str, Kind] = {
 class Node:
     """One value. `uniform` says that all trajectories of a batch share it."""
 
-    __slots__ = ("__weakref__", "args", "kind", "name", "op", "uniform", "value", "variables")
+    __slots__ = (
+        "__weakref__",
+        "args",
+        "is_constant",
+        "kind",
+        "name",
+        "op",
+        "uniform",
+        "value",
+        "variables",
+    )
     __array_ufunc__ = None  # so that NumPy scalars defer to our reflected operators
 
     def __init__(
@@ -79,15 +89,12 @@ class Node:
         self.uniform = uniform
         self.name = name
         self.value = value
-        self.variables: frozenset[str] = (
-            frozenset([name]) if op == "var" else frozenset().union(*(a.variables for a in args))
-        )
+        self.is_constant = op == "const"
+        self.variables: frozenset[str] = frozenset([name] if op == "var" else ())
+        for arg in args:
+            self.variables |= arg.variables
         if op == "mean":
             self.variables -= {"row"}
-
-    @property
-    def is_constant(self) -> bool:
-        return self.op == "const"
 
     def equals(self, value: float) -> bool:
         return self.is_constant and self.value == value
@@ -155,22 +162,20 @@ class Node:
 _nodes: WeakValueDictionary[tuple[object, ...], Node] = WeakValueDictionary()
 
 
-def _intern(
-    op: str, args: tuple[Node, ...], kind: Kind, uniform: bool, name: str = "", value: float = 0.0
-) -> Node:
-    key = (op, kind, uniform, name, value.hex(), *map(id, args))
+def _leaf(op: str, kind: Kind, uniform: bool, name: str = "", value: float = 0.0) -> Node:
+    key = (op, kind, uniform, name, value.hex())
     node = _nodes.get(key)
     if node is None:
-        node = _nodes[key] = Node(op, args, kind, uniform, name, value)
+        node = _nodes[key] = Node(op, (), kind, uniform, name, value)
     return node
 
 
 def constant(value: float, kind: Kind = "real") -> Node:
-    return _intern("const", (), kind, True, value=float(value))
+    return _leaf("const", kind, True, value=float(value))
 
 
 def variable(name: str, kind: Kind = "real", *, uniform: bool = False) -> Node:
-    return _intern("var", (), kind, uniform, name=name)
+    return _leaf("var", kind, uniform, name=name)
 
 
 ZERO, ONE, NAN = constant(0), constant(1), constant(math.nan)
@@ -179,7 +184,7 @@ ROW = variable("row", uniform=True)  # counts from 0 inside a mean
 
 
 def load(table: str, index: Node) -> Node:
-    return apply("load", _intern("table", (), "real", True, name=table), index)
+    return apply("load", _leaf("table", "real", True, name=table), index)
 
 
 def mean(term: Node, rows: Node) -> Node:
@@ -189,17 +194,26 @@ def mean(term: Node, rows: Node) -> Node:
 
 def apply(op: str, *operands: Operand) -> Node:
     """The node for an operation, simplified only in ways that change no result."""
-    values = operands[1:] if op == "select" else operands
-    kind: Kind = next((v.kind for v in values if isinstance(v, Node)), "real")
-    args = tuple(a if isinstance(a, Node) else constant(a, kind) for a in operands)
+    args: Any = operands
+    kind: Kind = "real"
+    for value in operands[op == "select" :]:
+        if isinstance(value, Node):
+            kind = value.kind
+            break
+    if set(map(type, operands)) != {Node}:
+        args = tuple([a if isinstance(a, Node) else constant(a, kind) for a in operands])
+    key = (op, *map(id, args))
+    node = _nodes.get(key)
+    if node is not None:
+        return node
     kind = _RESULT_KIND.get(op, kind)
-    if op in MEANING and all(a.is_constant for a in args):
+    if args[0].is_constant and op in MEANING and all(a.is_constant for a in args):
         with np.errstate(all="ignore"):
             return constant(MEANING[op](*(SCALAR[a.kind](a.value) for a in args)), kind)
-    simpler = _simplify(op, args)
-    if simpler is not None:
-        return simpler
-    return _intern(op, args, kind, all(a.uniform for a in args))
+    node = _simplify(op, args)
+    if node is None:
+        node = _nodes[key] = Node(op, args, kind, all(a.uniform for a in args), "", 0.0)
+    return node
 
 
 def _simplify(op: str, args: tuple[Node, ...]) -> Node | None:
@@ -253,15 +267,19 @@ def ordered(roots: Iterable[Node], known: Callable[[Node], bool] | None = None) 
     """Every node under the roots, arguments first, leaving out what is already known."""
     order: list[Node] = []
     seen: set[Node] = set()
-    stack = [(root, False) for root in reversed(list(roots))]
-    while stack:
-        node, ready = stack.pop()
-        if ready:
-            order.append(node)
-        elif node not in seen and not (known and known(node)):
-            seen.add(node)
-            stack.append((node, True))
-            stack.extend((arg, False) for arg in reversed(node.args))
+    path: list[Node] = []  # the nodes whose arguments are being visited
+    pending = [iter(roots)]
+    while pending:
+        for node in pending[-1]:
+            if node not in seen and not (known and known(node)):
+                seen.add(node)
+                path.append(node)
+                pending.append(iter(node.args))
+                break
+        else:
+            pending.pop()
+            if path:
+                order.append(path.pop())
     return order
 
 
@@ -269,5 +287,5 @@ def substitute(roots: Iterable[Node], replacements: Mapping[Node, Node]) -> list
     roots = list(roots)
     rebuilt = dict(replacements)
     for node in ordered(roots, replacements.__contains__):
-        rebuilt[node] = apply(node.op, *(rebuilt[a] for a in node.args)) if node.args else node
+        rebuilt[node] = apply(node.op, *[rebuilt[a] for a in node.args]) if node.args else node
     return [rebuilt[root] for root in roots]

@@ -25,6 +25,7 @@ Detail: TypeAlias = Literal["verdict", "ending", "path"]
 FAR, FAR_DOWNHILL = 20, 1e3
 GROWTH = 1.5  # of the greatest distance, over the last quarter; a steady drift scores 4/3
 RUNAWAY = 1e5  # a step this many times the first is more than any β ≤ 1 can build up
+PARKED = 0.01  # of the greatest distance, covered in K more steps like the last
 NEAR_RETURN = 1e-3  # of the orbit's size
 RETURN = 1e-6
 
@@ -210,7 +211,9 @@ class _Trajectory:
             # An unstable run may be caught low in its swing; noise alone can carry one uphill.
             uphill = (higher & unstable) | (~self.recipe.noisy & (higher | unstable))
             very_far = self.peak > FAR_DOWNHILL * self.scale
-            code.set({escaping: escaping & (uphill | (very_far & runaway))})
+            # A pole may fling a run onto a plain, where it stays.
+            parked = ~steeper & (self.move * self.steps < PARKED * self.peak)
+            code.set({escaping: escaping & ~parked & (uphill | (very_far & runaway))})
         return escaping
 
     def replay(self, diverged: Node, orbit: "_Orbit", floored: Node) -> tuple[Node, Node]:

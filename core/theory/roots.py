@@ -37,16 +37,22 @@ def discriminant(rule: Rule, settings: Settings, curvatures: Array | float) -> A
 @np.errstate(all="ignore")
 def roots(rule: Rule, settings: Settings, curvatures: Array | float) -> Array:
     """Along a new last axis, the larger first."""
-    b, _ = coefficients(rule, settings, curvatures)
-    gap = np.sqrt(discriminant(rule, settings, curvatures) + 0j) * np.where(b < 0, -1, 1)
+    b, c = coefficients(rule, settings, curvatures)
+    gap = np.sqrt(b * b - 4 * c + 0j) * np.where(b < 0, -1, 1)
     return np.stack([(b + gap) / 2, (b - gap) / 2], -1)
 
 
+@np.errstate(all="ignore")
 def rate(rule: Rule, settings: Settings, curvatures: Array) -> Array:
     """The factor by which the error shrinks each step, in the slowest direction."""
-    return np.asarray(
-        np.max([abs(roots(rule, settings, each)[..., 0]) for each in curvatures], axis=0)
-    )
+    assert rule.characteristic is not None
+    slowest = np.float64(0)
+    for curvature in curvatures:
+        b, c = rule.characteristic(settings, curvature)
+        square = b * b - 4 * c
+        modulus = np.where(square < 0, np.sqrt(c), (abs(b) + np.sqrt(square)) / 2)
+        slowest = np.maximum(slowest, modulus)
+    return np.asarray(slowest)
 
 
 def regime_of(pair: Array) -> Regime:

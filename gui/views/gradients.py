@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PySide6.QtGui import QPainter
 
-from core.theory.diagnosis import running_average
+from core.theory.modes import running_average
 from gui.state.session import Session
 from gui.text import tr
 from gui.views.damping.series import SeriesPlot, against_steps, reach_of

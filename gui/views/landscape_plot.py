@@ -10,7 +10,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QShowEvent
 
 from core.engines.job import Array
 from core.landscape import Landscape
-from core.region import Region
+from core.region import Region, is_drawable
 from core.terrain.relief import Detail
 from core.terrain.sample import Sampler
 from gui.state.session import Session
@@ -115,9 +115,7 @@ class LandscapePlot(TrailPlot):
 
     def _panned(self) -> None:
         window = self.frame.window[: self.dimension]
-        if all(
-            1e-13 * max(abs(low), abs(high), 1e-280) < high - low < 1e300 for low, high in window
-        ):
+        if is_drawable(window):
             self._region = window
             self.session.document.look(region=window)
         else:

@@ -11,7 +11,7 @@ from core.engines.job import Array
 from core.experiments.cloud import Cloud
 from core.experiments.paths import Path
 from core.scene.model import Scene
-from core.terrain.warp import fit_loss_axis
+from core.terrain.loss_axis import fit_loss_axis
 from core.verdict import Verdict
 from gui.state.session import Session
 from gui.text import number, power_of_ten, tr
@@ -120,7 +120,7 @@ class LossView(StepPlot):
         if cloud and path:
             self._paint_band(painter, frame, cloud, path)
             notes.append(tr("Band: the middle 80% of the cloud."))
-        self.paint_notes(painter, frame, notes)
+        self.paint_notes(painter, frame, notes, lift=0.04 * frame.rect.height())  # over the floor
 
     def _paint_band(self, painter: QPainter, frame: Frame, cloud: Cloud, path: Path) -> None:
         reached = cloud.steps <= path.last

@@ -11,8 +11,8 @@ from core.experiments.outcome import outcome_of
 from core.gallery import OPENING
 from core.scene.defaults import framed, gallery_scene
 from core.scene.edits import with_loss
+from core.terrain.loss_axis import fit_loss_axis
 from core.terrain.relief import contours_of, curves_of, surfaces_of
-from core.terrain.warp import fit_loss_axis
 from tests.support import sampler_of, scene_of
 
 ACKLEY = "-20exp(-0.2sqrt((x^2+y^2)/2)) - exp((cos(2pi x)+cos(2pi y))/2) + e + 20"
@@ -23,6 +23,7 @@ RUNS = [
     ("1/x", "0", "gd", 1, {"verdict": "undefined", "steps": 0}),
     ("1/x", "-1", "gd", 1, {"verdict": "undefined", "steps": 1}),
     ("1/x", "1", "gd", 1, {"verdict": "unfinished"}),
+    ("1/x", "-1", "gd", 0.001706, {"verdict": "unfinished"}),  # flung far at the end, and still
     ("1/x^2 + x^2", "2", "gd", 0.1, {"stationary": "minimum", "final": [1]}),
     ("log(x^2)", "1", "lion:schedule=0.8^k", 0.3, {"verdict": "unfinished"}),
     ("log(x)", "0.22", "lbfgs", 1, {"verdict": "unfinished"}),

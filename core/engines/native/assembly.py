@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from itertools import count
 from typing import NamedTuple
 
@@ -19,9 +20,10 @@ class Value(NamedTuple):
         return vector_type(self.element, self.lanes)
 
     def __str__(self) -> str:
-        return f"{self.type} {self.text}"
+        return f"{vector_type(self.element, self.lanes)} {self.text}"
 
 
+@cache
 def vector_type(element: str, lanes: int) -> str:
     return element if lanes == 1 else f"<{lanes} x {element}>"
 
@@ -45,11 +47,11 @@ class Assembly:
     def text(self) -> str:
         return "\n".join([*self.slots, *self.lines])
 
-    def fresh(self, stem: str = "v") -> str:
+    def fresh(self, stem: str) -> str:
         return f"{stem}{next(self._numbers)}"
 
     def effect(self, instruction: str, element: str, lanes: int = 1) -> Value:
-        value = Value(f"%{self.fresh()}", element, lanes)
+        value = Value(f"%v{next(self._numbers)}", element, lanes)
         self.lines.append(f"{value.text} = {instruction}")
         return value
 
@@ -114,11 +116,13 @@ class Assembly:
         return self.pure(shuffle, value.element, lanes)
 
     def alike(self, *operands: Value | float, lanes: int = 1) -> list[Value]:
-        values = [v for v in operands if isinstance(v, Value)]
-        element = values[0].element if values else "double"
-        lanes = max([lanes, *(v.lanes for v in values)])
+        element = ""
+        for operand in operands:
+            if isinstance(operand, Value):
+                element, lanes = element or operand.element, max(lanes, operand.lanes)
         return [
-            self.spread(v if isinstance(v, Value) else literal(v, element), lanes) for v in operands
+            self.spread(v if isinstance(v, Value) else literal(v, element or "double"), lanes)
+            for v in operands
         ]
 
     def binary(self, instruction: str, left: Value | float, right: Value | float) -> Value:
@@ -129,7 +133,8 @@ class Assembly:
         return self.pure(f"fneg {value}", value.element, value.lanes)
 
     def compare(self, instruction: str, left: Value | float, right: Value | float) -> Value:
-        return self.binary(instruction, left, right)._replace(element="i1")
+        text, _, lanes = self.binary(instruction, left, right)
+        return Value(text, "i1", lanes)
 
     def select(self, condition: Value, if_true: Value | float, if_false: Value | float) -> Value:
         a, b = self.alike(if_true, if_false, lanes=condition.lanes)

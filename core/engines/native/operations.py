@@ -3,7 +3,7 @@
 Nothing is reassociated or fused, so plain arithmetic matches the numpy engine bit for bit.
 """
 
-from core.engines.native.assembly import Assembly, Value, literal
+from core.engines.native.assembly import Assembly, Value
 from core.engines.native.vector_math import VECTOR_FUNCTIONS
 from core.expr.graph import Node
 
@@ -18,8 +18,6 @@ _INTRINSICS = {"abs": "fabs", "sqrt": "sqrt", "floor": "floor"}
 def operate(code: Assembly, node: Node, args: list[Value], inline: bool) -> Value:
     op = node.op
     match op:
-        case "const":
-            return literal(node.value, ELEMENT[node.kind])
         case "select":
             return code.select(*args)
         case "load":

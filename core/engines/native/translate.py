@@ -5,6 +5,7 @@ them, a vector at a time. One step of one trajectory is a chain of dependent ope
 vectors of the tile are the independent work that keeps the processor busy meanwhile.
 """
 
+from collections import Counter
 from typing import NamedTuple
 
 from core.engines.native.assembly import Assembly, Value, literal
@@ -52,7 +53,7 @@ class _Translation:
                 self.slots[local] = self.code.slot(ELEMENT[local.kind], 1)
             else:
                 self.reserve(local.name, local)
-        self.uses = stretches_using(program.body)
+        self.uses = Counter[str]() if program.single else stretches_using(program.body)
         self.cell = Value("%first", "i64")
         self.row = literal(0, "i64")  # the first of the rows in hand; its lanes say how many
         self.exits: list[str] = []
@@ -215,19 +216,22 @@ class _Translation:
 
     def shared(self, node: Node, args: list[Value], inline: bool) -> Value:
         """A value that is the same for the whole tile."""
-        code, row = self.code, self.row._replace(lanes=1)
+        code = self.code
+        if node.args and not (node.op == "load" and node.args[1] is ROW):
+            return operate(code, node, args, inline)
+        row = self.row._replace(lanes=1)
         if node is ROW:
             first = code.convert("sitofp", row, "double")
             if self.row.lanes == 1:
                 return first
             offsets = ", ".join(str(literal(lane, "double")) for lane in range(ROW_LANES))
             return code.binary("fadd", first, Value(f"<{offsets}>", "double", ROW_LANES))
-        if node.op == "load" and node.args[1] is ROW:
+        if node.op == "load":
             return code.read(code.address(args[0].text, row, "double", self.row.lanes))
         if node.op == "table":
             return Value(f"%table{self.program.tables.index(node.name)}", "ptr")
-        if node.op != "var":
-            return operate(code, node, args, inline)
+        if node.is_constant:
+            return literal(node.value, ELEMENT[node.kind])
         if node in self.slots:
             return code.read(self.slots[node])
         index = literal(self.program.parameters.index(node.name), "i64")

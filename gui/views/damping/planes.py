@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from core.engines.job import Array
 from core.experiments.paths import Path
-from core.theory.diagnosis import phase_of, root_locus
+from core.theory.modes import phase_of, root_locus
 from gui.state.session import Session
 from gui.text import number, tr
 from gui.theme import faded, font

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 from core.engines.job import Array
 from core.experiments.paths import Path
 from core.experiments.sharpness import Sharpness, sharpness_of
-from core.theory.diagnosis import envelopes, errors_of
+from core.theory.modes import envelopes, errors_of
 from core.ticks import round_ticks
 from core.verdict import Verdict
 from gui.state.session import Session

@@ -13,7 +13,7 @@ from core.lessons.challenges import mark
 from core.lessons.library import NAMES, lesson_named
 from core.scene.edits import with_constant, with_setting
 from core.terrain.sample import Sampler
-from core.theory.diagnosis import errors_of, running_average
+from core.theory.modes import errors_of, running_average
 from core.verdict import Verdict
 
 CLAIMS = {}

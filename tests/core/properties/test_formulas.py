@@ -18,9 +18,9 @@ from core.landscape import Landscape, Loss
 from core.optimizers import RULES
 from core.scene.defaults import completed, framed
 from core.scene.model import Run, Scene
+from core.terrain.loss_axis import fit_loss_axis
 from core.terrain.relief import contours_of
 from core.terrain.sample import Sampler
-from core.terrain.warp import fit_loss_axis
 from tests.core.properties.budget import examples
 from tests.core.properties.formulas import (
     POLYNOMIAL,

@@ -6,9 +6,10 @@ from core.experiments.paths import trace_path
 from core.gallery import GALLERY, OPENING
 from core.scene.defaults import gallery_scene
 from core.scene.edits import with_loss
+from core.terrain.loss_axis import fit_loss_axis
 from core.terrain.sample import Sampler
 from core.terrain.stationary import minima_in
-from core.terrain.warp import fit_loss_axis, fit_warp
+from core.terrain.warp import fit_warp
 
 HIMMELBLAU = [(3, 2), (-2.805118, 3.131312), (-3.779310, -3.283186), (3.584428, -1.848126)]
 

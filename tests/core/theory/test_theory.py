@@ -6,8 +6,8 @@ from core.experiments.chart import charts_of, dimensions_of
 from core.experiments.outcome import outcome_of
 from core.experiments.sharpness import sharpness_of
 from core.optimizers import RULES
-from core.theory.diagnosis import envelopes, errors_of
 from core.theory.map_lines import map_lines
+from core.theory.modes import envelopes, errors_of
 from core.theory.roots import landmarks, rate, roots, sharpest_stable
 from core.verdict import Verdict
 from tests.support import scene_of
