@@ -39,6 +39,7 @@ from tests.gui.staleness import changed_by_repainting, stale_results
 
 HANG = 120  # seconds without an answer from the window
 PATIENCE = 1.5  # seconds that a check waits for results before it calls for a cheaper scene
+SIZE = 960, 540  # small, since painting takes most of the time
 LEFT_ALONE = ("gpu",)  # its dialog can download packages
 
 NUMBERS = "0 1 -1 2 3 7 40 150 400 0.5 0.9 0.99 1.5 0.01 1e-9 1e6 1e300 1e-300 4/9 0,05 ٠٫٢ nan 1e999 fast".split()  # noqa: SIM905
@@ -121,7 +122,7 @@ class Monkey:
 
     def _open_window(self):
         self.window = Window(gallery_scene(OPENING))
-        self.window.setGeometry(0, 0, 1100, 640)
+        self.window.setGeometry(0, 0, *SIZE)
         self.window.show()
         make_lasting(self.window)
         self.window.session.playback.shortest_period = 0.15  # or frames would take all the time
@@ -146,6 +147,9 @@ class Monkey:
     def _front(self):
         presenter = self.window.presenter
         front = presenter.audience or self.window
+        if front.width() > 1400:  # a whole display
+            front.showNormal()
+            front.resize(*SIZE)
         if not front.isActiveWindow():  # there is no window manager to do it
             front.activateWindow()
             self._wait(5)
@@ -250,7 +254,7 @@ class Monkey:
         return slides.setCurrentRow(self.random.randrange(slides.count()))
 
     def resize(self):
-        size = self.random.randint(300, 1400), self.random.randint(200, 800)
+        size = self.random.randint(300, 1280), self.random.randint(200, 720)
         self._say(size)
         self.window.resize(*size)
 

@@ -2,6 +2,7 @@ import re
 import string
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import QLocale, Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QAbstractButton, QLabel, QMenu, QWidget
@@ -52,7 +53,9 @@ def test_every_string_is_translated_and_keeps_its_fields():
 
 def test_the_window_switches_to_arabic_and_back_without_losing_anything(launch):
     app = launch(
-        with_view(gallery_scene(GALLERY["neuron"]), panels=tuple(VIEWS), particles=100),
+        with_view(
+            replace(gallery_scene(GALLERY["neuron"]), steps=3), panels=tuple(VIEWS), particles=100
+        ),
         size=(1900, 1000),
     )
     app.slide(app.cards[0].sliders["lr"], 0.1)
