@@ -26,7 +26,7 @@ def runs_are_drawn():
 def start(command, *, window):
     """Seconds on the clock and on the processor, until it ends or its window shows the runs."""
     with tempfile.TemporaryDirectory() as home:
-        fresh = {f"XDG_{kind}_HOME": home for kind in ("CONFIG", "DATA", "STATE")}
+        fresh = {"DESCENT_LAB_HOME": home}  # or the next start would offer to recover this one
         began = time.perf_counter()
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | fresh)
         if window:
@@ -56,6 +56,7 @@ def compare(copies):
 
 
 if __name__ == "__main__":
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # it would slow the checkout alone
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["tar", "-xf", DIST / FILE_NAMES["tarball"], "-C", folder], check=True)
         subprocess.run(["chmod", "-R", "a-w", folder], check=True)
