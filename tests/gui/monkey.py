@@ -15,7 +15,6 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFileDialog,
     QLineEdit,
-    QListWidget,
     QMenu,
     QMessageBox,
     QPlainTextEdit,
@@ -77,7 +76,7 @@ class Monkey:
             self.type: 10,
             self.press: 10,
             self.open_menu: 4,
-            self.choose_in_list: 1,
+            self.edit_lesson: 2,
             self.resize: 1.5,
             self.drop: 1,
             self.linger: 3,
@@ -180,13 +179,12 @@ class Monkey:
         QTest.mouseClick(widget.window().windowHandle(), LEFT, PLAIN, centre)
 
     def _drag(self, target, points):
-        points = [_within(target, point) for point in points]
-        QTest.mousePress(target, LEFT, PLAIN, points[0])
+        QTest.mousePress(target, LEFT, PLAIN, _within(target, points[0]))
         for point in points[1:]:
-            QTest.mouseMove(target, point)
+            QTest.mouseMove(target, _within(target, point))
             if self.random.random() < 0.03:
                 QTest.keySequence(target, self.random.choice(["Ctrl+Z", "PgDown"]))
-        QTest.mouseRelease(target, LEFT, PLAIN, points[-1])
+        QTest.mouseRelease(target, LEFT, PLAIN, _within(target, points[-1]))
 
     def slide(self):
         if not (track := self._pick(Track, QSplitterHandle)):
@@ -248,10 +246,13 @@ class Monkey:
         self._say(keys)
         QTest.keySequence(self._front.windowHandle(), keys)
 
-    def choose_in_list(self):
-        if not (slides := self._pick(QListWidget)) or not slides.count():
-            return False
-        return slides.setCurrentRow(self.random.randrange(slides.count()))
+    def edit_lesson(self):
+        editor = self.window.editor
+        if not editor.isVisible():
+            return self.window.commands["author"].trigger()
+        if editor.slides.count() and self.random.random() < 0.5:
+            return editor.slides.setCurrentRow(self.random.randrange(editor.slides.count()))
+        return self.random.choice([editor.add, editor.add, editor.remove, editor.done]).click()
 
     def resize(self):
         size = self.random.randint(300, 1280), self.random.randint(200, 720)

@@ -1,7 +1,7 @@
 """Finds what a window at rest shows that is not of its scene."""
 
 import numpy as np
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QToolTip
 
 from core.engines.choice import Engines
 from core.experiments.outcome import ground_of, identity_of
@@ -66,8 +66,9 @@ def changed_by_repainting(window, settle):
         return []
     scene, top = session.scene, QApplication.activeWindow()
     before = {plot: on_screen(plot) for plot in _shown(window, Plot) if plot.window() is top}
+    covered = QToolTip.isVisible()
     session.set_theme(session.theme)
-    if not settle() or session.scene is not scene:
+    if not settle() or session.scene is not scene or covered or QToolTip.isVisible():
         return []
     return [
         plot.accessibleName()

@@ -13,8 +13,10 @@ from PySide6.QtCore import qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from core.engines.native import compiler
+from core.scene.edits import with_setting
 from gui.language import set_language
 from tests.gui.monkey import Monkey
+from tests.gui.staleness import stale_results
 
 READINGS = 30
 SHORTEST_SOAK = 600  # seconds; before that, caches are still filling
@@ -52,6 +54,14 @@ def still_rising(readings):
 def test_a_leak_is_told_from_a_cache_that_fills():
     readings = [Reading(300 + 10 * n, 30 + n % 3, min(15 * n, 128), 400) for n in range(READINGS)]
     assert still_rising(readings) == ["megabytes"]
+
+
+def test_results_that_lag_behind_the_scene_are_noticed(app):
+    assert list(stale_results(app.window)) == []
+    shown = app.scene
+    app.session.document.scene = with_setting(shown, 0, "lr", 0.01)  # without telling anyone
+    assert list(stale_results(app.window)) == ["the paths"]
+    app.session.document.scene = shown
 
 
 @pytest.mark.no_qt_log
