@@ -290,14 +290,19 @@ class Monkey:
             self.note_fault(f"stale: {fault}")
         if self.random.random() < 0.3:
             self.checks["compared with a fresh painting"] += 1
-            for name in changed_by_repainting(self.window, lambda: self._settle(PATIENCE, 150)):
+            for name in changed_by_repainting(
+                self.window, lambda: self._settle(PATIENCE, pictures=True)
+            ):
                 self.note_fault(f"stale: the pixels of {name}")
 
-    def _settle(self, seconds, quiet=15):
+    def _settle(self, seconds, pictures=False):
+        """Pictures have timers too, after which labels move and veils lift."""
         end, calm = time.monotonic() + seconds, 0
         while calm < 2 and time.monotonic() < end:  # a result can prompt another request
-            self._wait(quiet if calm else 5)
+            self._wait((40 if pictures else 15) if calm else 5)
             busy = any(worker.busy for worker in self.window.findChildren(Worker))
+            plots = self.window.findChildren(Plot) if pictures else []
+            busy = busy or any(t.isActive() for p in plots for t in p.findChildren(QTimer))
             busy = busy or QApplication.activeModalWidget()
             calm = 0 if busy else calm + 1
         return calm == 2
