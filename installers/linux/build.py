@@ -26,8 +26,24 @@ def assemble(staging: Staging, work: Path) -> Path:
         *(runtime / LINUX.library).glob("lib-dynload/*.so"),
         runtime / LINUX.packages / "llvmlite/binding/libllvmlite.so",
     )
+    _rename_private_libraries(runtime)
     run("chmod", "-R", "u+w,go-w,a+rX", folder)
     return folder
+
+
+def _rename_private_libraries(runtime: Path) -> None:
+    """Qt loads the system's libexpat and others first, and Python would be given those."""
+    folder = runtime / "lib"
+    libraries = [path for path in folder.glob("*.so.*") if not path.is_symlink()]
+    names = {path: run("patchelf", "--print-soname", path).strip() for path in libraries}
+    private = {name: name.replace(".so.", "-descent.so.") for name in names.values()}
+    for user in (*libraries, *(runtime / LINUX.library).glob("lib-dynload/*.so")):
+        for name in private.keys() & run("patchelf", "--print-needed", user).split():
+            run("patchelf", "--replace-needed", name, private[name], user)
+    for link in [path for path in folder.glob("*.so.*") if path.is_symlink()]:
+        link.unlink()
+    for path, name in names.items():
+        run("patchelf", "--set-soname", private[name], path.rename(folder / private[name]))
 
 
 def _level(quick: bool) -> int:

@@ -45,6 +45,11 @@ def test_install_use_and_remove(root):
     absent = {line.split()[0] for line in inside("ldd", *paths).splitlines() if "not found" in line}
     assert absent - bundled == set()
 
+    imports = "from PySide6 import QtGui; import ziamath, bz2, ctypes, decimal, lzma, ssl, zlib"
+    inside(
+        "/usr/lib/descent-lab/runtime/bin/python3.13", "-I", "-c", imports
+    )  # Qt's libraries first
+
     using.run("desktop-file-validate", root / "usr/share/applications/descent-lab.desktop")
     assert "application/x-descent-lab:*.descent" in (root / "usr/share/mime/globs").read_text()
     assert len(list(root.glob("usr/share/icons/hicolor/*/apps/descent-lab.*"))) == 2

@@ -61,6 +61,8 @@ class App:
                 yield process
             finally:
                 process.kill()
+            # The window survives an error, and only prints it.
+            assert "Traceback" not in (said := process.stderr.read().decode(errors="replace")), said
 
 
 def stranger_python(folder):
