@@ -1,6 +1,5 @@
 """One folder serves both: the tarball holds it as it is, and the .deb under /usr/lib."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -32,7 +31,7 @@ def assemble(staging: Staging, work: Path) -> Path:
 
 
 def _rename_private_libraries(runtime: Path) -> None:
-    """Qt loads the system's libexpat and others first, and Python would be given those."""
+    """Qt may load the system's libexpat and others first, and Python would be given those."""
     folder = runtime / "lib"
     libraries = [path for path in folder.glob("*.so.*") if not path.is_symlink()]
     names = {path: run("patchelf", "--print-soname", path).strip() for path in libraries}
@@ -64,7 +63,7 @@ def pack_tarball(folder: Path, output: Path, quick: bool) -> None:
 def pack_deb(folder: Path, output: Path, quick: bool) -> None:
     root = folder.parent / "deb"
     share = root / "usr/share"
-    shutil.copytree(folder, root / "usr/lib/descent-lab", symlinks=True, copy_function=os.link)
+    shutil.copytree(folder, root / "usr/lib/descent-lab", symlinks=True)
     (root / "usr/bin").mkdir()
     (root / "usr/bin/descent-lab").symlink_to("../lib/descent-lab/descent-lab")
     place(HERE / "descent-lab.desktop", share / "applications/descent-lab.desktop")
