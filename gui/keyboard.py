@@ -10,10 +10,18 @@ from PySide6.QtWidgets import QLayout, QScrollArea, QSplitter, QToolButton, QWid
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
+def _held_by(layout: QLayout) -> list[QWidget | QLayout]:
+    """Not by `itemAt`: its wrappers outlive their items, and then pass for other objects."""
+    owner = layout.parentWidget()
+    near = [*(owner.children() if owner else ()), *layout.children()]
+    places = {layout.indexOf(part): part for part in near if isinstance(part, QWidget | QLayout)}
+    return [places[index] for index in sorted(places) if index >= 0]
+
+
 def tab_stops(part: QWidget | QLayout | None) -> Iterator[QWidget]:
     if isinstance(part, QLayout):
-        for item in filter(None, map(part.itemAt, range(part.count()))):
-            yield from tab_stops(item.widget() or item.layout())
+        for held in _held_by(part):
+            yield from tab_stops(held)
     elif part is not None and part.isVisible():
         if part.focusPolicy() & Qt.FocusPolicy.TabFocus:
             yield part

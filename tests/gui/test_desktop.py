@@ -1,5 +1,6 @@
 """The habits that people bring from other desktop programs."""
 
+import gc
 from collections import Counter
 
 import pytest
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QSlider,
     QWidget,
+    QWidgetItem,
 )
 
 from core.data.reader import read_table
@@ -80,11 +82,14 @@ def test_tab_reaches_every_control_in_order_and_each_has_a_name_and_a_tip(launch
     app.click(app.window.editor.add)
     app.click(app.cards[0].duplicate)
     controls, reached = controls_of(app.window), []
+    wrapped = sum(type(each) is QWidgetItem for each in gc.get_objects())
     app.window.sidebar.landscape.gallery_button.setFocus()
     for _ in controls:
         reached.append(QApplication.focusWidget())
         QTest.keyClick(app.window.windowHandle(), Qt.Key.Key_Tab)
     assert set(reached) == set(controls)
+    # A wrapper of a layout's item outlives it, and crashes whatever next has its address.
+    assert sum(type(each) is QWidgetItem for each in gc.get_objects()) <= wrapped
     places = [reached.index(card.remove) for card in app.cards]
     assert places == sorted(places)
     assert max(places) < reached.index(app.window.transport.play)
