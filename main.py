@@ -5,24 +5,13 @@ import os
 import sys
 from contextlib import suppress
 from importlib import import_module
-from types import ModuleType
 
 from core.addon.place import activate, addon_prefix
 from core.commands.arguments import FROM_DESKTOP, read_arguments
+from core.commands.loading import load_module
 from core.errors import UserError
 
-_WITH_QT = {"window": "gui.app", "render": "gui.export.render"}
-
-
-def _load(command: str) -> ModuleType:
-    try:
-        return import_module(_WITH_QT.get(command, f"core.commands.{command}"))
-    except ImportError as error:  # such as Qt, or a system library that Qt needs
-        raise UserError(
-            "{command} needs a library that cannot be loaded: {reason}",
-            command="the window" if command == "window" else command,
-            reason=error,
-        ) from error
+_WITH_QT = {"window": "gui.launch", "render": "gui.export.render"}
 
 
 def _discard_output() -> None:
@@ -39,7 +28,8 @@ def main(words: list[str] | None = None) -> int:
     try:
         options = read_arguments([word for word in words if word != FROM_DESKTOP])
         activate(addon_prefix())
-        _load(options.command).main(options)
+        command = options.command
+        load_module(_WITH_QT.get(command, f"core.commands.{command}"), command).main(options)
         if sys.stdout:
             sys.stdout.flush()
     except UserError as error:

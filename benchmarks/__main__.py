@@ -17,4 +17,5 @@ for name in sys.argv[1:] or NAMES:
     # A process each, so that one's threads and caches do not slow the next.
     with tempfile.TemporaryDirectory() as settings:
         command = [sys.executable, "-m", f"benchmarks.{name}"]
-        subprocess.run(command, env=os.environ | {"DESCENT_LAB_HOME": settings}, check=True)
+        as_installed = {"DESCENT_LAB_HOME": settings, "PYTHONDONTWRITEBYTECODE": ""}
+        subprocess.run(command, env=os.environ | as_installed, check=True)

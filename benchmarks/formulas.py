@@ -1,6 +1,8 @@
 """From a formula that the process has never seen to its first map, beside JAX's first call."""
 
+import re
 import time
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -8,9 +10,12 @@ from benchmarks import screen
 from benchmarks.cases import STEPS, TYPED_LOSSES, case_of
 from benchmarks.peers.with_jax import jax_sweep
 from benchmarks.timing import report, timed
+from core.engines.job import Control
+from core.experiments.chart import charts_of, dimensions_of
 from core.gallery import GALLERY
 from core.scene.defaults import gallery_scene
 from core.scene.edits import with_view
+from core.scene.model import Run, Scene
 
 
 def typed(window, formula):
@@ -30,6 +35,16 @@ def typed(window, formula):
     return *(milliseconds for milliseconds, _ in times), times[1][1]
 
 
+def map_alone(formula):
+    """With no window and no paths. Its weights trade places, so that nothing is reused."""
+    text = re.sub(r"\b(\d*)([xy])\b", lambda m: m[1] + "xy"[m[2] == "x"], formula)
+    scene = Scene(text, start=(2, -1), steps=STEPS)
+    run = Run("momentum", {"lr": 0.1, "beta": 0.9})
+    return next(
+        charts_of(scene, run, dimensions_of(scene, run), ((-3, 0), (0, 1.1)), "auto", Control())
+    )
+
+
 if __name__ == "__main__":
     application = screen.start()
     scene = replace(gallery_scene(GALLERY["bowl"]), steps=STEPS)
@@ -43,7 +58,10 @@ if __name__ == "__main__":
         small, large = (
             timed(jax_sweep(case_of(formula, "momentum", n), 1))[0] for n in (side, 512)
         )
-        report(formula, first, "JAX's first 512×512", large, 5)
+        alone = timed(partial(map_alone, formula))[0]
+        print(formula)
+        report("  the first map alone", alone, "JAX's first 512×512", large, 5)
+        report("  in the window, after three paths", first, "JAX's first 512×512", large, 5)
         print(
             f"  paths after {paths:.0f} ms, 512×512 after {full:.0f}; "
             f"JAX's first {side}×{side}: {small:.0f}"

@@ -18,6 +18,7 @@ from benchmarks.screen import (
     six_runs,
     start,
     wait,
+    window_frame_time,
 )
 from benchmarks.timing import report
 from core.gallery import OPENING
@@ -67,8 +68,7 @@ def surface():
 
 def whole_window(stock):
     window = opened(gallery_scene(OPENING))
-    play(window.session)
-    ours = frame_time(window.views.panels["surface"].view.view.frameSwapped)
+    ours = window_frame_time(window)
     close(window)
     report("whole window playing", ours, "GLViewWidget", stock, 2)
 

@@ -113,3 +113,13 @@ def alone(name, scene):
     view.show()
     wait(2.5)
     return view, session
+
+
+def window_frame_time(window, capped=False):
+    """Playing, in the slowest of the three views that the window opens with."""
+    views, times = {name: panel.view for name, panel in window.views.panels.items()}, []
+    plots = views["contour"].contour, views["loss"]
+    for shown in (views["surface"].view.frameSwapped, *(Paints(p.viewport()).shown for p in plots)):
+        play(window.session, capped)
+        times.append(frame_time(shown))
+    return max(times)

@@ -7,13 +7,13 @@ import numpy as np
 from benchmarks.screen import (
     Paints,
     close,
-    frame_time,
     opened,
     play,
     six_runs,
     start,
     wait,
     wait_until,
+    window_frame_time,
 )
 from benchmarks.timing import report
 from core.scene.edits import with_view
@@ -27,7 +27,7 @@ class Watch:
 
     def __init__(self, window):
         self.session, panels = window.session, window.views.panels
-        self.painted = self.flat = self.raised = None
+        self.painted = self.flat = self.raised = self.arrived = None
         Paints(panels["contour"].view.contour.viewport(), self.paint).shown.connect(self.show)
         panels["surface"].view.view.frameSwapped.connect(self.swap)
 
@@ -36,12 +36,15 @@ class Watch:
 
     def show(self):
         self.flat = self.painted
+        self.stamp()
 
     def swap(self):
         self.raised = self.session.laboratory.outcome.scene
+        self.stamp()
 
-    def is_current(self):
-        return self.flat is self.raised is self.session.scene
+    def stamp(self):
+        if self.arrived is None and self.flat is self.raised is self.session.scene:
+            self.arrived = time.perf_counter()
 
 
 def delays(window, slider, watch, before_each=lambda: None):
@@ -50,10 +53,10 @@ def delays(window, slider, watch, before_each=lambda: None):
     for move in range(MOVES):
         before_each()
         wait(0.01 + move % 7 / 400)  # so that moves fall anywhere in a frame
-        began = time.perf_counter()
+        began, watch.arrived = time.perf_counter(), None
         slider.track.dragged.emit(middle - 0.01 * (1 + move % 4))
-        wait_until(watch.is_current)
-        times.append(1e3 * (time.perf_counter() - began))
+        wait_until(lambda: watch.arrived)
+        times.append(1e3 * (watch.arrived - began))
     slider.track.sliderReleased.emit()
     return times
 
@@ -69,11 +72,9 @@ if __name__ == "__main__":
     application = start()
     scene = six_runs()
     window = opened(with_view(scene, panels=(*scene.view.panels, "map")))
-    swapped, watch = window.views.panels["surface"].view.view.frameSwapped, Watch(window)
-    play(window.session)
-    print(f"a playback frame without the 60 Hz cap: {frame_time(swapped):.1f} ms")
-    play(window.session, capped=True)
-    frame, beta = frame_time(swapped), window.sidebar.cards[2].sliders["beta"]
+    watch, beta = Watch(window), window.sidebar.cards[2].sliders["beta"]
+    print(f"a playback frame without the 60 Hz cap: {window_frame_time(window):.1f} ms")
+    frame = window_frame_time(window, capped=True)
     window.session.playback.set_speed(0.1)
     for work, slider, before_each in (
         ("β, map refining", beta, lambda: keep_refining(window)),

@@ -29,16 +29,18 @@ application.exec()
 """
 OURS = f"""{_ENDING}
 import main
-def load(command, load=main._load):
-    module = load(command)
-    from gui.views.trail_plot import TrailPlot
-    def once(*arguments, paint=TrailPlot._paint_head):
-        TrailPlot._paint_head = paint
-        paint(*arguments)
-        first_frame()
-    TrailPlot._paint_head = once
+from core.commands import loading
+def load(name, load=loading.import_module):
+    module = load(name)
+    if name == "gui.app":
+        from gui.views.trail_plot import TrailPlot
+        def once(*arguments, paint=TrailPlot._paint_head):
+            TrailPlot._paint_head = paint
+            paint(*arguments)
+            first_frame()
+        TrailPlot._paint_head = once
     return module
-main._load = load
+loading.import_module = load
 main.main([])
 """
 

@@ -1,18 +1,19 @@
 """Starts the application."""
 
+import gc
 import signal
 import sys
 from argparse import Namespace
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication
+from PySide6.QtCore import QCoreApplication, Qt, QTimer
 from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
-from core.commands.options import document_from
 from core.engines.choice import require_engine
 from core.lessons.library import NAMES
 from core.lessons.model import Lesson
+from core.scene.model import Scene
 from gui.display import connect
 from gui.emblem import DESKTOP_NAME, application_icon
 from gui.faults import Faults
@@ -24,6 +25,7 @@ from gui.recovery import Recovery
 from gui.settings import locate_settings, recall_choice
 from gui.theme import font
 from gui.views.catalogue import require_view
+from gui.widgets.typeset import typesetter
 from gui.window import Window
 
 
@@ -35,6 +37,7 @@ def configure(application: QApplication) -> None:
     application.setDesktopFileName(DESKTOP_NAME)
     application.setWindowIcon(application_icon())
     locate_settings()
+    sys.setswitchinterval(0.001)  # the longest that a worker keeps the interface waiting
 
 
 def start_application(*, display_optional: bool = False) -> QCoreApplication:
@@ -51,11 +54,7 @@ def make_lasting(window: Window) -> None:
     Recovery(window)
 
 
-def main(options: Namespace) -> None:
-    document = document_from(options)
-    lesson, scene = (
-        (document, document.slides[0].scene) if isinstance(document, Lesson) else (None, document)
-    )
+def open_window(options: Namespace, scene: Scene, lesson: Lesson | None) -> None:
     if options.view:
         require_view(options.view, scene)
     if options.engine != "auto":
@@ -64,7 +63,12 @@ def main(options: Namespace) -> None:
     set_language(options.lang or recall_choice("language", LANGUAGES) or system_language())
     name = options.lesson if options.lesson in NAMES else ""
     path = Path(options.lesson) if options.lesson and not name else options.scene
+    gc.freeze()  # the modules stay for good, and searching them would stall a frame now and then
+    typesetter.acquire()  # it takes a third of a second to load, and would delay the first paths
     window = Window(scene, None if lesson else path, options.engine)
+    window.session.laboratory.outcome_changed.connect(
+        lambda: QTimer.singleShot(50, typesetter.release), Qt.ConnectionType.SingleShotConnection
+    )
     Faults(window.notices)
     window.arrangement.restore(panels=not (lesson or path))
     window.show()

@@ -5,7 +5,7 @@ import math
 from msgspec.structs import replace
 from PySide6.QtCore import QObject
 
-from core.region import Region
+from core.region import Region, is_drawable
 from core.scene.defaults import home_of
 from core.scene.model import Camera
 from gui.state.document import Document
@@ -35,7 +35,7 @@ class Framing(QObject):
     def zoom(self, direction: int) -> None:
         spans, share = self._document.scene.view.region, (1 - ZOOM**-direction) / 2
         region = tuple((a + share * (b - a), b - share * (b - a)) for a, b in spans)
-        if all(1e-13 * max(abs(a), abs(b), 1e-280) < b - a < 1e300 for a, b in region):
+        if is_drawable(region):
             self._document.look(region=region)
 
     def turn(self, rightward: int, upward: int) -> None:

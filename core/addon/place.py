@@ -1,5 +1,6 @@
 """Where the add-on lives, and how Python comes to find it."""
 
+import os
 import site
 import sys
 from pathlib import Path
@@ -18,7 +19,7 @@ def packages_in(prefix: Path) -> Path:
 
 def activate(prefix: Path) -> None:
     """It goes last on the path, so it cannot displace a library of the app."""
-    if packages_in(prefix).is_dir():
+    if os.path.isdir(packages_in(prefix)):  # noqa: PTH112 - Path raises if the home is unreadable
         site.addsitedir(str(packages_in(prefix)))
         # CuPy seeks NVIDIA's libraries under these prefixes, not along sys.path.
         site.PREFIXES.append(str(prefix))

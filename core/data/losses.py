@@ -57,8 +57,9 @@ def ready_formula(
     x = _written(feature)
     if standardise:
         values = data.values(feature)
-        spread = rounded(float(values.std()), 3) or 1.0
-        centre = round(float(values.mean()), 2 - int(np.floor(np.log10(spread))))
+        size = float(abs(values).max()) or 1.0  # against overflow
+        spread = rounded(size * float((values / size).std()), 3) or 1.0
+        centre = round(size * float((values / size).mean()), 2 - int(np.floor(np.log10(spread))))
         x = f"({x} {'+' if centre < 0 else '-'} {shortest(abs(centre))})/{shortest(spread)}"
     line = f"{slope} {x} + {intercept}"
     return READY_LOSSES[kind].template.format(line=line, y=_written(target))

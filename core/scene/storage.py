@@ -27,9 +27,6 @@ def save_document(document: Scene | Lesson, path: Path) -> None:
         stream.write(content)
 
 
-save_scene = save_lesson = save_document
-
-
 def open_document(path: Path) -> Scene | Lesson:
     """As the file has it; `completed` fills in what a hand-written scene leaves out."""
     with reading(path):

@@ -21,6 +21,12 @@ class LossAxis:
     def __call__(self, losses: Array) -> Array:
         return _decades(losses - self.base, self.unit)
 
+    def holds(self, other: "LossAxis") -> bool:
+        """Whether it shows all that the other does."""
+        shift = np.log10(other.unit / self.unit)
+        within = 0 <= self.bottom <= other.bottom + shift and other.top + shift <= self.top
+        return bool(within and other.bottom >= 0 and self.base == other.base)
+
     def ticks(self, most: int) -> list[tuple[float, float]]:
         """Positions, and the powers of ten (or 0) that stand there."""
         first = round(np.log10(self.unit))

@@ -5,7 +5,6 @@ from fractions import Fraction
 from typing import BinaryIO
 
 import numpy as np
-from PIL import GifImagePlugin, Image, ImageChops
 from PySide6.QtGui import QImage
 
 from core.engines.job import Array
@@ -43,6 +42,8 @@ def write_mp4(stream: BinaryIO, frames: Iterator[QImage]) -> None:
 
 def write_gif(stream: BinaryIO, frames: Iterator[QImage]) -> None:
     """Each frame holds only the pixels that changed, with a palette of their own."""
+    from PIL import GifImagePlugin, Image, ImageChops
+
     previous = None
     for frame in frames:
         image = Image.fromarray(_rgb(frame))

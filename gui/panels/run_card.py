@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QWidget
 
+from core.experiments.outcome import ground_of
 from core.optimizers.rule import MOMENTUM as BETA
 from core.optimizers.rule import Hyperparameter
 from core.scene import edits
@@ -52,6 +53,7 @@ class RunCard(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self._session, self._style = session, run.style
+        self._shown: object = None
         self.title = label(role="title")
         self.verdict, self.rates = label(role="note"), label(role="small")
         self.advice = label(role="small", wrap=True)
@@ -109,8 +111,15 @@ class RunCard(QFrame):
         )
 
     def refresh(self) -> None:
-        run, session = self.run, self._session
-        self.title.setText(run_title(session.scene, run))
+        session, scene = self._session, self._session.scene
+        outcome, run = session.outcome_on(scene.landscape), self.run
+        title, view = run_title(scene, run), (scene.view.selected, scene.view.future)
+        result = outcome and (outcome.path_of(self._style), outcome.pace)
+        shown = run, title, ground_of(scene), view, result, session.theme, session.steering
+        if shown == self._shown:  # another run's slider is moving
+            return
+        self._shown = shown
+        self.title.setText(title)
         self.eye.show_icon(
             *(("hidden", tr("Show this run")) if run.hidden else ("shown", tr("Hide this run")))
         )

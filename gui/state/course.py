@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from core.lessons.library import lesson_named, neighbour
 from core.lessons.model import Lesson, Slide
-from core.scene.storage import save_lesson
+from core.scene.storage import save_document
 from gui.state.document import Document
 from gui.state.playback import Playback
 
@@ -87,7 +87,7 @@ class Course(QObject):
 
     def save(self, path: Path) -> None:
         assert self.lesson is not None
-        save_lesson(self.lesson, path)
+        save_document(self.lesson, path)
         self.path, self.unsaved = path, False
         self.changed.emit()
 

@@ -12,7 +12,7 @@ from core.lessons.model import Lesson
 from core.scene.defaults import completed, framed
 from core.scene.edits import with_view
 from core.scene.model import Run, Scene
-from core.scene.storage import open_document, save_scene
+from core.scene.storage import open_document, save_document
 from gui.state.worker import Worker
 
 
@@ -86,7 +86,7 @@ class Document(QObject):
         self.changed.emit()
 
     def save(self, path: Path) -> None:
-        save_scene(self.scene, path)
+        save_document(self.scene, path)
         self.path = path
         self.history.setClean()
         self.changed.emit()

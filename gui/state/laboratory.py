@@ -64,7 +64,7 @@ class Laboratory(QObject):
             self._arrive,
             key,
         )
-        self._paths.wait_if_brief()
+        self._paths.hurry()
 
         def find_minima(control: Control) -> tuple[Landscape, Array]:
             sampler = Sampler(landscape, control=control)

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
@@ -28,6 +29,7 @@ class Playback(QObject):
         self.speed = 1.0
         self.looping = True
         self.playing = False
+        self.is_waiting: Callable[[], bool] = lambda: False  # for something to play
         # Where swaps do not wait for the display, its refresh rate is still the limit.
         self.shortest_period = 1 / max(QGuiApplication.primaryScreen().refreshRate(), 30)
         self._rested = 0.0
@@ -91,7 +93,8 @@ class Playback(QObject):
             now = time.monotonic()
             elapsed, self._last_tick = now - self._last_tick, now
             self._swap_due = False
-            self.advance(min(elapsed, 0.25))
+            if not self.is_waiting():
+                self.advance(min(elapsed, 0.25))
             self._schedule()
 
     def _schedule(self) -> None:

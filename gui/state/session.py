@@ -31,6 +31,7 @@ class Session(QObject):
         self.preview: Track | None = None  # of the map's cell under the cursor
         self.steering = False  # whether sliders act from the playhead on
         self.playback = Playback(scene.steps, self)
+        self.playback.is_waiting = self._awaits_paths
         self.course = Course(self.document, self.playback, self)
         self.ghosts = False  # whether a path stays, faintly, as it was before the last change
         self._before: Outcome | None = None
@@ -47,6 +48,9 @@ class Session(QObject):
         outcome = self.laboratory.outcome
         fits = outcome and landscape and outcome.scene.landscape.loss is landscape.loss
         return outcome if fits else None
+
+    def _awaits_paths(self) -> bool:
+        return not (self.laboratory.failure or self.outcome_on(self.scene.landscape))
 
     def set_steering(self, steering: bool) -> None:
         self.steering = steering

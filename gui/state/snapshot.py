@@ -14,7 +14,7 @@ from core.files import replacing
 from core.lessons.library import lesson_named
 from core.lessons.model import Lesson
 from core.scene.model import Scene
-from core.scene.storage import save_lesson, save_scene
+from core.scene.storage import save_document
 from gui.state.document import read_ready
 
 
@@ -74,8 +74,8 @@ class Snapshot:
             if not self._lock.isLocked():
                 self._lock.tryLock(0)
             if work.lesson and not work.place.lesson_name:
-                save_lesson(work.lesson, self._lesson)
-            save_scene(work.scene, self._scene)
+                save_document(work.lesson, self._lesson)
+            save_document(work.scene, self._scene)
             with replacing(self._place) as stream:
                 stream.write(msgspec.json.encode(work.place))
 

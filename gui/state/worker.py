@@ -18,7 +18,7 @@ T = TypeVar("T")
 PATIENCE = 0.3
 # Requests closer than this are a drag, and their later stages wait as long for it to end.
 DRAG = 0.2
-BRIEF = 0.02  # seconds that the interface may wait for a task
+BRIEF = 0.025  # seconds that the interface may wait for a task
 
 
 class _Request(NamedTuple):
@@ -78,9 +78,10 @@ class Worker(QObject):
         else:
             QTimer.singleShot(int(patience * 1000), self, self._running.control.cancel)
 
-    def wait_if_brief(self) -> None:
-        """So that a quick task's result is in the next frame, and not the one after."""
+    def hurry(self) -> None:
+        """Gets a new, quick task's result into the next frame, and has refinements make way."""
         if self._running and not self._waiting and self._last_took < BRIEF:
+            Control.make_way_until = time.monotonic() + 2 * BRIEF
             self._running.ended.wait(BRIEF)
 
     def cancel(self) -> None:
@@ -103,7 +104,7 @@ class Worker(QObject):
             self._thread.submit(self._work, self._running)
 
     def _work(self, request: _Request) -> None:
-        failure, began = None, time.monotonic()
+        failure, began = None, time.thread_time()
         try:
             for result in request.task(request.control):
                 with self._closing:
@@ -112,7 +113,7 @@ class Worker(QObject):
                         self._produced.emit([result])
         except Exception as error:  # handed to the interface thread, which raises what is a bug
             failure = error
-        self._last_took = time.monotonic() - began
+        self._last_took = time.thread_time() - began
         with self._closing:
             if not self._closed:
                 self._ended.emit(failure)

@@ -58,6 +58,7 @@ class LossView(StepPlot):
         session.laboratory.outcome_changed.connect(self._rescale)
         session.document.changed.connect(self._follow_unit)
         session.clouds.changed.connect(self.invalidate)
+        self.settling.timeout.connect(self._rescale)
         self.box.sigResized.connect(self._rescale)
         self._rescale()
 
@@ -75,6 +76,8 @@ class LossView(StepPlot):
             [path.losses for path in paths if path.verdict == Verdict.DIVERGED],
             outcome.lowest,
         )
+        if self.settling.isActive() and not self.is_exported and self.scale.holds(scale):
+            scale = self.scale  # it shrinks when the hand stops, and not under it
         unit = self.session.scene.view.loss_axis
         rows = scene.data.rows if scene.data and unit != "steps" else 0
         if (scale, unit, rows) != (self.scale, self._unit, self._rows):

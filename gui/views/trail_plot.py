@@ -48,8 +48,8 @@ class TrailPlot(Plot):
         self._labels: dict[Track, Label | None] = {}
         self._layers = {faint: Layer[_Mark, QImage](self._sheet) for faint in (True, False)}
         super().__init__(session, name)
-        self._settling = QTimer(self, singleShot=True, interval=SETTLE)
-        self._settling.timeout.connect(self._relabel)
+        self.settling = QTimer(self, singleShot=True, interval=SETTLE)
+        self.settling.timeout.connect(self._relabel)
         session.laboratory.outcome_changed.connect(self.retrace)
         session.preview_changed.connect(self.retrace)
         session.playback.moved.connect(self.redraw)
@@ -104,9 +104,11 @@ class TrailPlot(Plot):
             drawn.append(Drawn(track, pixels, lines, marked))
         self._reusable = {each.track.path: each for each in drawn}
         trails = {each.track: each.lines for each in drawn}
-        kept = {t: label for t, label in self._labels.items() if t in trails and not self.direct}
+        kept = {
+            t: label for t, label in self._labels.items() if t in trails and not self.is_exported
+        }
         if kept:
-            self._settling.start()
+            self.settling.start()
         self._labels = place_labels(trails, font(12, strong=True), self._label_room(frame), kept)
         return drawn
 

@@ -27,7 +27,7 @@ from core.optimizers import FAMILIES
 from core.scene.defaults import gallery_scene
 from core.scene.edits import with_entry, with_schedule, with_view
 from core.scene.model import View
-from core.scene.storage import save_scene
+from core.scene.storage import save_document
 from gui.export.dialog import ExportDialog
 from gui.finder import FinderFiles
 from gui.panels.table_dialog import TableDialog
@@ -155,8 +155,8 @@ def test_the_wheel_scrolls_the_sidebar_and_changes_no_value(launch):
 
 def test_files_come_by_drop_from_the_finder_and_from_the_recent_list(app, tmp_path):
     first, second = tmp_path / "R&D [*].DESCENT", tmp_path / "second.descent"
-    save_scene(ROSENBROCK, first)
-    save_scene(gallery_scene(GALLERY["parabola"]), second)
+    save_document(ROSENBROCK, first)
+    save_document(gallery_scene(GALLERY["parabola"]), second)
     drop(app.editor.field, first)
     app.settle()
     assert app.scene == ROSENBROCK

@@ -15,7 +15,7 @@ from scipy import ndimage
 from core.lessons.model import Lesson, Slide
 from core.scene.defaults import framed
 from core.scene.edits import with_view
-from core.scene.storage import save_lesson
+from core.scene.storage import save_document
 from gui.export.dialog import ExportDialog
 from gui.export.writing import Order, Page, picture_of, write
 from gui.theme import LIGHT
@@ -62,7 +62,7 @@ def test_an_exported_surface_is_the_one_on_screen(launch):
 
 def test_svg_is_vectors_and_captions_stay_text(cli, tmp_path):
     caption = '<script>alert("x")</script> & more'
-    save_lesson(Lesson((Slide(SCENE, {"en": "a < b"}, {"en": caption}),)), tmp_path / "l.descent")
+    save_document(Lesson((Slide(SCENE, {"en": "a < b"}, {"en": caption}),)), tmp_path / "l.descent")
     assert cli("render l.descent -o a.svg")[0] == 0
     elements = list(ElementTree.parse("a.svg").iter())
     tags = [element.tag.partition("}")[2] for element in elements]

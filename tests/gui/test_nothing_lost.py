@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox, QWidget
 
 from core.lessons.model import Lesson, Slide
 from core.scene.edits import with_setting
-from core.scene.storage import open_document, save_lesson
+from core.scene.storage import open_document, save_document
 from gui import recovery
 from gui.app import make_lasting
 from gui.panels.table_dialog import TableDialog
@@ -215,7 +215,7 @@ def test_a_strangers_text_stays_text(app, tmp_path):
     markup = "<img src='a.png'><a href='b'>c & d"
     words = {"en": markup + "\n" * 99}
     slide = Slide(app.scene, title=words, caption=words, task=words, notes=words)
-    save_lesson(Lesson((slide, slide), words), path := tmp_path / f"{markup}.descent")
+    save_document(Lesson((slide, slide), words), path := tmp_path / f"{markup}.descent")
     drop(app.window.views, path)
     app.settle()
     app.session.course.set_editing(True)

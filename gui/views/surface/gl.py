@@ -95,12 +95,11 @@ class Buffers:
         return self._buffers[name]
 
     def multisampled(self) -> QOpenGLFramebufferObject:
-        if "multisampled" not in self._buffers:
-            layout = QOpenGLFramebufferObjectFormat()
-            layout.setAttachment(QOpenGLFramebufferObject.Attachment.CombinedDepthStencil)
-            layout.setSamples(4)
-            self._buffers["multisampled"] = QOpenGLFramebufferObject(self._size, layout)
-        return self._buffers["multisampled"]
+        """Not kept: it is four times as large as the others, and seldom needed."""
+        layout = QOpenGLFramebufferObjectFormat()
+        layout.setAttachment(QOpenGLFramebufferObject.Attachment.CombinedDepthStencil)
+        layout.setSamples(4)
+        return QOpenGLFramebufferObject(self._size, layout)
 
     def copy(
         self,

@@ -20,7 +20,7 @@ from gui.views.anatomy import term_colour
 from gui.views.geometry import at_edge, head_of
 from gui.views.ink import Inking, Layer
 from gui.views.surface import gl
-from gui.views.surface.axes import axes_of
+from gui.views.surface.axes import Axes, axes_of
 from gui.views.surface.ground import Ground
 from gui.views.surface.shot import Shot
 from gui.views.surface.sprites import Sprites
@@ -70,8 +70,7 @@ class Renderer:
         marks = self._trails.marks(shot)
         fleeting, self._seen = shot.draft and shot.ground != self._seen, shot.ground
         if fleeting:
-            gl.aim(target)
-            self._draw_ground(shot)
+            self._draw_labels(shot, self._draw_ground(shot, target))
             self._trails.ink(shot, Inking(marks).advance(position, MOST_FLEETING), position)
         else:
             self._keep_ground(shot)
@@ -100,16 +99,21 @@ class Renderer:
             self.canvas.clear()
             self._buffers.resize(shot.size)
             ground = self._buffers.named("ground")
-            (ground if shot.draft else self._buffers.multisampled()).bind()
-            self._draw_ground(shot, None if shot.draft else ground)
+            smooth = ground if shot.draft else self._buffers.multisampled()
+            axes = self._draw_ground(shot, smooth)
+            if smooth is not ground:
+                self._buffers.copy(smooth, ground, depth=True)
+                ground.bind()
+            self._draw_labels(shot, axes)
 
-    def _draw_ground(self, shot: Shot, resolved: QOpenGLFramebufferObject | None = None) -> None:
+    def _draw_ground(self, shot: Shot, target: QOpenGLFramebufferObject | None) -> Axes:
         axes = axes_of(shot.stage)
+        gl.aim(target)
         self.clear(shot.theme.paper)
         self._ground.draw(shot, axes)
-        if resolved:
-            self._buffers.copy(self._buffers.multisampled(), resolved, depth=True)
-            resolved.bind()
+        return axes
+
+    def _draw_labels(self, shot: Shot, axes: Axes) -> None:
         self._sprites.begin(shot.theme, shot.stage.size, shot.ratio)
         for text, anchor, outward in axes.labels:
             self._sprites.label(text, anchor, outward)

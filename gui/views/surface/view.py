@@ -161,11 +161,10 @@ class SurfaceView(QOpenGLWindow):
         clicked = self._press and not self._orbiting and event.button() == Qt.MouseButton.LeftButton
         self._press, self._orbiting = None, False
         self.update()
-        if (
-            clicked
-            and self.stage
-            and (share := self.stage.pick(event.position() / self.zoom)) is not None
-        ):
+        if not (clicked and self.stage):
+            return
+        is_current = self.stage.surface.landscape.loss is self.session.scene.landscape.loss
+        if is_current and (share := self.stage.pick(event.position() / self.zoom)) is not None:
             low, high = np.transpose(self.stage.surface.region)
             digits = 3 - math.floor(math.log10((high - low).min()))
             start = tuple(round(float(value), digits) for value in low + share * (high - low))

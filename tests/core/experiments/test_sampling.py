@@ -13,7 +13,7 @@ from core.experiments.paths import trace_path
 from core.gallery import GALLERY
 from core.scene.defaults import gallery_scene
 from core.scene.edits import with_generated, with_setting
-from core.scene.storage import open_document, save_scene
+from core.scene.storage import open_document, save_document
 from core.terrain.sample import Sampler
 from core.terrain.stationary import minima_in
 from tests.support import path_of, scene_of
@@ -134,7 +134,7 @@ def test_steering_acts_from_its_step_and_replays_from_a_file(tmp_path):
     plain = scene_of(LINE, (1, 1), "sgd:lr=0.05,batch=2,shuffle=1", 4000, data=DATA)
     scene = with_setting(with_setting(plain, 0, "lr", 0.5, 3000), 0, "lr", 0.002, 2000)
     scene = with_setting(scene, 0, "batch", 5, 2000)
-    save_scene(scene, tmp_path / "s")
+    save_document(scene, tmp_path / "s")
     before, steered, replayed = (
         trace_path(s, s.runs[0], Engines()) for s in (plain, scene, open_document(tmp_path / "s"))
     )
