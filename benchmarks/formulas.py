@@ -1,5 +1,6 @@
 """From a formula that the process has never seen to its first map, beside JAX's first call."""
 
+import gc
 import re
 import time
 from functools import partial
@@ -50,6 +51,7 @@ if __name__ == "__main__":
     scene = replace(gallery_scene(GALLERY["bowl"]), steps=STEPS)
     window = screen.opened(with_view(scene, panels=(*scene.view.panels, "map")))
     jax_sweep(case_of("bowl", "momentum", 16), 1)()  # its own start-up is not counted
+    gc.freeze()  # as the app does; and JAX's objects would slow every search for garbage
     for formula in TYPED_LOSSES:
         screen.play(window.session, capped=True)
         paths, first, full, side = typed(window, formula)

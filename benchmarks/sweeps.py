@@ -36,6 +36,7 @@ def beside_jax(name, optimizer, engine):
     unroll = min(UNROLLS, key=lambda each: quickest(jax_sweep(trial, each))[0])
     peer, theirs = quickest(jax_sweep(case, unroll))
     ours, cells = quickest(our_sweep(case, engine))
+    # Adam never stops early, since no theory says that it will stay where it is.
     full = quickest(our_sweep(case, engine, False))[0] if optimizer == "momentum" else ours
     ratio = report(f"{name[:34]}, {optimizer}", ours, "JAX", peer, 2)
     print(f"  {full:.1f} ms without early stopping; {share_equal(cells, theirs):.1%} equal JAX's")

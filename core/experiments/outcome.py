@@ -1,7 +1,6 @@
 """All of a scene's runs. Those that an edit did not touch are not computed again."""
 
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -70,18 +69,11 @@ def outcome_of(
         known = dict(zip(map(identity_of, previous.scene.runs), previous.paths, strict=True))
         engines.used, engines.handovers = previous.engine, dict(previous.handovers)
         diagnoses = dict(previous.diagnoses)
-
-    def path_of(run: Run) -> Path:
+    paths = []
+    for run in scene.runs:
         identity = identity_of(run)
         own = Engines(replays[identity]) if choice == "auto" and identity in replays else engines
-        return known.get(identity) or trace_path(scene, run, own, control)
-
-    if previous and previous.scene.landscape.loss is landscape.loss:
-        paths = list(map(path_of, scene.runs))
-    else:
-        with ThreadPoolExecutor(2) as pool:  # one kernel is traced while LLVM compiles another
-            paths = list(pool.map(path_of, scene.runs))
-    for run, path in zip(scene.runs, paths, strict=True):
+        paths.append(path := known.get(identity) or trace_path(scene, run, own, control))
         if path not in diagnoses:
             diagnoses[path] = diagnose(run, path, _well_for(landscape, path))
     floors = [float(path.losses[-1]) for path in paths if path.stationary == "minimum"]
