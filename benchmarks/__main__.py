@@ -1,21 +1,25 @@
-"""python -m benchmarks [name ...]. The first three need no Qt."""
+"""python -m benchmarks [name ...] [loss ...]. The first three need no Qt."""
 
 import os
 import subprocess
 import sys
 import tempfile
 
-NAMES = (
+from benchmarks.cases import LOSSES
+
+USUAL = (
     *("sweeps", "clouds", "tables"),
     *("commands", "formulas", "maps", "frames", "sliders", "startup"),
 )
+NAMES = (*USUAL, "installed")  # which needs a tarball in dist/
 
-for name in sys.argv[1:] or NAMES:
+losses = [word for word in sys.argv[1:] if word in LOSSES]
+for name in [word for word in sys.argv[1:] if word not in losses] or USUAL:
     if name not in NAMES:
         sys.exit(f"unknown benchmark {name}: choose from {', '.join(NAMES)}")
     print(f"\n== {name}", flush=True)
     # A process each, so that one's threads and caches do not slow the next.
     with tempfile.TemporaryDirectory() as settings:
-        command = [sys.executable, "-m", f"benchmarks.{name}"]
         as_installed = {"DESCENT_LAB_HOME": settings, "PYTHONDONTWRITEBYTECODE": ""}
+        command = [sys.executable, "-m", f"benchmarks.{name}", *losses]
         subprocess.run(command, env=os.environ | as_installed, check=True)

@@ -56,7 +56,6 @@ def compare(copies):
 
 
 if __name__ == "__main__":
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # it would slow the checkout alone
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["tar", "-xf", DIST / FILE_NAMES["tarball"], "-C", folder], check=True)
         subprocess.run(["chmod", "-R", "a-w", folder], check=True)

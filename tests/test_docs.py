@@ -9,6 +9,8 @@ import pytest
 
 from core.lessons.library import lesson_named
 from core.scene.storage import open_document
+from tests.core.addon.stand_ins import package_folder
+from tests.installers.using import check_playing
 from tests.support import ROOT
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
@@ -22,9 +24,75 @@ def found(pattern):
     ]
 
 
-@pytest.mark.parametrize("line", [line for _, line in found(r"^descent-lab ([a-z].*)$")])
+LINES = sorted(
+    {
+        line.partition("#")[0].strip()
+        for _, block in found(r"```sh\n([^`]*)```")
+        for line in block.splitlines()
+    }
+)
+HEADLESS, WINDOWED, SWEEP, DOWNLOAD = (
+    [line for line in LINES if re.match(pattern, line)]
+    for pattern in (
+        r"descent-lab [a-z]",
+        r"(descent-lab|\./dev run)( --.*)?$",
+        r"\./dev bench sweeps \w+$",
+        r"python3\.13 -m pip download",
+    )
+)
+# What runs the others, and the words by which it does.
+ELSEWHERE = {
+    "./dev test": (".ci/run", "./dev test"),
+    "./dev package": (".ci/run", "./dev package"),
+    "python -m pip install .": ("tests/test_install.py", '"pip", "install"'),
+    "sudo apt install": ("tests/installers/test_deb.py", '"apt-get", "install"'),
+    "tar -xf": ("tests/installers/test_tarball.py", '"tar"'),
+    "./descent-lab-*/descent-lab": ("tests/installers/test_tarball.py", "check_window"),
+    "installers/macos/sign.sh": (".github/workflows/build.yml", "installers/macos/sign.sh"),
+}
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="./dev is for Linux")
+
+
+def test_no_command_is_left_out():
+    assert HEADLESS and WINDOWED and SWEEP and DOWNLOAD
+    for line in set(LINES) - {*HEADLESS, *WINDOWED, *SWEEP, *DOWNLOAD}:
+        ((path, words),) = [where for start, where in ELSEWHERE.items() if line.startswith(start)]
+        assert words in (ROOT / path).read_text(encoding="utf-8")
+
+
+@on_linux
+@pytest.mark.parametrize("line", WINDOWED)
+def test_the_window_opens_playing(line, tmp_path, monkeypatch):
+    monkeypatch.setenv("DESCENT_LAB_HOME", str(tmp_path))
+    program, *words = shlex.split(line)
+    command = [sys.executable, "main.py"] if program == "descent-lab" else [program]
+    with subprocess.Popen([*command, *words], cwd=ROOT, stderr=subprocess.PIPE) as process:
+        try:
+            check_playing(process, "manual", [(0, 0, 1, 1)])
+        finally:
+            process.kill()
+        assert b"Traceback" not in process.stderr.read()
+
+
+@on_linux
+@pytest.mark.parametrize("line", SWEEP)
+def test_a_benchmark_and_its_peer_do_the_same_work(line):
+    done = subprocess.run(shlex.split(line), cwd=ROOT, capture_output=True, text=True, check=True)
+    assert done.stdout.count("100.0% equal JAX's") == 2
+
+
+@pytest.mark.parametrize("line", DOWNLOAD)
+def test_filling_a_folder_for_the_gpu(line, tmp_path, monkeypatch):
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", package_folder(tmp_path / "index").as_uri())
+    subprocess.run([sys.executable, *shlex.split(line)[1:]], cwd=tmp_path, check=True)
+    names = {path.name.partition("-")[0] for path in (tmp_path / "wheels").iterdir()}
+    assert names == {"cupy_cuda13x", "cuda_toolkit", "numpy"}
+
+
+@pytest.mark.parametrize("line", HEADLESS)
 def test_command(line, tmp_path):
-    words = shlex.split(line)
+    words = shlex.split(line)[1:]
     if words[0] == "render":
         pytest.importorskip("PySide6")
     done = subprocess.run(
