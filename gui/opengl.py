@@ -4,7 +4,13 @@ import os
 import sys
 from functools import cache
 
-from PySide6.QtGui import QGuiApplication, QOffscreenSurface, QOpenGLContext, QSurfaceFormat
+from PySide6.QtGui import (
+    QGuiApplication,
+    QOffscreenSurface,
+    QOpenGLContext,
+    QOpenGLExtraFunctions,
+    QSurfaceFormat,
+)
 
 from core.errors import UserError
 from gui.display import connect
@@ -32,6 +38,11 @@ def offscreen_context() -> tuple[QOpenGLContext, QOffscreenSurface]:
     return context, surface
 
 
+def gl_functions() -> QOpenGLExtraFunctions:
+    """Not the context's own: their wrapper would outlive them, and then pass for another object."""
+    return QOpenGLExtraFunctions(QOpenGLContext.currentContext())
+
+
 @cache
 def describe_opengl() -> str:
     """The version and the renderer. Raises if they will not do."""
@@ -41,7 +52,7 @@ def describe_opengl() -> str:
         raise UserError(
             "OpenGL 3.3 is needed, and this driver has {found}", found="{}.{}".format(*version)
         )
-    renderer = context.functions().glGetString(_RENDERER)
+    renderer = gl_functions().glGetString(_RENDERER)
     context.doneCurrent()
     return "{}.{}, {}".format(*version, renderer)
 

@@ -1,6 +1,10 @@
+import gc
+
 import numpy as np
 import pytest
+import shiboken6
 from PySide6.QtCore import QPointF
+from PySide6.QtGui import QOpenGLFunctions
 from PySide6.QtTest import QTest
 
 from core.errors import UserError
@@ -172,3 +176,8 @@ def test_a_refused_shader_is_explained(launch, monkeypatch, qtlog):
     with qtlog.disabled():
         app = launch()
     assert "refused a shader" in app.view("surface").apology.text()
+
+
+def test_no_wrapper_can_outlive_what_a_gl_context_owns(app):
+    tables = [each for each in gc.get_objects() if isinstance(each, QOpenGLFunctions)]
+    assert tables and all(map(shiboken6.ownedByPython, tables))

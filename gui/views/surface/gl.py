@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QRect, QSize
-from PySide6.QtGui import QImage, QOpenGLContext, QVector2D, QVector3D
+from PySide6.QtGui import QImage, QVector2D, QVector3D
 from PySide6.QtOpenGL import (
     QOpenGLFramebufferObject,
     QOpenGLFramebufferObjectFormat,
@@ -17,6 +17,7 @@ from shiboken6 import VoidPtr
 
 from core.engines.job import Array
 from core.errors import UserError
+from gui.opengl import gl_functions
 from shaders import read_source
 
 TRIANGLES, TRIANGLE_STRIP = 0x0004, 0x0005
@@ -33,7 +34,7 @@ FRAMEBUFFER, DEPTH_STENCIL_ATTACHMENT, TEXTURE_2D = 0x8D40, 0x821A, 0x0DE1
 class Shader:
     def __init__(self, name: str) -> None:
         self._program = program = QOpenGLShaderProgram()
-        self._functions = QOpenGLContext.currentContext().functions()
+        self._functions = gl_functions()
         self._location = cache(program.uniformLocation)
         head = "#version 330 core\n" + read_source("terrain.glsl")
         kind = QOpenGLShader.ShaderTypeBit
@@ -89,7 +90,7 @@ class Buffers:
         if name not in self._buffers:
             self._buffers[name] = QOpenGLFramebufferObject(self._size)
             self._buffers[name].bind()
-            QOpenGLContext.currentContext().functions().glFramebufferTexture2D(
+            gl_functions().glFramebufferTexture2D(
                 FRAMEBUFFER, DEPTH_STENCIL_ATTACHMENT, TEXTURE_2D, self._depths.textureId(), 0
             )
         return self._buffers[name]
@@ -138,7 +139,7 @@ def _texture(pixels: Array, storage: Any, element: Any, smooth: bool) -> QOpenGL
 def bind(texture: QOpenGLTexture, unit: int) -> None:
     """Leaves unit 0 active, since Qt binds each texture that it makes to the active unit."""
     texture.bind(unit)
-    QOpenGLContext.currentContext().functions().glActiveTexture(FIRST_UNIT)
+    gl_functions().glActiveTexture(FIRST_UNIT)
 
 
 def float_texture(values: Array, *, smooth: bool = False) -> QOpenGLTexture:

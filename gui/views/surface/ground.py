@@ -1,11 +1,12 @@
 """Draws the surface, its axes and their labels."""
 
 import numpy as np
-from PySide6.QtGui import QColor, QOpenGLContext
+from PySide6.QtGui import QColor
 from PySide6.QtOpenGL import QOpenGLTexture
 
 from core.engines.job import Array
 from core.terrain.relief import BANDS, Surface
+from gui.opengl import gl_functions
 from gui.theme import faded
 from gui.views.surface import gl
 from gui.views.surface.axes import Axes
@@ -18,7 +19,7 @@ SMOOTH = 0.002  # of the height: about a pixel of a full screen
 
 class Ground:
     def __init__(self, pen: Pen) -> None:
-        self._gl, self._pen = QOpenGLContext.currentContext().extraFunctions(), pen
+        self._gl, self._pen = gl_functions(), pen
         self._shader = gl.Shader("surface")
         self._terrain: tuple[Surface, QOpenGLTexture] | None = None
         self._draft_cells = 0

@@ -11,11 +11,12 @@ import math
 from itertools import pairwise
 
 import numpy as np
-from PySide6.QtGui import QColor, QOpenGLContext
+from PySide6.QtGui import QColor
 from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLVertexArrayObject
 
 from core.engines.job import Array
 from core.experiments.anatomy import Arrow
+from gui.opengl import gl_functions
 from gui.views.anatomy import term_colour
 from gui.views.geometry import at_edge, head_of
 from gui.views.ink import Inking, Layer
@@ -31,7 +32,7 @@ MOST_FLEETING = 20_000  # strokes in a frame that is not kept
 
 class Renderer:
     def __init__(self) -> None:
-        self._gl = QOpenGLContext.currentContext().extraFunctions()
+        self._gl = gl_functions()
         self._vertices = QOpenGLVertexArrayObject()  # empty, but core profiles need one bound
         self._vertices.create()
         self._pen, self._sprites, self._buffers = Pen(), Sprites(self._gl), gl.Buffers()

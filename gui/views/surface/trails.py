@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
-from PySide6.QtGui import QColor, QOpenGLContext
+from PySide6.QtGui import QColor
 from PySide6.QtOpenGL import QOpenGLTexture
 
 from core.engines.job import Array
 from core.experiments.paths import Path
 from core.region import Region
+from gui.opengl import gl_functions
 from gui.theme import faded
 from gui.views.geometry import Strokes
 from gui.views.surface import gl
@@ -26,7 +27,7 @@ class Pen:
     """Radii are in the view's own pixels."""
 
     def __init__(self) -> None:
-        self._gl = QOpenGLContext.currentContext().extraFunctions()
+        self._gl = gl_functions()
         self._shader = gl.Shader("stroke")
 
     def begin(self, shot: Shot) -> None:
@@ -69,7 +70,7 @@ def _key(track: Track) -> tuple[Path, bool]:
 
 class Trails:
     def __init__(self, pen: Pen) -> None:
-        self._gl, self._pen = QOpenGLContext.currentContext().extraFunctions(), pen
+        self._gl, self._pen = gl_functions(), pen
         self._trails: dict[tuple[Path, bool], _Trail] = {}
         self._region: Region = ()
 
