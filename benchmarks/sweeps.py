@@ -13,6 +13,7 @@ from benchmarks.peers.with_numpy import GRADIENTS, numpy_sweep
 from benchmarks.timing import available_engines, quickest, report
 from core.engines.choice import Engines
 from core.experiments.sweep import sweep
+from core.verdict import Verdict
 
 
 def our_sweep(case, engine, stop_early=True):
@@ -20,13 +21,12 @@ def our_sweep(case, engine, stop_early=True):
 
 
 def share_equal(ours, theirs):
-    """Of the cells that converged: the others overflow, or magnify rounding."""
-    converged = ours["verdict"] == 0
-    return (
-        np.isclose(ours["final_loss"], theirs, rtol=1e-6, atol=1e-9)[converged].mean()
-        if converged.any()
-        else 1
+    """Of the cells that converged, if any did: the others overflow, or magnify rounding."""
+    verdict = ours["verdict"]
+    compared = verdict == (
+        Verdict.CONVERGED if Verdict.CONVERGED in verdict else Verdict.UNFINISHED
     )
+    return np.isclose(ours["final_loss"], theirs, rtol=1e-6, atol=1e-9)[compared].mean()
 
 
 def beside_jax(name, optimizer, engine):
