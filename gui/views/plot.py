@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
@@ -185,6 +186,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self.reframe(frame)
         return frame
 
+    @np.errstate(all="ignore")  # a diverged run overflows in any sum, and is then clipped away
     def paintEvent(self, event: QPaintEvent) -> None:
         frame = self._current_frame()
         if frame is None:
@@ -213,11 +215,13 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self, painter, QRectF(QPointF(), QSizeF(whole.size()) / self.zoom), whole
         )
 
+    @np.errstate(all="ignore")
     def prepare(self) -> None:
         """Asks for all that a picture needs, as painting on the screen would."""
         if frame := self._current_frame():
             self.refresh(frame)
 
+    @np.errstate(all="ignore")
     def paint_on(self, painter: QPainter) -> None:
         """Stroke by stroke, so that a vector device gets vectors."""
         if frame := self._current_frame():

@@ -181,3 +181,13 @@ def test_a_refused_shader_is_explained(launch, monkeypatch, qtlog):
 def test_no_wrapper_can_outlive_what_a_gl_context_owns(app):
     tables = [each for each in gc.get_objects() if isinstance(each, QOpenGLFunctions)]
     assert tables and all(map(shiboken6.ownedByPython, tables))
+
+
+def test_a_pause_on_the_last_step_before_overflow(launch):
+    app = launch(scene_of("x^2 + y^2", (1, 1), "gd:lr=1.5", 1100))
+    (path,) = app.outcome.paths
+    assert abs(path.weights[-1]).max() > 1e307
+    for step in range(path.last - 3, path.last + 1):
+        app.playback.seek(step)
+        app.settle()
+        assert len(app.ink(app.plane, 0))  # the arrow that points to it

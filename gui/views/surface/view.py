@@ -114,6 +114,7 @@ class SurfaceView(QOpenGLWindow):
         if self._renderer and not self.draw(self._renderer, size, ratio):
             self.update()
 
+    @np.errstate(all="ignore")
     def draw(
         self,
         renderer: Renderer,
