@@ -115,7 +115,8 @@ class RunCard(QFrame):
         outcome, run = session.outcome_on(scene.landscape), self.run
         title, view = run_title(scene, run), (scene.view.selected, scene.view.future)
         result = outcome and (outcome.path_of(self._style), outcome.pace)
-        shown = run, title, ground_of(scene), view, result, session.theme, session.steering
+        hand = session.steering, [slider.track.isSliderDown() for slider in self.sliders.values()]
+        shown = run, title, ground_of(scene), view, result, session.theme, hand
         if shown == self._shown:  # another run's slider is moving
             return
         self._shown = shown

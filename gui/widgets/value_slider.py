@@ -88,8 +88,11 @@ class ValueSlider(QWidget):
         self._gesture = object()
 
     def _drag(self, share: float) -> None:
-        self._commit(self.scale.value(share), self._gesture)
+        self._move(self.scale.value(share))
 
     def _nudge(self, notches: int) -> None:
-        with suppress(UserError):  # a nudge past the end of what is allowed does nothing
-            self._commit(self.scale.nudged(self.value, notches), self._gesture)
+        self._move(self.scale.nudged(self.value, notches))
+
+    def _move(self, value: float) -> None:
+        with suppress(UserError):  # it stops at the end of what is allowed
+            self._commit(value, self._gesture)

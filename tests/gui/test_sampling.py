@@ -4,13 +4,18 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from core.data.source import Generated
+from core.engines.choice import Engines
 from core.engines.job import Control
+from core.experiments.cloud import cloud_of
 from core.experiments.minibatch import rows_at
 from core.gallery import GALLERY
 from core.optimizers import RULES
-from core.scene.defaults import gallery_scene
+from core.scene.defaults import framed, gallery_scene
 from core.scene.edits import with_view
+from core.scene.model import View
 from gui.panels.table_dialog import TableDialog
+from gui.widgets.scales import CountScale
 from tests.gui.driver import LEFT, PLAIN
 from tests.support import scene_of
 
@@ -157,3 +162,20 @@ def test_every_optimizer_can_be_added_and_taken_apart(launch):
         assert app.outcome.paths[-1].losses[-1] < 0.9 * app.outcome.paths[-1].losses[0]
         app.click(app.cards[0].remove)
         assert app.plane.overlays[0].typeset[0] == app.plane.overlays[0].latex
+
+
+def test_a_cloud_that_arrives_before_its_paths_is_not_drawn_on_the_old_landscape(launch):
+    app = launch(scene_of("x^2", 1, "sgd:lr=0.1,noise=1", 20, view=View(panels=("cloud",))))
+    curve, other = app.view("cloud").curve, scene_of("x^2 + y^2", (1, 1), "sgd:lr=0.1,noise=1", 20)
+    assert len(curve.tracks()) == 2
+    app.session.clouds.cloud = cloud_of(framed(other), other.runs[0], 64, Engines(), Control())
+    assert curve.tracks() == []
+
+
+def test_a_slider_stops_at_what_the_scene_allows(launch):
+    data = Generated("line", 10, 0.8, 3)
+    app = launch(scene_of("(a x + b - y)^2", (1, 1), "sgd:lr=0.01,batch=2", 20, data=data))
+    slider = app.cards[0].sliders["batch"]
+    slider.scale = CountScale(100)  # as when the table shrinks in the middle of a drag
+    slider.track.dragged.emit(1.0)
+    assert app.scene.runs[0].settings["batch"] == 2

@@ -76,3 +76,11 @@ def test_the_3d_view(app, windows):
 def test_a_launcher_taken_from_its_folder_says_so(installed, windows, tmp_path):
     alone = shutil.copy(installed / "descent-lab.exe", tmp_path)
     assert "Extract the whole zip" in windows.run(alone, status=1)
+
+
+def test_mathematics_is_typeset(installed, windows, tmp_path):
+    python = windows.app(installed / "descent-runtime/python.exe", tmp_path)
+    script = (
+        "from gui.widgets.typeset import typeset_svg; print(len(typeset_svg(chr(947) + '^2', 14)))"
+    )
+    assert int(python("-c", script)) > 500
