@@ -12,7 +12,6 @@ _ENGINES = {
     "cupy": ("core.engines.cupy_engine", "CupyEngine"),
 }
 ENGINE_NAMES = tuple(_ENGINES)
-CHOICES = ("auto", *ENGINE_NAMES)
 
 # A smaller job is over on the processor before a GPU has filled its threads.
 GPU_CELLS = 16_384

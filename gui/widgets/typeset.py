@@ -19,6 +19,7 @@ from gui.state.worker import Worker
 LONGEST = 1500  # characters of LaTeX; more could not be read at the sidebar's width
 MOST_SECONDS = 5.0  # of the processor's time, for one formula
 _INK = "#010203"
+_SIGNED = re.compile(r"(?<=[=<>,(])\s*(-\d+(?:\.\d+)?)(?![\d.]*\s*\^)")
 typesetter = threading.RLock()  # held while in use, and while the first picture goes first
 
 
@@ -51,6 +52,7 @@ def typeset_svg(latex: str, size: int, ink: str = _INK, *, foreign: bool = False
     The time doubles with each level of nesting, and grows with the lengths that `foreign` LaTeX,
     which this program did not write, may ask for.
     """
+    latex = _SIGNED.sub(r"{\1}", latex)  # or its minus would be spaced as a subtraction
     with typesetter:
         import ziamath  # slow to import, so it is left to this thread
 

@@ -7,6 +7,7 @@ from core.lessons.library import NAMES, lesson_named
 from core.lessons.model import Handle
 from gui.teaching.audience import zoom_for
 from gui.theme import LIGHT, PROJECTOR
+from gui.widgets.typeset import typeset_svg
 from tests.gui.driver import answer_dialog, naming
 
 
@@ -158,3 +159,7 @@ def test_a_second_display_comes_and_goes(app, presenting, monkeypatch):
     monkeypatch.undo()
     presenter.place()
     assert (presenting.isFullScreen(), lectern.isVisible(), app.scene) == (True, False, scene)
+
+
+def test_a_negative_number_keeps_its_sign_close():
+    assert typeset_svg("x = -0.08", 14) == typeset_svg("x ={-0.08}", 14) != ""
