@@ -18,6 +18,7 @@ from gui.display import connect
 from gui.emblem import DESKTOP_NAME, application_icon
 from gui.faults import Faults
 from gui.finder import FinderFiles
+from gui.garbage import collect_between_events
 from gui.language import LANGUAGES, set_language, system_language
 from gui.opengl import surface_format
 from gui.recent import note_file
@@ -37,6 +38,7 @@ def configure(application: QApplication) -> None:
     application.setDesktopFileName(DESKTOP_NAME)
     application.setWindowIcon(application_icon())
     locate_settings()
+    collect_between_events()
     sys.setswitchinterval(0.001)  # the longest that a worker keeps the interface waiting
 
 

@@ -1,5 +1,6 @@
 """What is missing or breaks is said in the window, and the rest carries on."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -168,3 +169,18 @@ def test_an_error_on_any_thread_gets_one_quiet_notice(app, monkeypatch):
     app.session.document.edit(with_setting(app.scene, 0, "lr", 0.02), "edit")
     app.settle()
     assert (app.notice_buttons(), app.outcome.scene.runs) == ({}, app.scene.runs)
+
+
+def test_a_worker_never_collects_qt_objects(app):
+    threads = []
+
+    def litter():
+        for _ in range(300_000):
+            (cycle := []).append(cycle)
+
+    gc.callbacks.append(note := lambda *_: threads.append(threading.current_thread()))
+    (thread := threading.Thread(target=litter)).start()
+    thread.join()
+    app.settle()
+    gc.callbacks.remove(note)
+    assert set(threads) == {threading.main_thread()}
