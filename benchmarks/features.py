@@ -55,6 +55,6 @@ if __name__ == "__main__":
     course.follow(lesson_named(NAMES[0]), NAMES[0])
     while course.next_slide:
         turns.append(until_idle(window, lambda: (course.turn(1), course.animator.stop())))
-    turns.sort()
-    print(f"{len(turns)} slides: median {turns[len(turns) // 2]:.0f} ms, slowest {turns[-1]:.0f}")
+    turns.sort()  # the slowest are busy for as long as they play, with each step's minibatch
+    print(f"{len(turns)} slides: median {turns[len(turns) // 2]:.0f} ms")
     screen.close(window)
