@@ -4,6 +4,7 @@ import gc
 import signal
 import sys
 from argparse import Namespace
+from contextlib import ExitStack
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, Qt, QTimer
@@ -66,25 +67,28 @@ def open_window(options: Namespace, scene: Scene, lesson: Lesson | None) -> None
     name = options.lesson if options.lesson in NAMES else ""
     path = Path(options.lesson) if options.lesson and not name else options.scene
     gc.freeze()  # the modules stay for good, and searching them would stall a frame now and then
-    typesetter.acquire()  # it takes a third of a second to load, and would delay the first paths
-    window = Window(scene, None if lesson else path, options.engine)
-    window.session.laboratory.outcome_changed.connect(
-        lambda: QTimer.singleShot(50, typesetter.release), Qt.ConnectionType.SingleShotConnection
-    )
-    Faults(window.notices)
-    window.arrangement.restore(panels=not (lesson or path))
-    window.show()
-    window.session.playback.set_playing(True)
-    if lesson:
-        window.session.course.follow(lesson, name, path)
-    if path:
-        note_file(path)
-    if options.view:
-        window.session.document.look(enlarged=options.view)
-    if options.present:
-        window.presenter.toggle()
-    make_lasting(window)
-    if sys.platform == "darwin":  # elsewhere, a filter on every event would only cost frames
-        application.installEventFilter(FinderFiles(window))
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's event loop would never see Ctrl-C
-    application.exec()
+    with ExitStack() as held:
+        # The typesetter takes a third of a second to load, and would delay the first paths.
+        held.enter_context(typesetter)
+        window = Window(scene, None if lesson else path, options.engine)
+        QTimer.singleShot(1500, held.close)
+        window.session.laboratory.outcome_changed.connect(
+            lambda: QTimer.singleShot(50, held.close), Qt.ConnectionType.SingleShotConnection
+        )
+        Faults(window.notices)
+        window.arrangement.restore(panels=not (lesson or path))
+        window.show()
+        window.session.playback.set_playing(True)
+        if lesson:
+            window.session.course.follow(lesson, name, path)
+        if path:
+            note_file(path)
+        if options.view:
+            window.session.document.look(enlarged=options.view)
+        if options.present:
+            window.presenter.toggle()
+        make_lasting(window)
+        if sys.platform == "darwin":  # elsewhere, a filter on every event would only cost frames
+            application.installEventFilter(FinderFiles(window))
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's event loop would never see Ctrl-C
+        application.exec()

@@ -102,6 +102,16 @@ def test_command(line, tmp_path):
     assert (tmp_path / words[-1]).stat().st_size if "-o" in words else done.stdout
 
 
+def test_renewing_the_pins(tmp_path):
+    ((_, line),) = found(r"`(uv pip compile [^`]*)`")
+    project = 'name = "a"\nversion = "1"\ndependencies = ["cupy-cuda13x"]'
+    (tmp_path / "pyproject.toml").write_text(f"[project]\n{project}\n")
+    stand_ins = "--no-index", "--find-links", package_folder(tmp_path / "index")
+    command = [sys.executable, "-m", *shlex.split(line), *stand_ins]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout.split() == ["cupy-cuda13x==14.0", "numpy==2.0"]
+
+
 def test_sample_files(tmp_path):
     scene, lesson = tmp_path / "scene.descent", tmp_path / "lesson.descent"
     for path, (_, text) in zip((scene, lesson), found(r"```toml\n([^`]*)```"), strict=True):

@@ -184,3 +184,12 @@ def test_a_worker_never_collects_qt_objects(app):
     app.settle()
     gc.callbacks.remove(note)
     assert set(threads) == {threading.main_thread()}
+
+
+def test_closing_before_the_first_paths_ends_the_process():
+    script = (
+        "import gui.app, main; from PySide6.QtCore import QTimer; "
+        "gui.app.make_lasting = lambda window: QTimer.singleShot(0, window.close); "
+        "raise SystemExit(main.main([]))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, timeout=60).returncode == 0
