@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenuBar, QWidget
 
@@ -127,6 +127,9 @@ class Window(QMainWindow):
         self.setWindowModified(unsaved and path is not None)
 
     def choose_language(self, name: str) -> None:
+        if QApplication.activeModalWidget():  # whatever asked its question must outlive it
+            QTimer.singleShot(100, self, lambda: self.choose_language(name))
+            return
         if self.presenter.audience:
             self.presenter.toggle()
         remember("language", name)

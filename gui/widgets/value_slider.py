@@ -94,5 +94,6 @@ class ValueSlider(QWidget):
         self._move(self.scale.nudged(self.value, notches))
 
     def _move(self, value: float) -> None:
-        with suppress(UserError):  # it stops at the end of what is allowed
-            self._commit(value, self._gesture)
+        if self.isVisible():  # an undo in the middle of a drag may have taken its subject away
+            with suppress(UserError):  # it stops at the end of what is allowed
+                self._commit(value, self._gesture)

@@ -9,7 +9,7 @@ import threading
 import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication, QOpenGLContext
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QDialog, QLabel
 
 from core.engines import choice
 from core.errors import UserError
@@ -193,3 +193,14 @@ def test_closing_before_the_first_paths_ends_the_process():
         "raise SystemExit(main.main([]))"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, timeout=60).returncode == 0
+
+
+def test_the_window_is_not_rebuilt_under_a_question(app):
+    sidebar, question = app.window.sidebar, QDialog(app.window, modal=True)
+    question.show()
+    app.window.choose_language("en")
+    app.qtbot.wait(150)
+    assert app.window.sidebar is sidebar
+    question.accept()
+    app.qtbot.waitUntil(lambda: app.window.sidebar is not sidebar)
+    app.settle()

@@ -16,6 +16,7 @@ from core.scene.edits import with_view
 from core.scene.model import View
 from gui.panels.table_dialog import TableDialog
 from gui.widgets.scales import CountScale
+from gui.widgets.value_slider import ValueSlider
 from tests.gui.driver import LEFT, PLAIN
 from tests.support import scene_of
 
@@ -179,3 +180,14 @@ def test_a_slider_stops_at_what_the_scene_allows(launch):
     slider.scale = CountScale(100)  # as when the table shrinks in the middle of a drag
     slider.track.dragged.emit(1.0)
     assert app.scene.runs[0].settings["batch"] == 2
+
+
+def test_a_slider_whose_table_has_gone_does_nothing(launch):
+    app = launch(
+        scene_of("(a x + b - y)^2", (1, 1), "gd:lr=0.01", 20, data=Generated("line", 10, 0.8, 3))
+    )
+    slider = app.window.sidebar.landscape.data.findChild(ValueSlider)
+    app.session.document.edit(plain := framed(scene_of("x^2 + y^2", (1, 1), "gd:lr=0.1", 20)), "")
+    slider.track.dragged.emit(0.5)
+    app.settle()
+    assert (app.scene.loss, app.scene.data) == (plain.loss, None)
