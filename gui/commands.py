@@ -91,6 +91,7 @@ def _edit(window: Window) -> list[Row]:
 
 def _view(window: Window) -> list[Row]:
     session, document, framing = window.session, window.session.document, window.framing
+    appearance = window.appearance
     themes = {
         "system": tr("System theme"),
         "light": tr("Light theme"),
@@ -147,7 +148,7 @@ def _view(window: Window) -> list[Row]:
         None,
         *_one_of(LANGUAGES, speak, language),
         None,
-        Submenu(tr("&Theme"), _one_of(themes, window.choose_theme, lambda: window.theme_name)),
+        Submenu(tr("&Theme"), _one_of(themes, appearance.choose, lambda: appearance.chosen)),
     ]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple, TypeAlias
@@ -10,6 +11,8 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from gui.widgets.chooser import Choice, fill_menu
+
+_PLAIN_LETTER = "[A-Za-zا-ي]"  # one that needs no Shift: so none with a hamza above or below
 
 
 class Action(NamedTuple):
@@ -48,6 +51,7 @@ class Menus(NamedTuple):
 def build_menus(bar: QMenuBar, table: dict[str, list[Row]]) -> tuple[dict[str, QAction], Menus]:
     actions: dict[str, QAction] = {}
     menus = [_filled(bar.addMenu(title), rows, actions) for title, rows in table.items()]
+    _give_mnemonics(bar)
     return actions, Menus(*menus)
 
 
@@ -67,7 +71,21 @@ def _filled(menu: QMenu, rows: list[Row], actions: dict[str, QAction]) -> QMenu:
             if entry.checked:
                 action.setCheckable(True)
                 menu.aboutToShow.connect(partial(_tick, action, entry.checked))
+    _give_mnemonics(menu)
     return menu
+
+
+def _give_mnemonics(menu: QMenu | QMenuBar) -> None:
+    """A title that names no letter with & gets a free one, at the start of a word if it can."""
+    taken = {action.text().partition("&")[2][:1].lower() for action in menu.actions()}
+    for action in menu.actions():
+        title = action.text()
+        if "&" in title:
+            continue
+        letters = [*re.finditer(rf"\b{_PLAIN_LETTER}", title), *re.finditer(_PLAIN_LETTER, title)]
+        if free := next((found for found in letters if found[0].lower() not in taken), None):
+            taken.add(free[0].lower())
+            action.setText(f"{title[: free.start()]}&{title[free.start() :]}")
 
 
 def _list(menu: QMenu, fixed: int, listing: Listing) -> None:

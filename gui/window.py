@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenuBar, QWidget
 
 from core.scene.model import Scene
+from gui.appearance import Appearance
 from gui.arrangement import Arrangement
 from gui.commands import menus_of
 from gui.export.exports import Exports
@@ -21,7 +22,7 @@ from gui.panels.status import Status
 from gui.panels.transport import Transport
 from gui.panels.view_area import GAP, ViewArea
 from gui.panels.view_chips import ViewChips
-from gui.settings import recall_choice, remember
+from gui.settings import remember
 from gui.state.notices import Notices
 from gui.state.session import Session
 from gui.state.worker import Worker
@@ -31,7 +32,6 @@ from gui.teaching.lectern import Lectern
 from gui.teaching.presenting import Presenter
 from gui.teaching.slide_bar import SlideBar
 from gui.text import tr
-from gui.theme import PROJECTOR, THEMES
 from gui.widgets.parts import SideColumn, column, discard, row
 
 SIDE = 272  # the width of the lesson's editor and of the lecturer's notes
@@ -44,9 +44,7 @@ class Window(QMainWindow):
         super().__init__()
         self.session = session = Session(scene, path, engine, self)
         self.presenter = Presenter(self)
-        self.theme_name = recall_choice("theme", THEMES) or "system"
-        self._apply_theme()
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
+        self.appearance = Appearance(self, session, self.presenter)
         self.notices, self._keyboard = Notices(self), Keyboard(self)
         self.arrangement, self.framing = Arrangement(self, session), Framing(session.document, self)
         self.files = Files(session, self)
@@ -56,7 +54,6 @@ class Window(QMainWindow):
         session.document.changed.connect(self._follow_document)
         session.course.changed.connect(self._arrange)
         session.course.changed.connect(self._follow_document)
-        self.presenter.changed.connect(self._apply_theme)
         self.presenter.changed.connect(self._arrange)
 
     def _build(self) -> None:
@@ -140,20 +137,6 @@ class Window(QMainWindow):
             action.setShortcuts([])
         set_language(name)
         self._build()
-
-    def choose_theme(self, name: str) -> None:
-        self.theme_name = name
-        remember("theme", name)
-        self._apply_theme()
-
-    def _apply_theme(self) -> None:
-        dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        theme = THEMES.get(self.theme_name, THEMES["dark" if dark else "light"])
-        theme = PROJECTOR if self.presenter.audience else theme
-        QApplication.setPalette(theme.palette())
-        self.setPalette(theme.palette())
-        self.setStyleSheet(theme.style_sheet())
-        self.session.set_theme(theme)
 
     def focus_formula(self) -> None:
         if self.sidebar.isHidden():

@@ -15,6 +15,7 @@ from core.expr.graph import FALSE, NAN, Node, equal, select
 from core.expr.vector import Vector
 from core.kernels import rest
 from core.kernels.floor import FloorWatch
+from core.kernels.orbit import Orbit
 from core.kernels.stepping import Recipe, Traced
 from core.verdict import Verdict
 
@@ -26,8 +27,6 @@ FAR, FAR_DOWNHILL = 20, 1e3
 GROWTH = 1.5  # of the greatest distance, over the last quarter; a steady drift scores 4/3
 RUNAWAY = 1e5  # a step this many times the first is more than any β ≤ 1 can build up
 PARKED = 0.01  # of the greatest distance, covered in K more steps like the last
-NEAR_RETURN = 1e-3  # of the orbit's size
-RETURN = 1e-6
 
 
 def pacing(recipe: Recipe, steps: int) -> dict[str, float]:
@@ -78,7 +77,8 @@ class _Trajectory:
         final_loss = code.local(recipe.loss.value(self.final))
         diverged = code.local(self.lost | self.has_no_loss(final_loss) | self.is_escaping())
         undecided = code.local(~self.resting & ~diverged)
-        orbit = _Orbit(self, FALSE if recipe.scheduled else undecided & ~recipe.noisy)
+        may_cycle = FALSE if recipe.scheduled else undecided & ~recipe.noisy
+        orbit = Orbit(code, recipe, self.state, self.final, may_cycle)
         floored = FALSE
         if self.floor:
             floored = code.local(undecided & recipe.noisy & self.floor.reached(self.final))
@@ -216,7 +216,7 @@ class _Trajectory:
             code.set({escaping: escaping & ~parked & (uphill | (very_far & runaway))})
         return escaping
 
-    def replay(self, diverged: Node, orbit: "_Orbit", floored: Node) -> tuple[Node, Node]:
+    def replay(self, diverged: Node, orbit: Orbit, floored: Node) -> tuple[Node, Node]:
         """The step at which the verdict was reached, and whether the run left the domain."""
         code, recipe = self.code, self.recipe
         cycling = orbit.period > 0
@@ -235,7 +235,7 @@ class _Trajectory:
             slow = self.resting & (move <= rest.tolerance(self.w, recipe.start, rest.REST))
             for case, test in (
                 (slow, self.is_at_rest(move, rest.REST)),
-                (cycling, orbit.is_revisited(traced.step.iterate, RETURN)),
+                (cycling, orbit.is_revisited(self.w, traced.step.iterate)),
                 *([(floored, self.floor.touches(traced.probe))] if self.floor else []),
             ):
                 with code.when(case & seeking):
@@ -255,35 +255,3 @@ class _Trajectory:
                 }
             )
         return reached, undefined
-
-
-class _Orbit:
-    """Runs on from step K until the run comes back to where it was, moving as it was."""
-
-    def __init__(self, run: _Trajectory, candidate: Node) -> None:
-        code = run.code
-        self._run = run
-        self._here, self._next = run.final, code.locals(run.final)
-        self._size, self.period = code.locals([0, 0])
-        seeking, near = code.locals([candidate, candidate])
-        turns = code.local(0, uniform=True)
-        traced = run.recipe.trace(run.state, run.steps + turns)
-        following = traced.step.iterate
-        with code.when(seeking), code.repeat(run.recipe.input("longest_period") + 1):
-            with code.when(near):
-                code.set({self._next: following.where(equal(turns, 0), self._next)})
-                # The first near return decides, or a closing cycle would pass for a longer one.
-                back = seeking & self.is_revisited(following, NEAR_RETURN)
-                closed = back & self.is_revisited(following, RETURN)
-                code.set(
-                    {self.period: select(closed, turns, self.period), seeking: seeking & ~back}
-                )
-            gap = (following - self._here).size()
-            size = larger(gap, self._size)
-            code.set({near: gap < 2 * NEAR_RETURN * size, self._size: size})
-            code.set({run.state: traced.state, turns: turns + 1})
-
-    def is_revisited(self, following: Vector, share: float) -> Node:
-        grain = rest.resolution(self._here)
-        gap = larger((self._run.w - self._here).size(), (following - self._next).size())
-        return (gap <= share * self._size + grain) & (self._size > grain / NEAR_RETURN)

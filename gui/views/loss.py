@@ -21,6 +21,7 @@ from gui.views.geometry import Frame
 from gui.views.step_plot import StepPlot
 from gui.views.tracks import tracks_of
 from gui.widgets.chooser import Choice, Chooser
+from gui.widgets.parts import is_exported
 
 
 def _axis_titles(scene: Scene) -> dict[str, str]:
@@ -76,7 +77,7 @@ class LossView(StepPlot):
             [path.losses for path in paths if path.verdict == Verdict.DIVERGED],
             outcome.lowest,
         )
-        if self.settling.isActive() and not self.is_exported and self.scale.holds(scale):
+        if self.settling.isActive() and not is_exported(self) and self.scale.holds(scale):
             scale = self.scale  # it shrinks when the hand stops, and not under it
         unit = self.session.scene.view.loss_axis
         rows = scene.data.rows if scene.data and unit != "steps" else 0

@@ -79,11 +79,6 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         session.theme_changed.connect(self.restyle)
         self.restyle()
 
-    @property
-    def is_exported(self) -> bool:
-        """Then no picture may depend on how soon it followed the last."""
-        return bool(self.window().testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen))
-
     def set_zoom(self, zoom: float) -> None:
         if zoom != self.zoom:
             self.zoom = zoom

@@ -18,6 +18,7 @@ from gui.views.ink import Inking, Layer
 from gui.views.labels import Label, place_labels
 from gui.views.plot import Plot
 from gui.views.tracks import Track
+from gui.widgets.parts import is_exported
 
 LINE_WIDTH = 1.9
 DOT_RADIUS = 2.4
@@ -105,7 +106,7 @@ class TrailPlot(Plot):
         self._reusable = {each.track.path: each for each in drawn}
         trails = {each.track: each.lines for each in drawn}
         kept = {
-            t: label for t, label in self._labels.items() if t in trails and not self.is_exported
+            t: label for t, label in self._labels.items() if t in trails and not is_exported(self)
         }
         if kept:
             self.settling.start()

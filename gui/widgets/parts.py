@@ -139,3 +139,8 @@ def discard(widget: QWidget) -> None:
         field.setModified(False)  # or losing the focus would commit it, to another scene
     widget.hide()
     widget.deleteLater()
+
+
+def is_exported(widget: QWidget) -> bool:
+    """Then it is on no screen, and no picture may depend on how soon it followed the last."""
+    return widget.window().testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)

@@ -188,7 +188,7 @@ def test_damaged_settings_do_not_stop_the_start(launch):
         QSettings().sync()
         window = launch(settle=False).window
         window.arrangement.restore(panels=True)
-        assert (window.theme_name, recent_files()) == ("system", [])
+        assert (window.appearance.chosen, recent_files()) == ("system", [])
         assert window.views.panels["contour"].isVisible()
         window.close()
 

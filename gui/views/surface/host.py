@@ -13,7 +13,7 @@ from gui.state.session import Session
 from gui.text import explain, tr
 from gui.views.surface.renderer import Renderer
 from gui.views.surface.view import SurfaceView
-from gui.widgets.parts import column, discard, label
+from gui.widgets.parts import column, discard, is_exported, label
 
 LONGEST_SIDE = 4096  # pixels of an exported surface, which every driver can hold
 SHORTEST_LIFE = 5  # seconds; a new context that is lost again sooner is not replaced
@@ -86,8 +86,7 @@ class SurfaceHost(QWidget):
         self._embed()
 
     def _embed(self) -> None:
-        on_screen = not self.window().testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        if self.view and on_screen and self._container is None:
+        if self.view and not is_exported(self) and self._container is None:
             self._container = QWidget.createWindowContainer(self.view, self)
             self._container.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             self._column.addWidget(self._container)
