@@ -48,7 +48,7 @@ ELSEWHERE = {
     "sudo apt install": ("tests/installers/test_deb.py", '"apt-get", "install"'),
     "tar -xf": ("tests/installers/test_tarball.py", '"tar"'),
     "./descent-lab-*/descent-lab": ("tests/installers/test_tarball.py", "check_window"),
-    "installers/macos/sign.sh": (".github/workflows/build.yml", "installers/macos/sign.sh"),
+    "installers/macos/sign.sh": ("tests/installers/test_signing.py", "installers/macos/sign.sh"),
 }
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="./dev is for Linux")
 
