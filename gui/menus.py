@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 
 from gui.widgets.chooser import Choice, fill_menu
 
-_PLAIN_LETTER = "[A-Za-zا-ي]"  # one that needs no Shift: so none with a hamza above or below
+# None that needs Shift. An underlined alef looks like إ, and an underlined lam leaves its ligature.
+_PLAIN_LETTER = "[A-Za-zبت-غف-كم-وي]"
 
 
 class Action(NamedTuple):

@@ -101,6 +101,7 @@ class Window(QMainWindow):
     def _arrange(self) -> None:
         course, presenting = self.session.course, self.presenter.audience is not None
         following = course.lesson is not None
+        focused, returning = self.focusWidget(), self._content.isHidden()
         self._content.setHidden(presenting and not self.presenter.two_displays)
         self.sidebar.setVisible(
             not following or course.editing or self.slide_bar.everything.isChecked()
@@ -108,6 +109,8 @@ class Window(QMainWindow):
         self.slide_bar.setVisible(following)
         self._editing.setVisible(course.editing and not presenting)
         self._lecturing.setVisible(following and presenting)
+        if returning or (focused and not focused.isVisibleTo(self)):
+            self._content.setFocus()  # Qt has passed the keys to whichever button came next
         self.lectern.refresh()
         for name in ("next", "previous", "leave"):
             self.commands[name].setEnabled(following)

@@ -7,6 +7,7 @@ from core.verdict import Verdict
 from gui.text import number, tr
 
 QUICK = 0.7  # a rate
+BARELY_FADED = 0.5  # of the error, left after a quarter of the steps
 
 
 def setting_text(key: str, value: float) -> str:
@@ -18,7 +19,10 @@ def advice_for(run: Run, path: Path, diagnosis: Diagnosis) -> str:
     if theory is None:
         return _by_verdict(run, path, stable_at_minimum=False)
     lost = path.verdict in (Verdict.DIVERGED, Verdict.UNDEFINED, Verdict.CYCLING)
-    if theory.regime != "divergent" and (lost or path.is_wandering or run.is_noisy):
+    # A run that theory expects to ring this long needs its advice, and not a shorter step.
+    rings_on = min(theory.rate, 1) ** (path.last / 4) > BARELY_FADED
+    astray = path.is_lost or (not rings_on and (lost or path.is_wandering))
+    if theory.regime != "divergent" and (astray or run.is_noisy):
         return _by_verdict(run, path, stable_at_minimum=True)
     if theory.regime == "divergent" and not (
         lost or path.is_wandering or (diagnosis.well and diagnosis.well.exact)
@@ -64,6 +68,9 @@ def _remedy(run: Run, theory: Theory) -> str:
 
 
 def _by_verdict(run: Run, path: Path, stable_at_minimum: bool) -> str:
+    unsettled = path.verdict == Verdict.CYCLING or path.is_wandering
+    if run.settings.get("beta", 0) >= 1 and (unsettled or path.verdict == Verdict.DIVERGED):
+        return tr("Nothing damps it. Bring β below 1.")
     match path.verdict:
         case Verdict.CONVERGED if path.stationary == "minimum":
             return tr("It has come to rest at a minimum.")
@@ -81,7 +88,9 @@ def _by_verdict(run: Run, path: Path, stable_at_minimum: bool) -> str:
             return tr(
                 "A step took it out of the formula's domain. Try a smaller γ or another start."
             )
-    if path.verdict == Verdict.CYCLING or path.is_wandering:
+    if unsettled and run.settings.get("beta", 0) ** (path.last / 8) > BARELY_FADED:
+        return tr("It has too little friction to settle in time. Lower β.")
+    if unsettled:
         return tr("Its steps are too long to settle. A smaller or a decaying γ would let it.")
     if run.settings.get("weight_decay") and not run.is_noisy and path.is_still:
         return tr("It is at rest, held off the minimum by the weight decay.")
@@ -92,21 +101,18 @@ def _by_verdict(run: Run, path: Path, stable_at_minimum: bool) -> str:
 
 def rates_of(diagnosis: Diagnosis) -> str:
     well, theory, measured = diagnosis
-    shown = "–" if measured is None else _rate(measured)
     if not (well and theory):
-        return "" if measured is None else tr("rate: measured {measured}", measured=shown)
+        return "" if measured is None else tr("rate: measured {measured}", measured=_rate(measured))
+    fields = {
+        "predicted": _rate(theory.rate),
+        "measured": "–" if measured is None else _rate(measured, like=theory.rate),
+    }
     if well.exact:
-        return tr(
-            "rate: predicted {predicted}, measured {measured}",
-            predicted=_rate(theory.rate),
-            measured=shown,
-        )
-    return tr(
-        "rate: predicted {predicted} (local), measured {measured}",
-        predicted=_rate(theory.rate),
-        measured=shown,
-    )
+        return tr("rate: predicted {predicted}, measured {measured}", **fields)
+    return tr("rate: predicted {predicted} (local), measured {measured}", **fields)
 
 
-def _rate(value: float) -> str:
-    return f"{value:.{5 if abs(value - 1) < 0.002 else 3}f}" if value < 1000 else number(value, 3)
+def _rate(value: float, like: float = 0) -> str:
+    """Near 1, where the first three decimals say little, with two more."""
+    decimals = 5 if min(abs(value - 1), abs(like - 1)) < 0.002 else 3
+    return f"{value:.{decimals}f}" if value < 1000 else number(value, 3)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QImage, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QToolButton, QWidget
 
-from core.gallery import GALLERY
+from core.gallery import GALLERY, Entry
 from core.scene.defaults import gallery_scene
 from gui.keyboard import ENTER
 from gui.state.worker import Worker
@@ -40,7 +40,7 @@ class Gallery(QFrame):
             self._group.addButton(button)
             self.buttons[name] = button
 
-    def open_under(self, anchor: QWidget, theme: Theme) -> None:
+    def open_under(self, anchor: QWidget, theme: Theme, present: Entry) -> None:
         if theme != self._drawn_in:
             self._drawn_in, ratio = theme, anchor.devicePixelRatioF()
             self._worker.submit(
@@ -59,7 +59,7 @@ class Gallery(QFrame):
             max(screen.top(), min(corner.y() + 4, screen.bottom() - self.height())),
         )
         self.show()
-        (self.focusWidget() or next(iter(self.buttons.values()))).setFocus()
+        self.buttons[present.name].setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         chosen = self.focusWidget()

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from core.gallery import GALLERY, Knob, entry_with
+from core.gallery import GALLERY, OPENING, Knob, entry_with
 from core.numbers import read_count
 from core.scene.edits import with_constant, with_entry, with_start_in_view
 from gui.panels.data_controls import DataControls
@@ -65,7 +65,9 @@ class LandscapeCard(QFrame):
         self._follow_scene()
 
     def open_gallery(self) -> None:
-        self.gallery.open_under(self.gallery_button, self._session.theme)
+        scene = self._session.scene
+        present = entry_with(scene.loss, scene.data) or OPENING
+        self.gallery.open_under(self.gallery_button, self._session.theme, present)
 
     def _choose(self, name: str) -> None:
         session = self._session

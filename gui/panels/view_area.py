@@ -15,6 +15,7 @@ from gui.text import tr
 from gui.theme import font
 from gui.views.catalogue import VIEWS
 from gui.views.loss import loss_axis_title
+from gui.views.map.subject import measure_titles
 from gui.views.plot import Plot
 from gui.views.surface.host import SurfaceHost
 from gui.widgets.parts import column, label, row, text_button
@@ -97,6 +98,9 @@ class ViewArea(QWidget):
             return tr("2D view (no 3D view: OpenGL is missing)")
         if name == "loss" and self._bare:  # there is no menu here to say so
             return f"{tr(VIEWS[name].title)} {loss_axis_title(self._session.scene)}"
+        if name == "map" and self._bare:
+            measure = measure_titles()[self._session.scene.view.map.colour]
+            return tr("Map, coloured by {measure}", measure=measure)
         return tr(VIEWS[name].title)
 
     def _arrange(self) -> None:

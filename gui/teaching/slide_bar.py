@@ -16,7 +16,7 @@ from gui.state.session import Session
 from gui.teaching.caption import Caption
 from gui.text import one_line, tr
 from gui.theme import font
-from gui.views.tracks import run_title
+from gui.views.tracks import run_label, run_title
 from gui.widgets.icons import IconButton
 from gui.widgets.parts import column, discard, label, row, text_button
 from gui.widgets.scales import Scale
@@ -121,13 +121,16 @@ class SlideBar(QFrame):
         if slide and slide.challenge and outcome:
             met, template, fields = mark(slide, outcome)
             return ("✓ " if met else "") + tr(template, **fields)
-        run = next((scene.runs[handle.run - 1] for handle in self.sliders if handle.run), None)
-        path = outcome.path_of(run.style) if outcome and run else None
-        if not (run and path and scene.view.future) or course.animator.isActive():
+        style = next((scene.runs[h.run - 1].style for h in self.sliders if h.run), None)
+        ended = [(r, path) for r, path in outcome.shown if r.style == style] if outcome else []
+        is_pictured = scene.view.future and scene.view.panels != ("cloud",)
+        if not (outcome and ended and is_pictured) or course.animator.isActive():
             return ""
-        if sum(not run.hidden for run in scene.runs) == 1:
+        ((run, path),) = ended
+        if len(outcome.shown) == 1:
             return verdict_in_words(path)
-        return tr("{run}: {verdict}", run=run_title(scene, run), verdict=verdict_in_words(path))
+        name = run_label(outcome, run)  # as in the picture, since no card is there to number it
+        return tr("{run} – {verdict}", run=name, verdict=verdict_in_words(path))
 
     def _scale(self, handle: Handle) -> Scale:
         session = self._session

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QRectF
 
 from core.theory.modes import running_average
 from gui.state.session import Session
 from gui.text import tr
 from gui.views.damping.series import SeriesPlot, against_steps, reach_of
 from gui.views.damping.study import study_of
-from gui.views.geometry import Frame
+from gui.views.notes import Notes
 from gui.views.tracks import Track
 
 
@@ -45,6 +45,5 @@ class GradientsView(SeriesPlot):
             tr("along {weight}", weight=study.scene.landscape.weights[axis]),
         )
 
-    def paint_still(self, painter: QPainter, frame: Frame) -> None:
-        super().paint_still(painter, frame)
-        self.paint_notes(painter, frame, [] if self.lines else [tr("The selected run keeps no p.")])
+    def notes(self, rect: QRectF) -> Notes:
+        return Notes.within(rect, [] if self.lines else [tr("The selected run keeps no p.")])

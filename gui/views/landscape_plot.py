@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 from msgspec.structs import replace
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QShowEvent
 
 from core.engines.job import Array
@@ -19,6 +19,7 @@ from gui.text import number, tick_label, tr
 from gui.theme import font
 from gui.views import marks
 from gui.views.geometry import Frame, inside
+from gui.views.notes import Notes
 from gui.views.overlays.overlay import Overlay
 from gui.views.tracks import Track
 from gui.views.trail_plot import TrailPlot
@@ -138,9 +139,7 @@ class LandscapePlot(TrailPlot):
         for overlay in self.overlays:
             overlay.refresh(frame)
 
-    def paint_live(self, painter: QPainter, frame: Frame) -> None:
-        for overlay in self.overlays:
-            overlay.paint_under(painter, frame)
+    def notes(self, rect: QRectF) -> Notes:
         notes = [note for overlay in self.overlays for note in overlay.notes()]
         if not self._detail.final:
             notes.append(tr("Refining the surface…"))
@@ -149,9 +148,12 @@ class LandscapePlot(TrailPlot):
                 tr("Summed at {count} points a side, and interpolated.", count=self._detail.points)
             )
         # A curve's minima lie along the bottom edge.
-        placed = self.place_notes(frame, notes, high=self.dimension == 1)
+        return Notes.within(rect, notes, high=self.dimension == 1)
+
+    def paint_live(self, painter: QPainter, frame: Frame) -> None:
+        for overlay in self.overlays:
+            overlay.paint_under(painter, frame)
         super().paint_live(painter, frame)
-        placed.paint(painter, self.session.theme)
         for overlay in self.overlays:
             overlay.paint_top(painter, frame)
 

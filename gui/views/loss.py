@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 from pyqtgraph.functions import arrayToQPolygonF
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from core.engines.job import Array
@@ -18,6 +19,7 @@ from gui.text import number, power_of_ten, tr
 from gui.theme import faded
 from gui.views import marks
 from gui.views.geometry import Frame
+from gui.views.notes import Notes
 from gui.views.step_plot import StepPlot
 from gui.views.tracks import tracks_of
 from gui.widgets.chooser import Choice, Chooser
@@ -112,19 +114,25 @@ class LossView(StepPlot):
     def points_of(self, path: Path) -> Array:
         return np.column_stack([self._across(path), self.scale(path.losses)])
 
-    def paint_still(self, painter: QPainter, frame: Frame) -> None:
-        super().paint_still(painter, frame)
+    def _band(self) -> tuple[Cloud, Path] | None:
         cloud, outcome = self.session.clouds.cloud, self.session.laboratory.outcome
         path = outcome.path_of(cloud.run.style) if cloud and outcome else None
+        return (cloud, path) if cloud and path else None
+
+    def notes(self, rect: QRectF) -> Notes:
         notes = []
         if self.scale.base:
             notes.append(
                 tr("loss above the lowest minimum, {value}", value=number(self.scale.base))
             )
-        if cloud and path:
-            self._paint_band(painter, frame, cloud, path)
+        if self._band():
             notes.append(tr("Band: the middle 80% of the cloud."))
-        self.paint_notes(painter, frame, notes, lift=0.04 * frame.rect.height())  # over the floor
+        return Notes.within(rect, notes, lift=0.04 * rect.height() + 4)  # over the floor's markers
+
+    def paint_still(self, painter: QPainter, frame: Frame) -> None:
+        super().paint_still(painter, frame)
+        if band := self._band():
+            self._paint_band(painter, frame, *band)
 
     def _paint_band(self, painter: QPainter, frame: Frame, cloud: Cloud, path: Path) -> None:
         reached = cloud.steps <= path.last

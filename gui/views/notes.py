@@ -16,23 +16,18 @@ class Notes(NamedTuple):
     room: QRectF
     flags: int
     box: QRectF
-    high: bool
+    margins: tuple[float, float]  # what they take at the top and at the bottom
 
     @classmethod
-    def within(cls, rect: QRectF, notes: list[str], lift: float, high: bool) -> "Notes":
+    def within(cls, rect: QRectF, notes: list[str], lift: float = 0, high: bool = False) -> "Notes":
         room = rect.adjusted(50, 4, -7, -4) if high else rect.adjusted(7, 4, -30, -4 - lift)
         corner = (
             _Align.AlignTop | _Align.AlignRight if high else _Align.AlignBottom | _Align.AlignLeft
         )
         text, flags = "\n".join(notes), corner | _Align.AlignAbsolute | Qt.TextFlag.TextWordWrap
         box = QFontMetricsF(font(11)).boundingRect(room, flags, text) if notes else QRectF()
-        return cls(text, room, flags, box, high)
-
-    @property
-    def margins(self) -> tuple[float, float]:
-        """What they take at the top and at the bottom."""
-        height = self.box.height() + 4 if self.text else 0
-        return (height, 0) if self.high else (0, height)
+        taken = box.height() + 4 + lift if notes else 0
+        return cls(text, room, flags, box, (taken, 0) if high else (0, taken))
 
     def paint(self, painter: QPainter, theme: Theme) -> None:
         if self.text:

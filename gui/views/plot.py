@@ -55,7 +55,6 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self, session: Session, name: str) -> None:
         self.zoom = 1.0  # widget pixels for each of the pixels that subclasses paint in
         self.direct = False  # painting without cached layers, for export
-        self.notes_margins = 0.0, 0.0  # what the notes take at the top and at the bottom
         self.pressed_at = QPointF()
         self._still: QImage | None = None
         self._still_frame: object = None
@@ -147,17 +146,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
                 room = rect.adjusted(3, 3, -3, -3)
                 marks.draw_text(painter, text, font(12), theme.muted, theme, corner, room)
 
-    def place_notes(
-        self, frame: Frame, notes: list[str], lift: float = 0, high: bool = False
-    ) -> Notes:
-        placed = Notes.within(frame.rect, notes, lift, high)
-        self.notes_margins = placed.margins
-        return placed
-
     def paint_notes(
         self, painter: QPainter, frame: Frame, notes: list[str], lift: float = 0
     ) -> None:
-        self.place_notes(frame, notes, lift).paint(painter, self.session.theme)
+        Notes.within(frame.rect, notes, lift).paint(painter, self.session.theme)
 
     def reframe(self, frame: Frame) -> None:
         """Called before painting when the size, the range or the pixel ratio has changed."""

@@ -42,7 +42,7 @@ def run_title(scene: Scene, run: Run) -> str:
     return f"{title} {twins.index(run.style) + 1}" if len(twins) > 1 else title
 
 
-def _label(outcome: Outcome, run: Run) -> str:
+def run_label(outcome: Outcome, run: Run) -> str:
     """Runs of one rule are told apart by the settings in which they differ."""
     twins = [other.settings for other, _ in outcome.shown if other.optimizer == run.optimizer]
     keys = [key for key in run.rule.main_keys if len({t[key] for t in twins}) > 1]
@@ -61,7 +61,7 @@ def _label(outcome: Outcome, run: Run) -> str:
 def tracks_of(outcome: Outcome | None) -> list[Track]:
     if outcome is None:
         return []
-    runs = [Track(run.style, _label(outcome, run), path) for run, path in outcome.shown]
+    runs = [Track(run.style, run_label(outcome, run), path) for run, path in outcome.shown]
     averages = [
         Track(track.style, tr("{run}, averaged", run=track.title), track.path.average, "average")
         for track in runs

@@ -16,6 +16,7 @@ from gui.views import marks
 from gui.views.geometry import Frame, Strokes, at_edge, clip, dots, head_of, visible_steps
 from gui.views.ink import Inking, Layer
 from gui.views.labels import Label, place_labels
+from gui.views.notes import Notes
 from gui.views.plot import Plot
 from gui.views.tracks import Track
 from gui.widgets.parts import is_exported
@@ -44,7 +45,7 @@ _Mark: TypeAlias = tuple[Track, bool]  # and whether it is the dots
 class TrailPlot(Plot):
     def __init__(self, session: Session, name: str) -> None:
         self._drawn: list[Drawn] | None = None
-        self._cleared = 0.0, 0.0  # the notes' margins when the labels were placed
+        self.notes_margins = 0.0, 0.0  # which the labels keep clear of
         self._reusable: dict[Path, Drawn] = {}
         self._labels: dict[Track, Label | None] = {}
         self._layers = {faint: Layer[_Mark, QImage](self._sheet) for faint in (True, False)}
@@ -58,6 +59,10 @@ class TrailPlot(Plot):
 
     def tracks(self) -> list[Track]:
         return self.session.tracks(self.session.laboratory.outcome)
+
+    def notes(self, rect: QRectF) -> Notes:
+        """The small print, which lies over the trails."""
+        return Notes.within(rect, [])
 
     def points_of(self, path: Path) -> Array:
         """The path in this plot's coordinates."""
@@ -114,12 +119,13 @@ class TrailPlot(Plot):
         return drawn
 
     def _label_room(self, frame: Frame) -> QRectF:
-        top, bottom = self._cleared = self.notes_margins
+        top, bottom = self.notes_margins
         return frame.rect.adjusted(0, top, 0, -bottom)
 
     def paint_live(self, painter: QPainter, frame: Frame) -> None:
-        if self._cleared != self.notes_margins:
-            self._drawn, self._labels = None, {}
+        notes = self.notes(frame.rect)
+        if self.notes_margins != notes.margins:
+            self.notes_margins, self._drawn, self._labels = notes.margins, None, {}
         if self._drawn is None:
             self._drawn = self._trace(frame)
         position, theme = self.session.playback.position, self.session.theme
@@ -136,6 +142,7 @@ class TrailPlot(Plot):
         self.paint_under_heads(painter, frame)
         for each in self._drawn:
             self._paint_head(painter, frame, each, position)
+        notes.paint(painter, theme)
 
     def heads(self) -> list[Array]:
         """Where the runs are, in pixels."""

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QLabel,
     QLineEdit,
+    QMenu,
     QPlainTextEdit,
     QSlider,
     QWidget,
@@ -75,6 +76,16 @@ def test_the_standard_keys_are_there_once_each_and_on_the_sheet(app):
     sheet.close()
 
 
+@pytest.mark.parametrize("language", ["en", "ar"])
+def test_every_menu_entry_has_a_letter_of_its_own(language, app):
+    app.window.choose_language(language)
+    bar = app.window.menuBar()
+    for menu in (bar, *bar.findChildren(QMenu)):
+        titles = [action.text() for action in menu.actions() if not action.isSeparator()]
+        letters = {QKeySequence.mnemonic(title).toString() for title in titles} - {""}
+        assert len(letters) == len(titles), titles
+
+
 def test_tab_reaches_every_control_in_order_and_each_has_a_name_and_a_tip(launch):
     scene = with_schedule(gallery_scene(GALLERY["line"]), 0, "lr", "cosine")
     app = launch(with_view(scene, panels=("contour", "loss", "damping")), size=(1600, 900))
@@ -123,8 +134,8 @@ def test_the_keyboard_alone_presses_buttons_chooses_a_landscape_and_turns_the_vi
     app.press("Return")
     assert not app.scene.runs[0].hidden
 
-    app.press("Ctrl+G")
-    for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):
+    app.press("Ctrl+G")  # it opens on the present landscape, third in the first row
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Left, Qt.Key.Key_Return):
         QTest.keyClick(QApplication.activePopupWidget().focusWidget(), key)
     assert app.scene.loss == ROSENBROCK.loss
 

@@ -45,7 +45,7 @@ def test_every_string_is_translated_and_keeps_its_fields():
     } - NAMES == {
         "{table}: {reason}",
         "{meaning} {symbol}",
-        "{run}: {verdict}",
+        "{run} – {verdict}",
         "1/√k",
         "step {step} of",
     }
@@ -64,7 +64,7 @@ def test_the_window_switches_to_arabic_and_back_without_losing_anything(launch):
     app.type(app.editor.field, "x +")
     window = app.window
     texts = [w.text() for kind in (QLabel, QAbstractButton) for w in window.findChildren(kind)]
-    texts += [action.text() for menu in window.findChildren(QMenu) for action in menu.actions()]
+    texts += [a.iconText() for menu in window.findChildren(QMenu) for a in menu.actions()]
     texts += [
         text for w in window.findChildren(QWidget) for text in (w.toolTip(), w.accessibleName())
     ]

@@ -51,6 +51,21 @@ def test_a_half_typed_value_does_not_follow_to_the_next_slide(app):
     assert app.scene == app.session.course.slide.scene
 
 
+def test_a_slide_names_its_run_as_the_picture_does(app):
+    follow(app, "step-size", 1)
+    assert "γ = 1.7" in [track.title for track in app.view("loss").tracks()]
+    assert app.window.slide_bar.verdict.text() == "γ = 1.7 – unfinished at step 12"
+
+
+def test_no_button_inherits_the_keys_from_a_part_that_is_hidden(app):
+    app.cards[0].more.setFocus()
+    follow(app, "step-size")
+    assert app.window.focusWidget() is app.window.centralWidget()
+    for keys in ("F5", "Esc"):
+        app.press(keys)
+    assert app.window.focusWidget() is app.window.centralWidget()
+
+
 def test_a_challenge_is_checked_as_the_slider_moves(app):
     follow(app, "narrow-valley", 2)
     bar = app.window.slide_bar

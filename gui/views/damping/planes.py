@@ -1,7 +1,7 @@
 """The two plots in a plane: the roots in the unit circle, and the phase portrait."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from core.engines.job import Array
@@ -14,6 +14,7 @@ from gui.views import marks
 from gui.views.damping.series import reach_of
 from gui.views.damping.study import Study
 from gui.views.geometry import Frame, at_edge, inside
+from gui.views.notes import Notes
 from gui.views.plot import Plot
 from gui.views.tracks import Track
 from gui.views.trail_plot import TrailPlot
@@ -123,4 +124,6 @@ class PhasePlot(TrailPlot):
     def paint_still(self, painter: QPainter, frame: Frame) -> None:
         _paint_cross(painter, frame, self.session.theme.border)
         self.paint_axis_names(painter, frame, tr("error"), tr("velocity"))
-        self.paint_notes(painter, frame, self.study.notes(needs_theory=False) if self.study else [])
+
+    def notes(self, rect: QRectF) -> Notes:
+        return Notes.within(rect, self.study.notes(needs_theory=False) if self.study else [])

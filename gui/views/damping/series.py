@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from core.engines.job import Array
@@ -18,6 +19,7 @@ from gui.theme import faded, font
 from gui.views import marks
 from gui.views.damping.study import Study
 from gui.views.geometry import Frame
+from gui.views.notes import Notes
 from gui.views.step_plot import StepPlot
 from gui.views.tracks import Track
 
@@ -92,7 +94,9 @@ class ErrorPlot(SeriesPlot):
             bound = np.nan_to_num(bound[:: 1 + len(bound) // 1500], nan=np.inf)
             outline = frame.to_pixels(np.vstack([bound, bound[::-1] * (1, -1)]).clip(-1e95, 1e95))
             marks.fill_polygon(painter, outline, faded(track.colour(self.session.theme), 0.13))
-        self.paint_notes(painter, frame, self.study.notes(needs_theory=False) if self.study else [])
+
+    def notes(self, rect: QRectF) -> Notes:
+        return Notes.within(rect, self.study.notes(needs_theory=False) if self.study else [])
 
 
 class SharpnessPlot(SeriesPlot):
@@ -126,9 +130,6 @@ class SharpnessPlot(SeriesPlot):
         super().paint_still(painter, frame)
         theme, rect = self.session.theme, frame.rect
         if self.threshold is None:
-            self.paint_notes(
-                painter, frame, [tr("This rule has no fixed threshold.")] if self.lines else []
-            )
             return
         limits = np.nan_to_num(np.r_[self.threshold, self.threshold[-1]], nan=0).clip(
             None, 2 * frame.window[1][1]
@@ -143,3 +144,7 @@ class SharpnessPlot(SeriesPlot):
         text = tr("unstable above {value}", value=number(self.threshold[-1], 3))
         near, room = marks.point(edge[-1] + (0, 11)), rect.adjusted(0, 18, -2, 0)
         marks.draw_text(painter, text, font(11), theme.alarm, theme, near, room)
+
+    def notes(self, rect: QRectF) -> Notes:
+        lacking = self.lines and self.threshold is None
+        return Notes.within(rect, [tr("This rule has no fixed threshold.")] if lacking else [])
