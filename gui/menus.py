@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 from gui.widgets.chooser import Choice, fill_menu
 
 # None that needs Shift. An underlined alef looks like إ, and an underlined lam leaves its ligature.
-_PLAIN_LETTER = "[A-Za-zبت-غف-كم-وي]"
+_PLAIN_LETTER = "[A-Za-zب-غف-كم-ي]"
 
 
 class Action(NamedTuple):

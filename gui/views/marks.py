@@ -207,12 +207,16 @@ def label_box(text: str, font: QFont, centre: QPointF, within: QRectF | None = N
     return box
 
 
+def draw_backing(painter: QPainter, box: QRectF, colour: QColor) -> None:
+    backing = QPainterPath()
+    backing.addRoundedRect(box, 4, 4)
+    painter.fillPath(backing, colour)
+
+
 def draw_label(
     painter: QPainter, box: QRectF, text: str, font: QFont, colour: QColor, theme: Theme
 ) -> None:
-    backing = QPainterPath()
-    backing.addRoundedRect(box, 4, 4)
-    painter.fillPath(backing, faded(theme.paper, 0.72))
+    draw_backing(painter, box, faded(theme.paper, 0.72))
     painter.setFont(font)
     painter.setPen(colour)
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
-from gui.theme import Theme, font
+from gui.theme import Theme, faded, font
 from gui.views import marks
 
 _Align = Qt.AlignmentFlag
@@ -31,6 +31,7 @@ class Notes(NamedTuple):
 
     def paint(self, painter: QPainter, theme: Theme) -> None:
         if self.text:
-            backing = self.box.adjusted(-4, -1, 4, 1)
-            marks.draw_label(painter, backing, "", font(11), QColor(theme.muted), theme)
+            marks.draw_backing(painter, self.box.adjusted(-4, -1, 4, 1), faded(theme.paper, 0.85))
+            painter.setFont(font(11))
+            painter.setPen(QColor(theme.muted))
             painter.drawText(self.room, self.flags, self.text)

@@ -45,6 +45,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             step *= 2.5 if f"{step:e}"[0] == "2" else 2
         return [(step, offset)]
 
+    def generateDrawSpecs(self, painter: QPainter) -> Any:
+        """Leaves out a label that the widget's top edge would cut."""
+        if specs := super().generateDrawSpecs(painter):
+            specs[2][:] = [s for s in specs[2] if self.mapToScene(s[0].center()).y() >= 5]
+        return specs
+
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         return [tick_label(value, spacing) for value in values]
 
