@@ -66,7 +66,10 @@ class _Trajectory:
 
     @property
     def travel(self) -> Node:
-        return (self.w - self.recipe.start).size()
+        return self.distance_of(self.w)
+
+    def distance_of(self, point: Vector) -> Node:
+        return (point - self.recipe.start).size()
 
     def write(self) -> Program:
         code, recipe = self.code, self.recipe
@@ -81,7 +84,8 @@ class _Trajectory:
         orbit = Orbit(code, recipe, self.state, self.final, may_cycle)
         floored = FALSE
         if self.floor:
-            floored = code.local(undecided & recipe.noisy & self.floor.reached(self.final))
+            calm = ~self.has_burst(FAR * larger(self.scale, self.distance_of(self.final)))
+            floored = code.local(undecided & recipe.noisy & calm & self.floor.reached(self.final))
         reached, undefined = self.replay(diverged, orbit, floored)
 
         undefined |= ~is_finite(final_loss) & recipe.loss.is_undefined(self.final)
@@ -98,7 +102,7 @@ class _Trajectory:
         if self.detail == "ending":
             slopes = [recipe.loss.gradient(point).size() for point in (self.final, recipe.start)]
             code.store("shrink", slopes[0] / slopes[1])
-            travel = (self.final - recipe.start).size()
+            travel = self.distance_of(self.final)
             code.store("closing", rest.tolerance(self.final, recipe.start, rest.REST) / travel)
             for axis, value in enumerate(self.final):
                 code.store(f"final.{axis}", value)
@@ -197,11 +201,16 @@ class _Trajectory:
         began = is_finite(loss.value(self.recipe.start))
         return ~is_finite(final_loss) & (began | loss.is_undefined(self.final))
 
+    def has_burst(self, beyond: Node) -> Node:
+        """A minibatch's noise grows with the error, so such a run blows up in fits and starts."""
+        return self.peak > beyond if "batch" in self.recipe.keys else FALSE
+
     def is_escaping(self) -> Node:
         """Far, still growing, and not simply gathering speed towards a distant minimum."""
         code, loss, start = self.code, self.recipe.loss, self.recipe.start
         escaping = code.local(~self.resting & ~self.lost & (self.peak > FAR * self.scale))
-        code.set({escaping: escaping & (self.peak > GROWTH * self.earlier_peak)})
+        burst = self.has_burst(FAR_DOWNHILL * self.scale) & self.is_far()
+        code.set({escaping: escaping & ((self.peak > GROWTH * self.earlier_peak) | burst)})
         with code.when(escaping):
             origin = code.locals(start)  # as locals, so that only escaping runs evaluate them
             higher = ~(loss.relief(self.final) <= loss.relief(origin))

@@ -1,7 +1,10 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from core.data.reader import read_table
 from core.engines.choice import Engines
 from core.experiments.paths import trace_path
 from core.experiments.sweep import Axis, sweep
@@ -175,3 +178,20 @@ def test_a_wide_random_walk_is_not_divergence(loss):
         for seed in range(300)
     ]
     assert verdicts.count(Verdict.DIVERGED) <= 3
+
+
+@pytest.mark.parametrize("engine", ["numpy", "native"])
+def test_minibatches_can_diverge_where_the_full_batch_is_stable(engine):
+    # A row multiplies the error by 1 − γ or 1 − 9γ: at γ = 0.3 by √(0.7 · 1.7) = 1.09 on average,
+    # while the full batch's factor is 1 − 5γ = −0.5.
+    data = read_table("u,v\n1,1\n3,0", "rows").data
+
+    def verdicts(spec):
+        return Counter(
+            path_of("(u w - v)^2/2", 1, spec, 400, engine, data=data, seed=seed).verdict.label
+            for seed in range(20)
+        )
+
+    assert verdicts("gd:lr=0.3") == {"converged": 20}
+    assert verdicts("sgd:lr=0.3,batch=1") == {"diverged": 20}
+    assert verdicts("sgd:lr=0.05,batch=1") == {"noise-floor": 20}
