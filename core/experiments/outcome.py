@@ -17,6 +17,7 @@ from core.scene.model import Run, Scene
 from core.terrain.sample import Sampler
 from core.terrain.survey import Pace
 from core.theory.diagnosis import Diagnosis, Well, diagnose, heading, well_at
+from core.theory.trial import tried
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,7 @@ class Outcome:
     choice: str
     engine: str
     handovers: dict[str, str] = field(default_factory=dict)
+    trials: Mapping[object, Path] = field(default_factory=dict)  # of advice, which a drag repeats
 
     @property
     def shown(self) -> list[tuple[Run, Path]]:
@@ -67,15 +69,23 @@ def outcome_of(
     diagnoses: dict[Path, Diagnosis] = {}
     if previous and previous.choice == choice and ground_of(previous.scene) == ground_of(scene):
         known = dict(zip(map(identity_of, previous.scene.runs), previous.paths, strict=True))
+        known |= previous.trials
         engines.used, engines.handovers = previous.engine, dict(previous.handovers)
         diagnoses = dict(previous.diagnoses)
-    paths = []
+    paths, trials = [], {}
+
+    def trial_of(run: Run) -> Path:
+        identity = identity_of(run)
+        trials[identity] = known.get(identity) or trace_path(scene, run, engines, control)
+        return trials[identity]
+
     for run in scene.runs:
         identity = identity_of(run)
         own = Engines(replays[identity]) if choice == "auto" and identity in replays else engines
         paths.append(path := known.get(identity) or trace_path(scene, run, own, control))
         if path not in diagnoses:
-            diagnoses[path] = diagnose(run, path, _well_for(landscape, path))
+            diagnosis = diagnose(run, path, _well_for(landscape, path))
+            diagnoses[path] = tried(run, path, diagnosis, trial_of)
     floors = [float(path.losses[-1]) for path in paths if path.stationary == "minimum"]
     lowest = min([*floors, *_lowest_usual(landscape)], default=None)
     same_kind = (
@@ -93,6 +103,7 @@ def outcome_of(
         choice,
         engines.used or choice,
         engines.handovers,
+        trials,
     )
 
 

@@ -55,6 +55,13 @@ class Path:
         )
 
     @property
+    def is_erratic(self) -> bool:
+        """Whether noise has thrown it far beyond where it usually is."""
+        with np.errstate(all="ignore"):
+            travel = abs(self.weights - self.weights[0]).sum(-1)
+            return bool(self.noisy and travel.max() > 20 * np.median(travel))
+
+    @property
     def is_wandering(self) -> bool:
         """Unfinished, and not for want of steps: it goes to and fro, and no less widely."""
         quarter = self.last // 4

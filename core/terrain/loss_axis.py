@@ -23,7 +23,7 @@ class LossAxis:
 
     def holds(self, other: "LossAxis") -> bool:
         """Whether it shows all that the other does."""
-        shift = np.log10(other.unit / self.unit)
+        shift = np.log10(other.unit) - np.log10(self.unit)
         within = 0 <= self.bottom <= other.bottom + shift and other.top + shift <= self.top
         return bool(within and other.bottom >= 0 and self.base == other.base)
 

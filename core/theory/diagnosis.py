@@ -1,6 +1,7 @@
 """What theory says of one run, near the minimum that it heads for, beside what it did."""
 
 from dataclasses import dataclass
+from decimal import ROUND_DOWN, ROUND_UP, Context
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ class Theory:
     regime: Regime  # of the slowest direction
     landmarks: dict[str, Landmarks]
     advice: tuple[str, float] | None  # a key, and its best value with the others as they are
+    refuted: bool = False  # there was such a value, but it did no better from the real start
 
 
 class Diagnosis(NamedTuple):
@@ -86,15 +88,24 @@ def _theory(run: Run, well: Well) -> Theory:
     # An unstable run is told of γ first, since that is the usual cause.
     for key, each in sorted(marks.items(), reverse=not present < 1):
         if advice is None and each.best is not None:
-            better = rate(rule, settings | {key: each.best}, curvatures)
+            better, value = min(
+                (float(rate(rule, settings | {key: value}, curvatures)), value)
+                for value in _short_neighbours(key, each.best)
+            )
             if not present < 1 or better < present**WORTHWHILE - 1e-6 * (present < 1e-3):
-                advice = key, each.best
+                advice = key, value
     return Theory(pairs, present, regime_of(slowest), marks, advice)
+
+
+def _short_neighbours(key: str, value: float) -> list[float]:
+    """Advice is typed back in, and the nearest short number may lie beyond the edge."""
+    digits = 3 if key == "lr" or value > 0.97 else 2
+    return [float(Context(digits, way).create_decimal(value)) for way in (ROUND_DOWN, ROUND_UP)]
 
 
 def measured_rate(path: Path, well: Well) -> float | None:
     """The slope of the log error over the later half of the steps before rounding or noise."""
-    errors = abs(path.weights - well.minimum).sum(-1)
+    errors = np.hypot.reduce(abs(path.weights - well.minimum), -1)
     if path.verdict == Verdict.NOISE_FLOOR:
         errors = errors[: path.reached + 1]
     errors = errors[1:] + errors[:-1]  # a ripple passes through 0, but never twice in a row

@@ -1,17 +1,18 @@
 """What is happening to a run, and what would help, in plain words."""
 
+import numpy as np
+
+from core.errors import translatable
 from core.experiments.paths import Path
 from core.scene.model import Run
 from core.theory.diagnosis import Diagnosis, Theory
+from core.theory.roots import regime_of
 from core.verdict import Verdict
 from gui.text import number, tr
 
 QUICK = 0.7  # a rate
 BARELY_FADED = 0.5  # of the error, left after a quarter of the steps
-
-
-def setting_text(key: str, value: float) -> str:
-    return number(value, 3 if key == "lr" or value > 0.97 else 2)
+STEEP_BATCHES = translatable("Some minibatches are too steep for this γ. Lower it, or raise B.")
 
 
 def advice_for(run: Run, path: Path, diagnosis: Diagnosis) -> str:
@@ -28,10 +29,18 @@ def advice_for(run: Run, path: Path, diagnosis: Diagnosis) -> str:
         lost or path.is_wandering or (diagnosis.well and diagnosis.well.exact)
     ):
         return f"{tr('It would be unstable at the minimum.')} {_remedy(run, theory)}"
-    happening = {
-        "overdamped": tr("Overdamped: it creeps in.")
-        if theory.rate > QUICK
-        else tr("Overdamped, but quick."),
+    return f"{_happening(theory)} {_remedy(run, theory)}"
+
+
+def _happening(theory: Theory) -> str:
+    lasting = {regime_of(pair) for pair in theory.roots if abs(pair[0]) > QUICK}
+    if theory.regime in ("overdamped", "critical"):  # the other direction may be what one sees
+        if "sign-flipping" in lasting:
+            return tr("It zigzags across the valley, and creeps along it.")
+        if "ripples" in lasting:
+            return tr("It rings across the valley, and creeps along it.")
+    return {
+        "overdamped": tr("Overdamped: it creeps in.") if lasting else tr("Overdamped, but quick."),
         "critical": tr("Critically damped: it just avoids ringing."),
         "ripples": tr("Underdamped: it overshoots and rings."),
         "sign-flipping": tr("It overshoots at every step, and zigzags."),
@@ -39,25 +48,25 @@ def advice_for(run: Run, path: Path, diagnosis: Diagnosis) -> str:
         if theory.rate > 1
         else tr("Undamped: it never settles."),
     }[theory.regime]
-    return f"{happening} {_remedy(run, theory)}"
 
 
 def _remedy(run: Run, theory: Theory) -> str:
-    if theory.advice is None:
+    key, value = theory.advice or ("lr" if theory.landmarks["lr"].stable else "beta", None)
+    stable = theory.landmarks[key].stable if key in theory.landmarks else None
+    if theory.regime == "divergent" and stable and run.settings[key] >= stable[1]:
+        fields = {"symbol": run.rule.accepted[key].symbol, "limit": number(stable[1], 3)}
+        if value is None or number(value) == fields["limit"]:
+            return tr("Keep {symbol} below {limit}.", **fields)
+        return tr(
+            "Keep {symbol} below {limit}; {value} settles fastest.", value=number(value), **fields
+        )
+    if value is None:
         if theory.regime == "divergent":
             return tr("Lower both γ and β.")
+        if theory.refuted:
+            return tr("The wand looks for better settings.")
         return tr("No single slider makes it much faster.")
-    key, value = theory.advice
-    fields = {"symbol": run.rule.accepted[key].symbol, "value": setting_text(key, value)}
-    stable = theory.landmarks[key].stable
-    if theory.regime == "divergent" and stable and run.settings[key] >= stable[1]:
-        if number(stable[1], 3) == fields["value"]:
-            return tr("Keep {symbol} just below {value}.", **fields)
-        return tr(
-            "Keep {symbol} below {limit}; {value} settles fastest.",
-            limit=number(stable[1], 3),
-            **fields,
-        )
+    fields = {"symbol": run.rule.accepted[key].symbol, "value": number(value)}
     if "beta" not in run.settings:
         return tr("{symbol} = {value} settles fastest.", **fields)
     return tr(
@@ -68,35 +77,58 @@ def _remedy(run: Run, theory: Theory) -> str:
 
 
 def _by_verdict(run: Run, path: Path, stable_at_minimum: bool) -> str:
-    unsettled = path.verdict == Verdict.CYCLING or path.is_wandering
-    if run.settings.get("beta", 0) >= 1 and (unsettled or path.verdict == Verdict.DIVERGED):
-        return tr("Nothing damps it. Bring β below 1.")
-    match path.verdict:
-        case Verdict.CONVERGED if path.stationary == "minimum":
-            return tr("It has come to rest at a minimum.")
-        case Verdict.CONVERGED:
-            return tr("No slope here, but no minimum either. Noise or another start would move it.")
-        case Verdict.NOISE_FLOOR if "batch" in run.settings:
-            return tr("It jitters. A smaller γ, a larger batch or averaging lowers the floor.")
-        case Verdict.NOISE_FLOOR:
-            return tr("Noise keeps it jittering. A smaller γ or averaging lowers the floor.")
-        case Verdict.DIVERGED if stable_at_minimum:
-            return tr("Stable at the minimum, but not on the way there. Try a smaller γ.")
-        case Verdict.DIVERGED:
-            return tr("It runs away. Try a smaller γ, unless the loss falls for ever.")
-        case Verdict.UNDEFINED:
-            return tr(
-                "A step took it out of the formula's domain. Try a smaller γ or another start."
-            )
-    if unsettled and run.settings.get("beta", 0) ** (path.last / 8) > BARELY_FADED:
-        return tr("It has too little friction to settle in time. Lower β.")
-    if unsettled:
-        return tr("Its steps are too long to settle. A smaller or a decaying γ would let it.")
-    if run.settings.get("weight_decay") and not run.is_noisy and path.is_still:
-        return tr("It is at rest, held off the minimum by the weight decay.")
+    if path.is_lost or path.verdict == Verdict.CYCLING or path.is_wandering:
+        return _when_astray(run, path, stable_at_minimum)
+    if path.stationary == "minimum":
+        return tr("It has come to rest at a minimum.")
+    if path.verdict == Verdict.CONVERGED:
+        return tr("No slope here, but no minimum either. Noise or another start would move it.")
+    step_sizes = run.values("lr", path.last) if run.schedule and path.last else np.ones(1)
+    if step_sizes[-1] < 0.01 * step_sizes.max():
+        return tr("Its γ has decayed to almost nothing, so it has all but stopped where it is.")
     if run.is_noisy:
-        return tr("It is not yet on a steady noise floor. More steps would show where it settles.")
+        return _when_noisy(run, path)
+    off_origin = abs(path.weights[-1]).sum() > 0.01 * abs(path.weights).sum(-1).max()
+    if run.settings.get("weight_decay") and path.is_still and off_origin:
+        return tr("It is at rest, held off the minimum by the weight decay.")
     return tr("It has not come to rest. Try more steps, or another γ.")
+
+
+def _when_astray(run: Run, path: Path, stable_at_minimum: bool) -> str:
+    beta = run.settings.get("beta", 0)
+    if run.steering:
+        return tr("It does not settle as it was steered. The × by the small plot clears that.")
+    if path.verdict == Verdict.UNDEFINED:
+        return tr("A step took it out of the formula's domain. Try a smaller γ or another start.")
+    if beta >= 1:
+        return tr("Nothing damps it. Bring β below 1.")
+    if not path.is_lost:
+        if beta ** (path.last / 8) > BARELY_FADED:
+            return tr("It has too little friction to settle in time. Lower β.")
+        return tr("Its steps are too long to settle. Try a smaller γ; at a kink, a decaying one.")
+    if not stable_at_minimum:
+        return tr("It runs away. Try a smaller γ, unless the loss falls for ever.")
+    if path.noisy and "batch" in run.settings:
+        return tr(STEEP_BATCHES)
+    return tr("Stable at the minimum, but not on the way there. Try a smaller γ.")
+
+
+def _when_noisy(run: Run, path: Path) -> str:
+    if "batch" in run.settings and path.is_erratic:
+        return tr(STEEP_BATCHES)
+    if path.verdict != Verdict.NOISE_FLOOR:
+        return tr("It is not yet on a steady noise floor. More steps would show where it settles.")
+    if run.average:
+        return tr("It jitters. Its mean jitters less, if that begins once it is on the floor.")
+    if "batch" in run.settings:
+        return tr("It jitters. A smaller γ, a larger batch or averaging lowers the floor.")
+    return tr("Noise keeps it jittering. A smaller γ or averaging lowers the floor.")
+
+
+def theory_scope(run: Run, exact: bool) -> str:
+    if "batch" in run.settings:  # a small batch can be unstable well before the edge
+        return tr("Full-batch theory")
+    return tr("Exact theory") if exact else tr("Local theory")
 
 
 def rates_of(diagnosis: Diagnosis) -> str:

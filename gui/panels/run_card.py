@@ -12,7 +12,7 @@ from core.optimizers.rule import Hyperparameter
 from core.scene import edits
 from core.scene.model import Run
 from core.theory.diagnosis import Diagnosis
-from gui.panels.advice import advice_for, rates_of
+from gui.panels.advice import advice_for, rates_of, theory_scope
 from gui.panels.run_menu import fill_run_menu
 from gui.panels.schedule_row import ScheduleRow
 from gui.panels.slider_scales import setting_scale
@@ -192,10 +192,9 @@ class RunCard(QFrame):
         if path and not (session.scene.view.future or session.playback.position >= path.reached):
             path, diagnosis = None, Diagnosis()  # the class is still guessing
         well, theory, _ = diagnosis
+        scope = theory_scope(run, bool(well and well.exact))
         for key, slider in self.sliders.items():
-            slider.show_landmarks(
-                theory.landmarks.get(key) if theory else None, bool(well and well.exact)
-            )
+            slider.show_landmarks(theory.landmarks.get(key) if theory else None, scope)
         self.rates.setText(rates_of(diagnosis))
         self.advice.setText(advice_for(run, path, diagnosis) if path else "")
         if path is None:

@@ -8,11 +8,20 @@ from PySide6.QtWidgets import QMenu
 from core.scene import edits
 from core.scene.model import Run, Scene
 from core.schedules import PRESETS
+from core.verdict import Verdict
 from gui.state.session import Session
 from gui.text import tr
 from gui.widgets.chooser import Choice, fill_menu
 
 OWN_SCHEDULE = "1/(1 + k/20)"  # something to start editing from
+
+
+def _settled_step(session: Session, run: Run) -> int:
+    """A mean that takes in the way down would lag far behind its run."""
+    outcome = session.outcome_on(session.scene.landscape)
+    path = outcome.path_of(run.style) if outcome else None
+    on_floor = path and path.verdict == Verdict.NOISE_FLOOR
+    return max(1, path.reached if path and on_floor else session.scene.steps // 2)
 
 
 def fill_run_menu(menu: QMenu, session: Session, run: Run) -> None:
@@ -44,7 +53,7 @@ def fill_run_menu(menu: QMenu, session: Session, run: Run) -> None:
         Choice(
             tr("Average the iterates"),
             bool(run.average),
-            partial(change, average=int(not run.average)),
+            partial(change, average=0 if run.average else _settled_step(session, run)),
         )
     )
     fill_menu(menu, choices)

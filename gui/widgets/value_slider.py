@@ -59,7 +59,7 @@ class ValueSlider(QWidget):
         self.track.update()
         self.field.show_value(value)
 
-    def show_landmarks(self, landmarks: Landmarks | None, exact: bool = True) -> None:
+    def show_landmarks(self, landmarks: Landmarks | None, scope: str) -> None:
         signs, key = Signs(), ""
         if landmarks:
             low, high = (
@@ -74,7 +74,6 @@ class ValueSlider(QWidget):
             signs = Signs(
                 tuple(span for span in ((0, low), (high, 1)) if span[1] > span[0]), critical, best
             )
-            scope = tr("Exact theory") if exact else tr("Local theory")
             key = tr(
                 "{scope}. Tinted: unstable. Ticks: critical damping. Triangle: fastest.",
                 scope=scope,

@@ -138,6 +138,17 @@ def test_the_loss_axis_has_labels_to_read_it_by(losses):
     assert len(ticks) >= (1 if min(losses) >= 1e308 else 2)
 
 
+def test_loss_axes_600_decades_apart_can_be_compared():
+    huge, tiny = (fit_loss_axis([np.array([1, 2]) * size], [], None) for size in (1e300, 1e-300))
+    assert (huge.holds(tiny), tiny.holds(huge), huge.holds(huge)) == (False, False, True)
+
+
+@pytest.mark.parametrize("decades", range(3, 20))
+def test_a_low_plot_still_shows_that_its_axis_is_logarithmic(decades):
+    ticks = fit_loss_axis([np.array([11, 10.0**-decades])], [], None).ticks(3)
+    assert len([gap for _, gap in ticks if gap]) >= 2
+
+
 @pytest.mark.parametrize(("start", "smooth"), [((0, 0), False), ((1, 1), True)])
 def test_theory_is_not_offered_on_the_tip_of_a_cone(start, smooth):
     outcome = outcome_of(scene_of(ACKLEY, start, "gd:lr=0.005"), "auto", Control())

@@ -16,6 +16,7 @@ from core.region import Span
 from core.theory.map_lines import MapLines, map_lines
 from core.ticks import log_ticks, round_ticks
 from core.verdict import Verdict
+from gui.panels.advice import theory_scope
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.text import explain, number, tick_label, tr
@@ -87,7 +88,8 @@ class MapCanvas(Plot):
             self.invalidate()
             return
         if self.painted and self.painted.chart.dimensions != subject.dimensions:
-            self.painted = self.lines = None
+            self.painted = None
+            self._forget_theory()
         if before is None or before.window != subject.window:
             self.box.setRange(xRange=subject.window[0], yRange=subject.window[1], padding=0)
         if not self.is_fresh and self.painted:
@@ -117,9 +119,8 @@ class MapCanvas(Plot):
                 self._draw,
                 key,
             )
-        elif self.lines:
-            self._theory.cancel()
-            self._draw(None)
+        else:
+            self._forget_theory()
         self.redraw()
 
     def _receive(self, painted: Painted) -> None:
@@ -145,6 +146,12 @@ class MapCanvas(Plot):
     def _draw(self, lines: MapLines | None) -> None:
         self.lines = lines
         self.invalidate()
+
+    def _forget_theory(self) -> None:
+        """Also the curves that are still on their way."""
+        self._theory.cancel()
+        if self.lines:
+            self._draw(None)
 
     def _panned(self) -> None:
         if self.subject is None:
@@ -230,7 +237,7 @@ class MapCanvas(Plot):
                 tr("{side}×{side} cells: more would pass the budget.", side=painted.chart.side)
             )
         if self.lines:
-            scope = tr("Exact theory") if self.lines.exact else tr("Local theory")
+            scope = theory_scope(self.subject.run, self.lines.exact)
             key = tr(
                 "{scope}. Solid: stability edge. Dashed: critical damping. Star: fastest.",
                 scope=scope,

@@ -5,7 +5,10 @@ from core.engines.job import Control
 from core.experiments.chart import charts_of, dimensions_of
 from core.experiments.outcome import outcome_of
 from core.experiments.sharpness import sharpness_of
+from core.gallery import GALLERY, OPENING
 from core.optimizers import RULES
+from core.scene.defaults import gallery_scene
+from core.scene.edits import with_setting
 from core.theory.map_lines import map_lines
 from core.theory.modes import envelopes, errors_of
 from core.theory.roots import landmarks, rate, roots, sharpest_stable
@@ -100,6 +103,33 @@ def test_regimes_rates_and_envelopes(spec, regime, advised):
         abs(errors) <= bounds * (1 + 1e-6) + 1e-13 * abs(errors).max(1, keepdims=True) + 1e-15
     ).all()
     assert (abs(errors) / bounds.clip(1e-300))[20:100, slowest].max() > 0.9
+
+
+def test_a_run_that_closes_in_has_a_measured_rate_below_1():
+    outcome = outcome_of(with_setting(gallery_scene(OPENING), 0, "lr", 1e-4), "auto", Control())
+    assert 1 - 25e-4 <= outcome.diagnoses[outcome.paths[0]].measured_rate <= 1 - 1e-4
+
+
+@pytest.mark.parametrize("entry", GALLERY.values(), ids=GALLERY)
+def test_advice_helps_when_it_is_typed_as_printed(entry):
+    scene = gallery_scene(entry)
+    before = outcome_of(scene, "auto", Control())
+    for index, path in enumerate(before.paths):
+        if (theory := before.diagnoses[path].theory) and theory.advice:
+            key, value = theory.advice
+            advised = with_setting(scene, index, key, float(f"{value:.3g}"))
+            after = outcome_of(advised, "auto", Control(), before)
+            better = after.paths[index]
+            assert after.diagnoses[better].theory.rate < theory.rate
+            assert better.reached < path.reached or better.losses[-1] < path.losses[-1]
+
+
+def test_advice_that_fails_from_the_real_start_is_withheld():
+    scene = gallery_scene(GALLERY["beale"])
+    theory = (outcome := outcome_of(scene, "auto", Control())).diagnoses[outcome.paths[0]].theory
+    best = with_setting(scene, 0, "lr", theory.landmarks["lr"].best)
+    assert outcome_of(best, "auto", Control()).paths[0].verdict == Verdict.DIVERGED
+    assert (theory.advice, theory.refuted) == (None, True)
 
 
 def test_theory_is_offered_only_where_it_holds():
