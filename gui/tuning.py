@@ -67,4 +67,4 @@ class Tuner(QObject):
         )
         session.playback.seek(0)
         if race:
-            RaceDialog(scene, results, self._parent).show()
+            RaceDialog(session.document, results, self._parent).show()

@@ -30,15 +30,8 @@ class ExportDialog(QDialog):
                 self.what.addItem(tr(view.title), name)
         if session.course.lesson:
             self.what.addItem(tr("Every slide of the lesson"), "lesson")
-        kinds = {
-            ".png": tr("PNG picture"),
-            ".svg": tr("SVG drawing"),
-            ".pdf": tr("PDF document"),
-            ".mp4": tr("MP4 film"),
-            ".gif": tr("GIF animation"),
-        }
-        for suffix, title in kinds.items():
-            self.kind.addItem(title, suffix)
+        self.what.currentIndexChanged.connect(self._offer_kinds)
+        self._offer_kinds()
         self.sides = [Field("1920"), Field("1080")]
         for side, name in zip(self.sides, (tr("Width"), tr("Height")), strict=True):
             side.setAccessibleName(name)
@@ -54,6 +47,17 @@ class ExportDialog(QDialog):
         form.addRow(tr("As"), self.kind)
         form.addRow(tr("Width and height"), row(*self.sides))
         self.setLayout(column(form, self.message, buttons, spacing=8, margins=(14, 12, 14, 12)))
+
+    def _offer_kinds(self) -> None:
+        pictures = {".png": tr("PNG picture"), ".svg": tr("SVG drawing")}
+        kinds = {".pdf": tr("PDF document"), ".mp4": tr("MP4 film"), ".gif": tr("GIF animation")}
+        if self.what.currentData() != "lesson":  # a picture could hold only its first slide
+            kinds = pictures | kinds
+        chosen = self.kind.currentData()
+        self.kind.clear()
+        for suffix, title in kinds.items():
+            self.kind.addItem(title, suffix)
+        self.kind.setCurrentIndex(max(0, self.kind.findData(chosen)))
 
     @property
     def picture_size(self) -> QSize:

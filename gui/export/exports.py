@@ -43,7 +43,8 @@ class Exports(QObject):
         if what == "lesson" and lesson:
             return list(map(page_of, lesson.slides))
         scene = with_view(session.scene, enlarged=what) if what else session.scene
-        return [Page(scene, session.playback.position, None if what else session.course.slide)]
+        slide, playback = None if what else session.course.slide, session.playback
+        return [Page(scene, playback.position, slide, playback.playing)]
 
     def export(self) -> None:
         dialog = ExportDialog(self._session, self._parent)

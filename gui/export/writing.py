@@ -26,6 +26,7 @@ class Page(NamedTuple):
     scene: Scene
     position: float  # of the playhead, in a still picture
     slide: Slide | None = None
+    moving: bool = False  # then it lacks what only a pause shows
 
 
 def page_of(slide: Slide) -> Page:
@@ -48,7 +49,7 @@ def _staged(page: Page, order: Order, done: list[int]) -> Iterator[Studio]:
     studio = Studio(page.scene, order.size, order.theme, order.engine, page.slide)
     studio.waiting = lambda: order.progress(*done)
     try:
-        studio.pose(page.position)
+        studio.pose(page.position, moving=page.moving)
         yield studio
     finally:
         studio.finish()

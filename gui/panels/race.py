@@ -5,16 +5,20 @@ import math
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
+from core.experiments.outcome import ground_of
 from core.experiments.tuning import SEEDS, Tuned
-from core.scene.model import Scene
+from gui.state.document import Document
 from gui.text import number, tr
 from gui.views.tracks import run_title
 from gui.widgets.parts import column, label, text_table
 
 
 class RaceDialog(QDialog):
-    def __init__(self, scene: Scene, results: list[Tuned], parent: QWidget) -> None:
+    def __init__(self, document: Document, results: list[Tuned], parent: QWidget) -> None:
         super().__init__(parent)
+        scene = document.scene
+        self._document, self._ground = document, ground_of(scene)
+        document.changed.connect(self._close_if_outdated)
         self.setWindowTitle(tr("A fair race"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         ranked = sorted(
@@ -49,3 +53,7 @@ class RaceDialog(QDialog):
             )
         )
         self.resize(580, 110 + 24 * min(len(rows), 14))
+
+    def _close_if_outdated(self) -> None:
+        if ground_of(self._document.scene) != self._ground:
+            self.close()

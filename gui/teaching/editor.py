@@ -74,7 +74,6 @@ class LessonEditor(QFrame):
             self.down,
             self.save,
             self.controls,
-            self.lesson_title,
             *self.fields.values(),
         ]
         self.setLayout(
@@ -120,9 +119,9 @@ class LessonEditor(QFrame):
                 f"{index + 1}  {one_line(in_language(each.title, language()))}"
             )
         self.slides.setCurrentRow(self._course.index)
-        if self.lesson_title.text() != (
-            title := in_language(lesson.title, language()) if lesson else ""
-        ):
+        awaited = self.lesson_title.text() if self._course.editing else ""  # by the first slide
+        title = in_language(lesson.title, language()) if lesson else awaited
+        if self.lesson_title.text() != title:
             self.lesson_title.setText(title)
         for name, field in self.fields.items():
             text = getattr(slide, name) if slide else {}
@@ -164,7 +163,10 @@ class LessonEditor(QFrame):
         slides.insert(
             index, Slide(self._session.scene, controls=tuple(handles_shown(self._session)))
         )
+        title = "" if self._course.lesson else self.lesson_title.text()
         self._course.revise(slides, index)
+        if title:
+            self._name_lesson(title)
         self._session.document.history.setClean()  # the lesson holds it now
         self.fields["title"].setFocus()
 

@@ -1,6 +1,7 @@
 """Under the picture: a slide's words, the sliders that matter, and how the runs ended."""
 
 from functools import partial
+from itertools import groupby
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QShowEvent
@@ -42,6 +43,8 @@ class SlideBar(QFrame):
         self._session, self._zoom = session, zoom
         self._built: object = None
         self.sliders: dict[Handle, ValueSlider] = {}
+        self.headings: dict[Handle, QLabel] = {}  # the runs' names, if the sliders are of several
+        self._touched: Handle | None = None
         self.title, self.place = self._words(17, strong=True), label(role="note")
         self.caption, self.task = Caption(), Caption()
         self.verdict = self._words(13, strong=True)
@@ -115,13 +118,14 @@ class SlideBar(QFrame):
         self.verdict.setText(self._ending())
 
     def _ending(self) -> str:
-        """How the challenge stands, or else how the first slider's run ended."""
+        """How the challenge stands, or else how the run ended whose slider was moved last."""
         scene, course = self._session.scene, self._session.course
         slide, outcome = course.slide, self._session.outcome_on(scene.landscape)
         if slide and slide.challenge and outcome:
             met, template, fields = mark(slide, outcome)
             return ("✓ " if met else "") + tr(template, **fields)
-        style = next((scene.runs[h.run - 1].style for h in self.sliders if h.run), None)
+        handles = sorted(self.sliders, key=lambda handle: handle != self._touched)
+        style = next((scene.runs[h.run - 1].style for h in handles if h.run), None)
         ended = [(r, path) for r, path in outcome.shown if r.style == style] if outcome else []
         is_pictured = scene.view.future and scene.view.panels != ("cloud",)
         if not (outcome and ended and is_pictured) or course.animator.isActive():
@@ -129,7 +133,7 @@ class SlideBar(QFrame):
         ((run, path),) = ended
         if len(outcome.shown) == 1:
             return verdict_in_words(path)
-        name = run_label(outcome, run)  # as in the picture, since no card is there to number it
+        name = run_label(outcome.scene, run)  # as in the picture: no card is there to number it
         return tr("{run} – {verdict}", run=name, verdict=verdict_in_words(path))
 
     def _scale(self, handle: Handle) -> Scale:
@@ -146,9 +150,11 @@ class SlideBar(QFrame):
             for handle, run in runs.items()
         }
         if self._built != (handles, names):
-            self._built = handles, names
-            for slider in self.sliders.values():
-                discard(slider)
+            self._built, self._touched = (handles, names), None
+            for part in (*self.sliders.values(), *self.headings.values()):
+                discard(part)
+            firsts = [next(group) for _, group in groupby(runs, lambda handle: handle.run)]
+            self.headings = {h: self._words(11, strong=True) for h in firsts if len(firsts) > 1}
             self.sliders = {
                 handle: ValueSlider(
                     *names.get(handle, (handle.key, tr("constant"))),
@@ -159,9 +165,13 @@ class SlideBar(QFrame):
                 )
                 for handle in handles
             }
-            for slider in self.sliders.values():
+            for handle, slider in self.sliders.items():
                 slider.track.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+                if handle in self.headings:
+                    self._controls.addWidget(self.headings[handle])
                 self._controls.addWidget(slider)
+        for handle, heading in self.headings.items():
+            heading.setText(run_label(scene, runs[handle]))
         for handle, slider in self.sliders.items():
             slider.track.colour = (
                 session.theme.run_colour(runs[handle].style) if handle.run else None
@@ -172,7 +182,7 @@ class SlideBar(QFrame):
             )
 
     def _set(self, handle: Handle, value: float, gesture: object) -> None:
-        session = self._session
+        session, self._touched = self._session, handle
         step = session.steering_step(session.scene.runs[handle.run - 1]) if handle.run else None
         session.document.edit(
             handle.set(session.scene, value, step),

@@ -93,7 +93,7 @@ class LossView(StepPlot):
         self.axes["bottom"].setTicks([self._work_ticks(across)] if rows else None)
         ticks = [
             (place, power_of_ten(gap))
-            for place, gap in scale.ticks(max(2, int(self.frame.rect.height() / 34)))
+            for place, gap in scale.ticks(max(3, int(self.frame.rect.height() / 34)))
         ]
         self.set_axes(float(across), (scale.bottom, scale.top), ticks, "")
 

@@ -42,26 +42,23 @@ def run_title(scene: Scene, run: Run) -> str:
     return f"{title} {twins.index(run.style) + 1}" if len(twins) > 1 else title
 
 
-def run_label(outcome: Outcome, run: Run) -> str:
+def run_label(scene: Scene, run: Run) -> str:
     """Runs of one rule are told apart by the settings in which they differ."""
-    twins = [other.settings for other, _ in outcome.shown if other.optimizer == run.optimizer]
+    shown = [other for other in scene.runs if not other.hidden]
+    twins = [other.settings for other in shown if other.optimizer == run.optimizer]
     keys = [key for key in run.rule.main_keys if len({t[key] for t in twins}) > 1]
     if keys:
         values = ", ".join(
             f"{run.rule.accepted[k].symbol} = {number(run.settings[k])}" for k in keys
         )
-        return (
-            values
-            if len(twins) == len(outcome.shown)
-            else f"{tr(run.rule.title)} \u2066{values}\u2069"
-        )
-    return run_title(outcome.scene, run)
+        return values if len(twins) == len(shown) else f"{tr(run.rule.title)} \u2066{values}\u2069"
+    return run_title(scene, run)
 
 
 def tracks_of(outcome: Outcome | None) -> list[Track]:
     if outcome is None:
         return []
-    runs = [Track(run.style, run_label(outcome, run), path) for run, path in outcome.shown]
+    runs = [Track(run.style, run_label(outcome.scene, run), path) for run, path in outcome.shown]
     averages = [
         Track(track.style, tr("{run}, averaged", run=track.title), track.path.average, "average")
         for track in runs

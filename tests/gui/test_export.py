@@ -148,6 +148,24 @@ def test_exporting_from_the_window(launch, tmp_path):
         assert picture.size == (1920, 1080)
 
 
+def test_a_picture_taken_while_playing_lacks_the_anatomy_of_a_pause(app):
+    app.playback.seek(5)
+    pictures = []
+    for playing in (True, False):
+        app.playback.playing = playing  # without its clock, so that the playhead stays
+        app.window.exports.copy_picture()
+        pictures.append(QApplication.clipboard().image())
+    assert pictures[0] != pictures[1]
+
+
+def test_every_slide_is_offered_only_in_formats_that_hold_them_all(app):
+    app.session.course.follow(Lesson((Slide(app.scene),) * 2))
+    dialog = ExportDialog(app.session, app.window)
+    dialog.what.setCurrentIndex(dialog.what.findData("lesson"))
+    kinds = [dialog.kind.itemData(index) for index in range(dialog.kind.count())]
+    assert (kinds, dialog.kind.currentData()) == ([".pdf", ".mp4", ".gif"], ".pdf")
+
+
 def test_a_cancelled_film_leaves_no_file(app, tmp_path):
     QTimer.singleShot(600, lambda: app.window.findChild(QProgressDialog).cancel())
     app.window.exports.export_to(tmp_path / "film.mp4", "", QSize(1280, 720))

@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from core.lessons.library import NAMES, lesson_named
-from core.lessons.model import Handle
+from core.lessons.model import Handle, Lesson, Slide
 from gui.teaching.audience import zoom_for
 from gui.theme import LIGHT, PROJECTOR
 from gui.widgets.typeset import typeset_svg
@@ -55,6 +55,23 @@ def test_a_slide_names_its_run_as_the_picture_does(app):
     follow(app, "step-size", 1)
     assert "γ = 1.7" in [track.title for track in app.view("loss").tracks()]
     assert app.window.slide_bar.verdict.text() == "γ = 1.7 – unfinished at step 12"
+
+
+def test_sliders_of_several_runs_are_named_and_the_verdict_follows_the_hand(app):
+    handles = Handle("lr", 3), Handle("beta", 3), Handle("lr", 1)
+    app.session.course.follow(Lesson((Slide(app.scene, controls=handles),)))
+    app.settle()
+    bar = app.window.slide_bar
+    assert [heading.text() for heading in bar.headings.values()] == ["Momentum", "GD"]
+    app.type(bar.sliders[handles[2]].field, "1")
+    assert bar.verdict.text().startswith("GD – diverged")
+
+
+def test_a_lesson_can_be_named_before_its_first_slide(app):
+    app.press("Ctrl+M")
+    QTest.keyClicks(app.window.editor.lesson_title, "Week 3")
+    app.click(app.window.editor.add)
+    assert app.session.course.lesson.title == {"en": "Week 3"}
 
 
 def test_no_button_inherits_the_keys_from_a_part_that_is_hidden(app):

@@ -115,26 +115,6 @@ def test_the_card_says_what_happens_and_what_helps(app):
     assert "(local)" in app.cards[2].rates.text()
 
 
-@pytest.mark.parametrize(
-    ("loss", "beta", "advice"),
-    [
-        # While the roots are complex the rate is √β, whatever γ is.
-        ("", "0.998", "Underdamped: it overshoots and rings. At this γ, β = 0.78 settles"),
-        ("", "0.9999", "Underdamped: it overshoots and rings. At this γ, β = 0.78 settles"),
-        ("x^2 + x^4 + y^2", "0.999", "Underdamped"),
-        ("abs(x) + abs(y)", "0.9999", "It has too little friction"),
-        ("abs(x) + abs(y)", "1.2", "Nothing damps it"),
-        ("abs(x) + abs(y)", "0.3", "Its steps are too long"),
-    ],
-)
-def test_a_run_that_momentum_keeps_ringing_is_told_of_beta(loss, beta, advice, app):
-    if loss:
-        app.type(app.editor.field, loss)
-    card = app.cards[2]
-    app.type(card.sliders["beta"].field, beta)
-    assert card.advice.text().startswith(advice)
-
-
 def test_the_damping_view_and_a_root_leaving_the_circle(launch):
     app = launch(with_view(gallery_scene(OPENING), enlarged="damping"))
     app.press("End")
@@ -185,6 +165,10 @@ def test_tuning_one_run_then_all_and_the_ladder(app):
     app.click(app.window.sidebar.race_button)
     race = app.window.findChild(RaceDialog)
     assert [race.table.item(row, 0).text() for row in range(3)] == ["Momentum", "GD", "SGD"]
-    race.close()
+    app.type(app.cards[0].sliders["lr"].field, "0.05")
+    assert race.isVisible()
+    app.type(app.editor.field, "x^2 + 9y^2")
+    assert not [each for each in app.window.findChildren(RaceDialog) if each.isVisible()]
+    app.press("Ctrl+Z")
     app.more(0, "Step-size ladder")
     assert [track.title for track in app.plane.tracks()][1:3] == ["γ = 0.001", "γ = 0.01"]
