@@ -1,7 +1,10 @@
 """What a card says must be true of the run that it is on."""
 
+import re
+
 import pytest
 from msgspec.structs import replace
+from PySide6.QtCore import Qt
 
 from core.engines.job import Control
 from core.experiments.outcome import outcome_of
@@ -10,7 +13,8 @@ from core.scene.defaults import completed, gallery_scene
 from core.scene.edits import with_setting
 from core.scene.spec import read_spec
 from gui.panels.advice import advice_for
-from tests.support import scene_of
+from gui.text import tr
+from tests.support import ROOT, scene_of
 
 RINGS = "Underdamped: it overshoots and rings. At this γ, β = 0.78 settles fastest."
 
@@ -62,3 +66,20 @@ def test_averaging_as_the_card_suggests_does_lower_the_floor(app):
     app.more(1, "Average")
     path = app.outcome.paths[1]
     assert path.average.losses[-50:].mean() < path.losses[-50:].mean() / 2
+
+
+@pytest.mark.parametrize("language", ["en", "ar"])
+def test_the_longest_advice_fits_its_two_lines(language, app):
+    app.window.choose_language(language)
+    app.settle()
+    lines = app.cards[0].advice
+    source = (ROOT / "gui/panels/advice.py").read_text(encoding="utf-8")
+    sentences = [tr(text) for text in re.findall(r'"([A-Z][^"{}\n]+\.)"', source)]
+    remedy = tr(
+        "At this {other}, {symbol} = {value} settles fastest.", other="β", symbol="γ", value=0.00383
+    )
+    happening = tr("It zigzags across the valley, and creeps along it.")
+    assert len(sentences) > 20
+    for text in (*sentences, f"{happening} {remedy}"):
+        needed = lines.fontMetrics().boundingRect(lines.rect(), Qt.TextFlag.TextWordWrap, text)
+        assert needed.height() <= lines.height(), text
