@@ -15,7 +15,10 @@ from core.limits import MOST_COLUMNS, MOST_NUMBERS, MOST_ROWS
 CAUSES = {
     "empty": translatable("the cell is empty"),
     "text": translatable("“{text}” is not a finite number"),
-    "ambiguous": translatable("“{text}” may have decimals or thousands"),
+    "ambiguous": translatable(
+        "“{text}” may have decimals or thousands: save the table without thousands marks, "
+        "or with other than three decimals"
+    ),
 }
 
 

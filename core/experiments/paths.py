@@ -9,6 +9,7 @@ import numpy as np
 from core.engines.choice import Engines
 from core.engines.job import Array, Control
 from core.experiments.batch import Batch
+from core.kernels.orbit import NEAR_RETURN
 from core.kernels.rest import LONGEST_TRAVEL
 from core.limits import check_budget
 from core.scene.model import Run, Scene
@@ -101,7 +102,9 @@ def trace_path(scene: Scene, run: Run, engines: Engines, control: Control | None
     }
     weights = recorded.pop("weights")[: reached + 1 if verdict == Verdict.UNDEFINED else None]
     weights = while_finite(weights)
-    stationary = ""
+    period, stationary = int(results["period"]), ""
+    if verdict == Verdict.CYCLING:
+        reached = max(reached, _repeating_from(weights, period))
     if verdict == Verdict.CONVERGED:
         travel = min(abs(weights[-1] - weights[0]).sum(), LONGEST_TRAVEL) or 1
         radius = 1e-4 * travel + 1e-11 * abs(weights[-1]).sum()
@@ -112,13 +115,21 @@ def trace_path(scene: Scene, run: Run, engines: Engines, control: Control | None
         work[: len(weights)],
         verdict,
         reached,
-        int(results["period"]),
+        period,
         stationary,
         complete=len(weights) > scene.steps,
         noisy=run.is_noisy,
         details=recorded,
     )
     return replace(path, average=_averaged(path, run.average, sampler)) if run.average else path
+
+
+@np.errstate(all="ignore")
+def _repeating_from(weights: Array, period: int) -> int:
+    """A rule with a long memory can pass through its cycle well before it stays there."""
+    gaps = abs(weights[period:] - weights[:-period]).sum(-1)
+    size = np.ptp(weights[-period:], axis=0).sum()
+    return int(np.flatnonzero(gaps > NEAR_RETURN * size).max(initial=-1)) + 1
 
 
 def while_finite(points: Array) -> Array:

@@ -223,6 +223,10 @@ class _Trajectory:
             # A pole may fling a run onto a plain, where it stays.
             parked = ~steeper & (self.move * self.steps < PARKED * self.peak)
             code.set({escaping: escaping & ~parked & (uphill | (very_far & runaway))})
+        if self.recipe.rule.on_host:  # Newton stops dead where the curvature rounds to 0
+            stranded = self.distance_of(self.final) > FAR_DOWNHILL * self.scale
+            stranded &= loss.relief(self.final) > loss.relief(start)
+            return escaping | (stranded & ~self.resting & ~self.lost)
         return escaping
 
     def replay(self, diverged: Node, orbit: Orbit, floored: Node) -> tuple[Node, Node]:

@@ -115,4 +115,6 @@ def measured_rate(path: Path, well: Well) -> float | None:
         return None
     steps = np.arange(usable // 2, usable)
     centred = steps - steps.mean()
-    return float(np.exp(centred @ np.log(errors[steps]) / (centred @ centred)))
+    slope = centred @ np.log(errors[steps]) / (centred @ centred)
+    is_only_noise = path.noisy and not path.is_lost and slope * len(steps) > -0.5
+    return None if is_only_noise else float(np.exp(slope))

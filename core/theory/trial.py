@@ -18,18 +18,18 @@ def tried(run: Run, path: Path, diagnosis: Diagnosis, trace: Callable[[Run], Pat
     well, theory, _ = diagnosis
     if not (well and theory and theory.advice):
         return diagnosis
-    if run.is_noisy and theory.regime != "divergent":  # the floor matters then, and not the rate
+    if run.is_noisy:  # the floor matters then, and not the rate
         return diagnosis._replace(theory=replace(theory, advice=None))
     advised = structs.replace(run, settings=run.settings | dict([theory.advice]))
     factor = min(float(rate(run.rule, advised.settings, well.curvatures)), 1)
-    is_certain = well.exact and not run.is_noisy and factor**path.last < SETTLED
+    is_certain = well.exact and factor**path.last < SETTLED
     if is_certain or _is_better(trace(advised), path):
         return diagnosis
     return diagnosis._replace(theory=replace(theory, advice=None, refuted=True))
 
 
 def _is_better(trial: Path, path: Path) -> bool:
-    if trial.is_lost or trial.is_erratic or trial.verdict == Verdict.CYCLING:
+    if trial.is_lost or trial.verdict == Verdict.CYCLING:
         return False
     if path.stationary == "minimum":
         return trial.stationary == "minimum" and trial.reached < path.reached

@@ -49,6 +49,13 @@ def advice_of(scene):
         ("|x| + |y|", "momentum:lr=0.1,beta=1.2", "Nothing damps it"),
         ("|x| + |y|", "momentum:lr=0.1,beta=0.3", "at a kink, a decaying one"),
         ("|x| + |y|", "gd:lr=0.1,schedule=cosine", "has decayed"),
+        ("x^2 + 10y^2", "gd:lr=0.08", "zigzags across"),  # by a factor of −0.6
+        ("x^2 + y^2", "lion:lr=0.1", "do not shrink with the slope"),
+        ("|x| + |y|", "newton", "no curvature here"),
+        ("x^2 - y^2", "newton", "be it a minimum or not"),
+        ("sqrt(1 + x^2) + y^2", "newton", "It runs away"),  # x becomes −x³
+        ("bowl", "sgd:lr=0.1,noise=2", "Keep γ below 0.08."),
+        ("(1 - x)^2 + 100(y - x^2)^2", "sgd:lr=0.0001,noise=300", "far from the minimum"),
         ("line", "sgd:lr=0.24,batch=1", "minibatches are too steep"),
         ("bowl", "sgd:lr=0.025,noise=2,average=78", "Its mean jitters less"),
     ],

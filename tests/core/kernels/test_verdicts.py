@@ -64,6 +64,7 @@ TABLE = [
     ("exp(x^2)", 2, "gd:lr=0.2", 50, "diverged", {}),
     ("sqrt(1 + x^4)", 2, "gd:lr=2", 5000, "diverged", {}),
     ("x^2/2", 1, "nesterov:lr=0.5,beta=1.05", 200, "converged", {}),
+    ("sqrt(1 + x^2)", -1.85, "newton", 200, "diverged", {}),  # x becomes −x³
     ("x^2/2", 1, "gd:lr=2", 10, "cycling", {"period": 2, "reached": 0}),
     ("x^2/2", 1, "gd:lr=1.999", 100, "unfinished", {}),
     ("|x|", 1, "gd:lr=0.3", 50, "cycling", {"period": 2}),
@@ -195,3 +196,10 @@ def test_minibatches_can_diverge_where_the_full_batch_is_stable(engine):
     assert verdicts("gd:lr=0.3") == {"converged": 20}
     assert verdicts("sgd:lr=0.3,batch=1") == {"diverged": 20}
     assert verdicts("sgd:lr=0.05,batch=1") == {"noise-floor": 20}
+
+
+def test_a_cycle_begins_when_the_run_stays_on_it():
+    path = path_of("x^2", -1.85, "lion:lr=0.025")  # it first passes through 0 at step 74
+    assert (path.verdict.label, path.period) == ("cycling", 2)
+    assert np.ptp(path.weights[path.reached :]) == pytest.approx(0.025)
+    assert np.ptp(path.weights[path.reached - 1 :]) == pytest.approx(0.05)

@@ -124,6 +124,10 @@ def test_advice_helps_when_it_is_typed_as_printed(entry):
             assert better.reached < path.reached or better.losses[-1] < path.losses[-1]
 
 
+def test_jitter_on_a_floor_has_no_rate():
+    assert diagnosed("sgd:lr=0.01,noise=1", start=(0, 0))[2].measured_rate is None
+
+
 def test_advice_that_fails_from_the_real_start_is_withheld():
     scene = gallery_scene(GALLERY["beale"])
     theory = (outcome := outcome_of(scene, "auto", Control())).diagnoses[outcome.paths[0]].theory
