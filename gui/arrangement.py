@@ -27,7 +27,18 @@ class Arrangement(QObject):
         super().__init__(window)
         self._window, self._session = window, session
         self.splits: Splits = {}
+        self._own_panels, self._in_lesson = session.scene.view.panels, False
+        session.document.changed.connect(self._keep_own_panels)
+        session.course.changed.connect(self._keep_own_panels)
         window.resize(self._usual_size())
+
+    def _keep_own_panels(self) -> None:
+        """A slide's views are the lesson's choice, and go when it does."""
+        was_in_lesson, self._in_lesson = self._in_lesson, self._session.course.lesson is not None
+        if was_in_lesson and not self._in_lesson:
+            self._session.document.look(panels=self._own_panels, enlarged="")
+        elif not self._in_lesson:
+            self._own_panels = self._session.scene.view.panels
 
     def _usual_size(self) -> QSize:
         return (self._window.screen().availableSize() - FRAME).boundedTo(USUAL_SIZE)
@@ -39,15 +50,14 @@ class Arrangement(QObject):
             self._place()
         self.splits.update(remembered.splits)
         self.splits_changed.emit()
-        if panels and (known := tuple(name for name in VIEWS if name in remembered.panels)):
+        known = tuple(name for name in VIEWS if name in remembered.panels)
+        self._own_panels = known or View().panels
+        if panels and known:
             self._session.document.look(panels=known)
 
     def save(self) -> None:
-        """A slide's views are the lesson's choice, and are not kept."""
-        remembered, session = recall("layout", _Remembered), self._session
-        panels = remembered.panels if session.course.lesson else list(session.scene.view.panels)
         geometry = bytes(self._window.saveGeometry().data())
-        remember("layout", _Remembered(geometry, panels, self.splits))
+        remember("layout", _Remembered(geometry, list(self._own_panels), self.splits))
 
     def reset(self) -> None:
         slide = self._session.course.slide

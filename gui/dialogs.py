@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from core.errors import UserError
+from gui.settings import recall_text, remember
 from gui.text import explain, tr
 
 Button = QMessageBox.StandardButton
@@ -41,7 +42,7 @@ def ask(parent: QWidget, question: str, *answers: Button) -> Button:
 def ask_path(
     parent: QWidget, title: str, kind: str, *suffixes: str, saving: bool, near: Path | None = None
 ) -> Path | None:
-    dialog = QFileDialog(parent, title, str(near or ""))
+    dialog = QFileDialog(parent, title, str(near or recall_text("folder")))
     patterns = " ".join(f"*{suffix}" for suffix in suffixes)
     dialog.setNameFilters([f"{kind} ({patterns})", tr("All files") + " (*)"])
     if saving:
@@ -51,4 +52,6 @@ def ask_path(
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
+    if path:
+        remember("folder", str(path.parent))
     return path

@@ -38,6 +38,7 @@ class Files(QObject):
 
     def new(self) -> None:
         if self.may_discard():
+            self._session.course.leave()
             panels = self._session.scene.view.panels
             self._show(with_view(gallery_scene(OPENING), panels=panels), None)
 

@@ -25,7 +25,7 @@ def locate_settings() -> None:
             QSettings.setPath(kind, QSettings.Scope.UserScope, home)
 
 
-def _text(key: str) -> str:
+def recall_text(key: str) -> str:
     try:
         return str(QSettings().value(key, ""))
     except (EOFError, RuntimeError):  # Qt read a value of a type that Python cannot hold
@@ -33,12 +33,12 @@ def _text(key: str) -> str:
 
 
 def recall_choice(key: str, choices: Container[str]) -> str:
-    return text if (text := _text(key)) in choices else ""
+    return text if (text := recall_text(key)) in choices else ""
 
 
 def recall(key: str, kind: type[T]) -> T:
     try:
-        return msgspec.json.decode(_text(key), type=kind)
+        return msgspec.json.decode(recall_text(key), type=kind)
     except ValueError:
         return kind()
 

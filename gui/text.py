@@ -37,7 +37,8 @@ def tooltip(*paragraphs: str) -> str:
 
 def explain(error: Exception) -> str:
     message = str(_message(error))
-    return message[:1].upper() + message[1:]
+    names_a_file = isinstance(error, UserError) and error.template.startswith(("{table}", "{path}"))
+    return message if names_a_file else message[:1].upper() + message[1:]
 
 
 def _message(error: object) -> object:

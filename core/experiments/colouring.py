@@ -84,11 +84,10 @@ def colour_cells(
     flat = np.zeros(len(Verdict), np.uint32)
     for kind in (Verdict.DIVERGED, Verdict.CYCLING, Verdict.UNDEFINED):
         flat[kind] = 0xFF000000 | int(getattr(palette, kind.label)[1:], 16)
-    words = np.where(
-        arrived,
-        ramp(palette.arrived, shares),
-        np.where(unfinished, ramp(palette.unfinished, grey), flat[verdict]),
-    )
+    full, pale = ramp(palette.arrived, shares), ramp(palette.unfinished, grey)
+    if measure == "loss":  # which says most about the unfinished cells, so they get half its colour
+        pale = 0xFF000000 | ((full >> 1 & 0x7F7F7F) + (pale >> 1 & 0x7F7F7F))
+    words = np.where(arrived, full, np.where(unfinished, pale, flat[verdict]))
     return Colouring(words, ticks)
 
 

@@ -3,21 +3,25 @@
 import math
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
 from core.data.source import Data
-from core.gallery import Entry, entry_named
+from core.gallery import Entry, entry_named, entry_with
 from core.numbers import rounded
-from core.region import including
+from core.region import extent, including
 from core.scene.defaults import (
     completed,
     framed,
     gallery_scene,
+    pace_of,
     starting_constants,
     suited,
+    usual_region,
     with_styles,
 )
 from core.scene.model import Change, Run, Scene
+from core.terrain.sample import Sampler
 
 
 def with_view(scene: Scene, **changes: Any) -> Scene:
@@ -158,7 +162,23 @@ def with_entry(scene: Scene, entry: Entry) -> Scene:
 def with_loss(scene: Scene, text: str) -> Scene:
     """The same optimizers on a typed loss, with a view, a start and step sizes that suit it."""
     entry = entry_named(text)
-    return with_entry(scene, entry) if entry else with_table(scene, scene.data, text)
+    if entry:
+        return with_entry(scene, entry)
+    fresh = with_table(scene, scene.data, text)
+    if not _is_variation(scene, fresh):
+        return fresh
+    moved = scene.start != completed(replace(scene, start=(), runs=())).start
+    if moved and np.isfinite(Sampler(fresh.landscape).value(np.array(scene.start))):
+        fresh = with_table(scene, scene.data, text, scene.start)
+    return replace(fresh, runs=scene.runs) if pace_of(fresh) == pace_of(scene) else fresh
+
+
+def _is_variation(old: Scene, new: Scene) -> bool:
+    """Whether a typed loss was changed so little that it gets the same view."""
+    if entry_with(old.loss, old.data) or old.landscape.weights != new.landscape.weights:
+        return False
+    before, after = usual_region(old.landscape), usual_region(new.landscape)
+    return np.allclose(before, after, rtol=0, atol=0.25 * extent(after))
 
 
 def on_table(scene: Scene, data: Data | None, text: str) -> Scene:
@@ -168,8 +188,8 @@ def on_table(scene: Scene, data: Data | None, text: str) -> Scene:
     return replace(scene, loss=text, data=data, constants=constants, start=(), runs=(), view=view)
 
 
-def with_table(scene: Scene, data: Data | None, text: str) -> Scene:
-    bare = framed(completed(on_table(scene, data, text)))
+def with_table(scene: Scene, data: Data | None, text: str, start: tuple[float, ...] = ()) -> Scene:
+    bare = framed(completed(replace(on_table(scene, data, text), start=start)))
     runs = _runs_for(scene, data)
     if data and not scene.data:  # real sampling takes the place of its imitation
         runs = tuple(_without(run, "noise") if run.rule.stochastic else run for run in runs)

@@ -1,6 +1,7 @@
 """The range and spacing of the slider for each number of a scene."""
 
 from core.gallery import Knob, entry_with
+from core.lessons.model import Handle, Slide
 from core.scene.model import Run, Scene
 from gui.state.session import Session
 from gui.widgets.scales import CountScale, LinearScale, LogScale, MomentumScale, Scale
@@ -42,3 +43,15 @@ def setting_scale(session: Session, run: Run, key: str) -> Scale:
             else LogScale.around(pace.step_size, 3, 2)
         )
     return LogScale.around(setting.default or run.settings[key] or 1, 3, 2)
+
+
+def challenge_scale(session: Session, slide: Slide, handle: Handle) -> Scale | None:
+    """Over the usual five decades, a γ that must be right to 5% would be less than a pixel."""
+    outcome, first = session.outcome_on(session.scene.landscape), handle.value(slide.scene)
+    exacting = slide.challenge and slide.challenge.kind in ("edge", "fast")
+    if not (exacting and outcome and first and handle.run and handle.key == "lr"):
+        return None
+    path = outcome.path_of(slide.scene.runs[handle.run - 1].style)
+    theory = outcome.diagnoses[path].theory if path else None
+    stable = theory.landmarks["lr"].stable if theory else None
+    return LogScale(min(first, stable[1] / 8), max(first, 3 * stable[1])) if stable else None

@@ -105,6 +105,8 @@ class TableDialog(QDialog):
 
     def _apply(self) -> None:
         data, text = self._data, self.formula.text()
+        if "fit" not in (panels := self._session.scene.view.panels):
+            self._session.document.look(panels=(*panels, "fit"))
         self._session.document.edit_later(
             lambda scene: with_table(scene, data, text), tr("Fit a table")
         )

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy
 from core.lessons.challenges import mark
 from core.lessons.model import Handle, in_language
 from gui.language import language
-from gui.panels.slider_scales import constant_scale, setting_scale
+from gui.panels.slider_scales import challenge_scale, constant_scale, setting_scale
 from gui.panels.tips import tip_for
 from gui.panels.verdict_words import verdict_in_words
 from gui.state.session import Session
@@ -23,7 +23,7 @@ from gui.widgets.parts import column, discard, label, row, text_button
 from gui.widgets.scales import Scale
 from gui.widgets.value_slider import ValueSlider
 
-CONTROLS_WIDTH = 290
+CONTROLS_WIDTH, CHALLENGE_WIDTH = 290, 420
 
 
 def handles_shown(session: Session) -> list[Handle]:
@@ -71,7 +71,6 @@ class SlideBar(QFrame):
         self._controls, gap = column(spacing=0), round(4 * zoom)
         self._side = QFrame()
         self._side.setLayout(column(self._tools, self._controls, self.verdict, None, spacing=gap))
-        self._side.setFixedWidth(round(CONTROLS_WIDTH * zoom))
         words = column(self.title, self.caption, self.task, None, spacing=gap)
         self.setLayout(
             line := row(
@@ -114,6 +113,8 @@ class SlideBar(QFrame):
         if course.lesson:
             self.place.setText(f"\u2066{course.index + 1} / {len(course.lesson.slides)}\u2069")
         self.everything.setHidden(course.editing)
+        width = CHALLENGE_WIDTH if slide and slide.challenge else CONTROLS_WIDTH
+        self._side.setFixedWidth(round(width * self._zoom))
         self._refresh_sliders()
         self.verdict.setText(self._ending())
 
@@ -137,7 +138,9 @@ class SlideBar(QFrame):
         return tr("{run} – {verdict}", run=name, verdict=verdict_in_words(path))
 
     def _scale(self, handle: Handle) -> Scale:
-        session = self._session
+        session, slide = self._session, self._session.course.slide
+        if slide and (close := challenge_scale(session, slide, handle)):
+            return close
         if handle.run:
             return setting_scale(session, session.scene.runs[handle.run - 1], handle.key)
         return constant_scale(session.scene, handle.key)

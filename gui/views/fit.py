@@ -36,6 +36,9 @@ class FitView(Plot):
         for signal in (session.laboratory.outcome_changed, session.playback.moved):
             signal.connect(self.redraw)
 
+    def reframe(self, frame: Frame) -> None:
+        self.fit_left_axis_to(frame)
+
     def refresh(self, frame: Frame) -> None:
         outcome, scatter = self.session.laboratory.outcome, self.scatter
         if outcome is None or outcome.scene.data is None:

@@ -15,7 +15,7 @@ from core.terrain.relief import Detail
 from core.terrain.sample import Sampler
 from gui.state.session import Session
 from gui.state.worker import Worker
-from gui.text import number, tick_label, tr
+from gui.text import number, tr
 from gui.theme import font
 from gui.views import marks
 from gui.views.geometry import Frame, inside
@@ -97,10 +97,7 @@ class LandscapePlot(TrailPlot):
 
     def reframe(self, frame: Frame) -> None:
         super().reframe(frame)
-        low, high = frame.window[1]
-        self.fit_left_axis(
-            [tick_label(end, 10 ** math.ceil(math.log10(high - low))) for end in (low, high)]
-        )
+        self.fit_left_axis_to(frame)
         self._ask(frame)
 
     def _ask(self, frame: Frame) -> None:

@@ -61,6 +61,7 @@ class LossView(StepPlot):
         session.laboratory.outcome_changed.connect(self._rescale)
         session.document.changed.connect(self._follow_unit)
         session.clouds.changed.connect(self.invalidate)
+        session.clouds.changed.connect(self._rescale)
         self.settling.timeout.connect(self._rescale)
         self.box.sigResized.connect(self._rescale)
         self._rescale()
@@ -95,7 +96,10 @@ class LossView(StepPlot):
             (place, power_of_ten(gap))
             for place, gap in scale.ticks(max(3, int(self.frame.rect.height() / 34)))
         ]
-        self.set_axes(float(across), (scale.bottom, scale.top), ticks, "")
+        rect = self.frame.rect
+        share = min(self.notes(rect).margins[0] / max(rect.height(), 1), 0.4)
+        headroom = (scale.top - scale.bottom) * share / (1 - share)  # so that notes cover no curve
+        self.set_axes(float(across), (scale.bottom, scale.top + headroom), ticks, "")
 
     def _work_ticks(self, across: float) -> list[tuple[float, str]]:
         """A minibatch run reads thousands of times fewer rows than GD, so the axis is a log."""
@@ -127,7 +131,7 @@ class LossView(StepPlot):
             )
         if self._band():
             notes.append(tr("Band: the middle 80% of the cloud."))
-        return Notes.within(rect, notes, lift=0.04 * rect.height() + 4)  # over the floor's markers
+        return Notes.within(rect, notes, high=True)
 
     def paint_still(self, painter: QPainter, frame: Frame) -> None:
         super().paint_still(painter, frame)

@@ -115,6 +115,13 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if width != self.axes["left"].fixedWidth:
             self.axes["left"].setWidth(width)
 
+    def fit_left_axis_to(self, frame: Frame) -> None:
+        """For its own ticks. pyqtgraph leaves out a label that is too wide."""
+        low, high = frame.window[1]
+        self.fit_left_axis(
+            [tick_label(end, 10 ** math.ceil(math.log10(high - low))) for end in (low, high)]
+        )
+
     @property
     def frame(self) -> Frame:
         rect = self.box.mapRectToScene(self.box.rect())

@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
     QSplitterHandle,
     QWidget,
 )
+from shiboken6 import isValid
 
 from core.gallery import GALLERY, OPENING
 from core.scene.defaults import gallery_scene
@@ -181,9 +182,12 @@ class Monkey:
     def _drag(self, target, points):
         QTest.mousePress(target, LEFT, PLAIN, _within(target, points[0]))
         for point in points[1:]:
-            QTest.mouseMove(target, _within(target, point))
-            if self.random.random() < 0.03:
+            if isValid(target):
+                QTest.mouseMove(target, _within(target, point))
+            if isValid(target) and self.random.random() < 0.03:
                 QTest.keySequence(target, self.random.choice(["Ctrl+Z", "PgDown"]))
+        if not isValid(target):  # a change of language can rebuild the window under the hand
+            target = self._front.windowHandle()
         QTest.mouseRelease(target, LEFT, PLAIN, _within(target, points[-1]))
 
     def slide(self):

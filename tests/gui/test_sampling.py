@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFontMetrics
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from core.data.source import Generated
@@ -15,6 +15,7 @@ from core.scene.defaults import framed, gallery_scene
 from core.scene.edits import with_view
 from core.scene.model import View
 from gui.panels.table_dialog import TableDialog
+from gui.theme import font
 from gui.widgets.scales import CountScale
 from gui.widgets.value_slider import ValueSlider
 from tests.gui.driver import LEFT, PLAIN
@@ -88,6 +89,16 @@ def test_a_dropped_table_with_a_bad_cell_says_where(app, tmp_path):
     assert not dialog.fit.isEnabled()
     dialog.reject()
     assert app.scene == before
+
+
+def test_fitting_prices_opens_the_fit_view_with_room_for_their_digits(app):
+    app.session.document.look(panels=("contour",))
+    QApplication.clipboard().setText("x,y\n1,200000\n2,410000\n3,590000")
+    app.press("Ctrl+V")
+    app.click(app.window.findChild(TableDialog).fit)
+    view = app.view("fit")
+    assert view.isVisible()
+    assert view.axes["left"].width() > QFontMetrics(font(11)).horizontalAdvance("500000") + 4
 
 
 def test_pasting_prose_is_explained(app):

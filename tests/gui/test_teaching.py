@@ -91,6 +91,27 @@ def test_a_challenge_is_checked_as_the_slider_moves(app):
     assert bar.verdict.text().startswith("✓ Done")
 
 
+@pytest.mark.parametrize(
+    ("name", "index", "good"), [("step-size", 2, (0.38, 0.4)), ("narrow-valley", 2, (0.166, 0.183))]
+)
+def test_a_challenge_can_be_met_by_dragging(name, index, good, app):
+    follow(app, name, index)
+    slider = app.window.slide_bar.sliders[Handle("lr", 1)]
+    low, high = map(slider.scale.share, good)
+    assert 0 < low < high < 1
+    assert (high - low) * slider.track.width() > 4
+
+
+def test_leaving_a_lesson_brings_back_the_users_own_views(app):
+    app.press("Ctrl+5")
+    own = app.scene.view.panels
+    for leave in (lambda: app.click(app.window.slide_bar.leave), lambda: app.press("Ctrl+N")):
+        follow(app, "annealing", 2)
+        assert app.scene.view.panels != own
+        leave()
+        assert app.scene.view.panels == own
+
+
 def test_a_lecturer_makes_saves_and_reopens_a_lesson(app, tmp_path):
     app.press("Ctrl+M")
     editor, course = app.window.editor, app.session.course

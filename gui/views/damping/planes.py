@@ -121,6 +121,10 @@ class PhasePlot(TrailPlot):
         self.retrace()
         self.invalidate()
 
+    def reframe(self, frame: Frame) -> None:
+        super().reframe(frame)
+        self.fit_left_axis_to(frame)
+
     def paint_still(self, painter: QPainter, frame: Frame) -> None:
         _paint_cross(painter, frame, self.session.theme.border)
         self.paint_axis_names(painter, frame, tr("error"), tr("velocity"))

@@ -169,6 +169,11 @@ class MapView(MapCanvas):
 
         def show(track: Track) -> None:
             self.readout = verdict_in_words(track.path)
+            if scene.view.map.colour == "loss" and not track.path.is_lost:
+                loss = number(track.path.losses[-1], 3)
+                self.readout = tr(
+                    "{verdict}, with a loss of {loss}", verdict=self.readout, loss=loss
+                )
             self.session.set_preview(track)
             self.redraw()
 

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from core.engines.choice import Engines
 from core.experiments.paths import trace_path
 from core.gallery import GALLERY, OPENING
 from core.scene.defaults import gallery_scene
-from core.scene.edits import with_loss
+from core.scene.edits import with_loss, with_setting
 from core.terrain.loss_axis import fit_loss_axis
 from core.terrain.sample import Sampler
 from core.terrain.stationary import minima_in
@@ -112,3 +113,12 @@ def test_the_loss_axis_holds_zero_and_negative_losses(losses, lowest):
 def test_a_diverging_run_does_not_flatten_the_others():
     calm, wild = 0.5 ** np.arange(10), 10.0 ** np.arange(300)
     assert fit_loss_axis([calm], [wild], 0).top <= fit_loss_axis([calm], [], 0).top + 3
+
+
+def test_changing_one_term_keeps_what_was_set_by_hand():
+    scene = with_loss(gallery_scene(OPENING), "x^2 + 10y^2")
+    scene = replace(with_setting(scene, 0, "lr", 0.08), start=(2.0, 1.0))
+    shifted, steeper = (with_loss(scene, text) for text in ("x^2 + 10y^2 + 1", "x^2 + 50y^2"))
+    assert (shifted.start, shifted.runs) == (scene.start, scene.runs)
+    assert (steeper.start, steeper.runs[0].settings["lr"]) == (scene.start, 0.009)
+    assert with_loss(scene, "(x - 50)^2 + y^2").start[0] > 40
