@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
 from msgspec import structs
 
 from core.experiments.paths import Path
@@ -14,6 +15,7 @@ from core.verdict import Verdict
 SETTLED = 1e-6  # of the error
 
 
+@np.errstate(all="ignore")
 def tried(run: Run, path: Path, diagnosis: Diagnosis, trace: Callable[[Run], Path]) -> Diagnosis:
     well, theory, _ = diagnosis
     if not (well and theory and theory.advice):

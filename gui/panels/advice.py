@@ -15,6 +15,7 @@ BARELY_FADED = 0.5  # of the error, left after a quarter of the steps
 STEEP_BATCHES = translatable("Some minibatches are too steep for this γ. Lower it, or raise B.")
 
 
+@np.errstate(all="ignore")
 def advice_for(run: Run, path: Path, diagnosis: Diagnosis) -> str:
     theory = diagnosis.theory
     if theory is None:

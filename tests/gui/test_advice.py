@@ -64,6 +64,11 @@ def test_advice(loss, spec, words):
     assert words in advice_of(scene_on(loss, spec))
 
 
+def test_advice_at_the_end_of_float64_prints_no_warning():
+    scene = scene_of("tanh(x) + tanh(y)", (1.7e308, 1.7e308), "gd:lr=1e-9")
+    assert advice_of(scene).endswith(".")
+
+
 def test_a_run_that_was_steered_over_the_edge_is_told_so():
     assert "steered" in advice_of(with_setting(scene_on("bowl", "gd:lr=0.05"), 0, "lr", 0.2, 49))
 
