@@ -24,7 +24,9 @@ class Tuner(QObject):
         self._session, self._parent = session, parent
         self._worker = Worker(self)
         self._worker.failed.connect(self._fail)
+        self._subject: tuple[Scene, list[Run]] = session.scene, []
         self.busy = False
+        session.document.changed.connect(self._stop_if_outdated)
 
     def _set_busy(self, busy: bool) -> None:
         self.busy = busy
@@ -36,29 +38,38 @@ class Tuner(QObject):
     def tune_all(self) -> None:
         """While tuning, this calls it off."""
         if self.busy:
-            self._worker.cancel()
-            self._set_busy(False)
+            self._stop()
         elif runs := [run for run in self._session.scene.runs if not run.hidden]:
             self._start(runs, race=True)
 
+    def _stop(self) -> None:
+        self._worker.cancel()
+        self._set_busy(False)
+
+    def _stop_if_outdated(self) -> None:
+        """An edit wins over what would be tuned for the scene as it stood."""
+        scene, (before, runs) = self._session.scene, self._subject
+        if self.busy and (
+            ground_of(scene) != ground_of(before) or any(run not in scene.runs for run in runs)
+        ):
+            self._stop()
+
     def _start(self, runs: list[Run], race: bool) -> None:
         scene, choice = self._session.scene, self._session.laboratory.choice
+        self._subject = scene, runs
         self._set_busy(True)
         self._worker.submit(
             lambda control: [tune(scene, run, Engines(choice), control) for run in runs],
-            lambda results: self._finish(scene, runs, results, race),
+            lambda results: self._finish(results, race),
         )
 
     def _fail(self, error: UserError) -> None:
         self._set_busy(False)
         tell(self._parent, error)
 
-    def _finish(self, before: Scene, runs: list[Run], results: list[Tuned], race: bool) -> None:
+    def _finish(self, results: list[Tuned], race: bool) -> None:
         self._set_busy(False)
         session, scene = self._session, self._session.scene
-        # What was edited meanwhile wins over what was tuned for the scene as it stood.
-        if ground_of(scene) != ground_of(before) or any(run not in scene.runs for run in runs):
-            return
         tuned = {result.run.style: result.run for result in results}
         for result in results:
             session.laboratory.replay_on(result.run, result.engine)

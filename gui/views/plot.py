@@ -189,7 +189,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     @np.errstate(all="ignore")  # a diverged run overflows in any sum, and is then clipped away
     def paintEvent(self, event: QPaintEvent) -> None:
         frame = self._current_frame()
-        if frame is None:
+        if frame is None:  # no room; but the viewport is opaque, and would keep its old pixels
+            with QPainter(self.viewport()) as painter:
+                painter.fillRect(event.rect(), QColor(self.session.theme.paper))
             return
         self.refresh(frame)
         still = self._still

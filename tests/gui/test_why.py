@@ -172,3 +172,22 @@ def test_tuning_one_run_then_all_and_the_ladder(app):
     app.press("Ctrl+Z")
     app.more(0, "Step-size ladder")
     assert [track.title for track in app.plane.tracks()][1:3] == ["γ = 0.001", "γ = 0.01"]
+
+
+def test_an_edit_calls_tuning_off(app):
+    tuner = app.window.sidebar.tuner
+    tuner.tune_all()
+    app.session.document.look(future=False)
+    assert tuner.busy
+    edited = with_constant(app.scene, "κ", 30)
+    app.session.document.edit(edited, "κ")
+    assert not tuner.busy
+    app.settle()
+    assert app.scene == edited
+
+
+def test_a_narrow_map_gives_its_legends_room_to_its_cells(launch):
+    scene = with_view(gallery_scene(OPENING), panels=("loss", "map", "damping", "gradients"))
+    view = launch(scene, size=(900, 560)).view("map")
+    assert not view.has_legend
+    assert view.frame.rect.width() > view.width() - 60

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QColor, QPainter, QPen, QShowEvent
+from PySide6.QtGui import QColor, QPainter, QPen, QResizeEvent, QShowEvent
 
 from core.engines.job import Control
 from core.errors import UserError
@@ -55,7 +55,6 @@ class MapCanvas(Plot):
         self.lines: MapLines | None = None
         self.failure: UserError | None = None
         super().__init__(session, tr("Map of the hyperparameters"))
-        self.plotItem.layout.setContentsMargins(0, 4, legend.WIDTH, 0)
         self.setMinimumWidth(210)
         self.sweeping, self._colouring, self._theory = Worker(self), Worker(self), Worker(self)
         self.sweeping.failed.connect(self._fail)
@@ -72,6 +71,16 @@ class MapCanvas(Plot):
     @property
     def is_fresh(self) -> bool:
         return bool(self.painted and self.subject and self.painted.basis == self.subject.basis)
+
+    @property
+    def has_legend(self) -> bool:
+        """Only while the cells would still be wider than it is."""
+        return bool(self.width() / self.zoom > 2.6 * legend.WIDTH)
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        if self.plotItem:  # pyqtgraph resizes before it has made one
+            self.plotItem.layout.setContentsMargins(0, 4, legend.WIDTH if self.has_legend else 8, 0)
+        super().resizeEvent(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -199,8 +208,9 @@ class MapCanvas(Plot):
         self.paint_axis_names(
             painter, frame, *(dimension.symbol for dimension in self.subject.dimensions)
         )
-        painter.setClipping(False)
-        legend.paint_legend(painter, frame.rect, painted.colouring.ticks, painted.kinds, theme)
+        if self.has_legend:
+            painter.setClipping(False)
+            legend.paint_legend(painter, frame.rect, painted.colouring.ticks, painted.kinds, theme)
 
     def _paint_theory(self, painter: QPainter, frame: Frame, lines: MapLines) -> None:
         theme, over = self.session.theme, frame.over(lines.window)
