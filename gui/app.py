@@ -20,7 +20,7 @@ from gui.emblem import DESKTOP_NAME, application_icon
 from gui.faults import Faults
 from gui.finder import FinderFiles
 from gui.garbage import collect_between_events
-from gui.heap import share_heaps_between_threads
+from gui.heap import keep_heaps_small
 from gui.language import LANGUAGES, set_language, system_language
 from gui.opengl import surface_format
 from gui.recent import note_file
@@ -41,7 +41,7 @@ def configure(application: QApplication) -> None:
     application.setWindowIcon(application_icon())
     locate_settings()
     collect_between_events()
-    share_heaps_between_threads()
+    keep_heaps_small(application)
     sys.setswitchinterval(0.001)  # the longest that a worker keeps the interface waiting
 
 

@@ -7,10 +7,17 @@ so over a lecture the process would grow by a gigabyte that it does not use.
 import ctypes
 import sys
 
+from PySide6.QtCore import QObject, QTimer
+
 M_ARENA_MAX = -8
 HEAPS = 2
+TRIM_EVERY = 30_000  # milliseconds
 
 
-def share_heaps_between_threads() -> None:
+def keep_heaps_small(application: QObject) -> None:
     if sys.platform == "linux":
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, HEAPS)
+        glibc = ctypes.CDLL(None)
+        glibc.mallopt(M_ARENA_MAX, HEAPS)
+        timer = QTimer(application, interval=TRIM_EVERY)
+        timer.timeout.connect(lambda: glibc.malloc_trim(0))
+        timer.start()

@@ -40,6 +40,7 @@ class Scatter:
         )
 
 
+@np.errstate(all="ignore")
 def scatter_of(landscape: Landscape) -> Scatter:
     columns = landscape.columns
     target = _target(landscape)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from core.engines.job import Control
@@ -103,6 +104,7 @@ class Worker(QObject):
             self._patient_until = time.monotonic() + PATIENCE
             self._thread.submit(self._work, self._running)
 
+    @np.errstate(all="ignore")  # divergence is a result here, and overflows in any sum
     def _work(self, request: _Request) -> None:
         failure, began = None, time.thread_time()
         try:

@@ -134,3 +134,9 @@ def test_the_fit_view_recovers_each_model_from_its_loss(kind):
     x, y = model_curve(scatter_of(landscape), np.array([0.4, -0.2])).T
     link = {"logistic": lambda z: 1 / (1 + np.exp(-z)), "neuron": np.tanh}.get(kind, lambda z: z)
     np.testing.assert_allclose(y, link(0.4 * x - 0.2), atol=1e-3)
+
+
+def test_the_fit_view_takes_a_loss_whose_slopes_overflow():
+    data = read_table("u,v\n1,2\n3000,4", "rows").data
+    scatter = scatter_of(landscape_of("exp(a u) + (b - v)^2", {}, data))
+    assert scatter.names == ("u", "v")
