@@ -24,6 +24,7 @@ from gui.widgets.track import Track
 DESIGN_SIZE = (1000, 620)  # a larger picture is this layout, magnified
 LONGEST_SIDE = 16_384
 MOST_PIXELS = 64_000_000
+PAINTED = Plot, SurfaceHost, Caption, Track, QLabel, QLineEdit
 
 
 def check_size(size: QSize) -> None:
@@ -79,10 +80,10 @@ class Studio(QWidget):
         before = None
         for _ in range(20):
             QCoreApplication.processEvents()
-            for view in self._visible(Plot) + self._visible(SurfaceHost):
+            for view in self._visible(Plot, SurfaceHost):
                 view.prepare()
             # A result can move the layout, and a new layout asks for new results.
-            layout = [widget.geometry() for widget in self._visible(QWidget)]
+            layout = [(w.mapTo(self, QPoint()), w.size()) for w in self._visible(*PAINTED)]
             if layout == before and not self._is_busy():
                 break
             before = layout
@@ -97,15 +98,15 @@ class Studio(QWidget):
     def _is_busy(self) -> bool:
         return any(worker.busy for worker in self.findChildren(Worker))
 
-    def _visible(self, kind: type[QWidget]) -> list[Any]:
-        return [widget for widget in self.findChildren(kind) if widget.isVisible()]
+    def _visible(self, *kinds: type[QWidget]) -> list[Any]:
+        return [each for kind in kinds for each in self.findChildren(kind) if each.isVisible()]
 
     def paint(self, painter: QPainter) -> None:
         """Fills `picture_size`, with lines and type as vectors where the device has them."""
         theme = self.session.theme
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(QRectF(QPoint(), QSizeF(self.picture_size)), QColor(theme.paper))
-        for widget in self._visible(QWidget):
+        for widget in self._visible(*PAINTED):
             painter.save()
             painter.scale(self.scale, self.scale)
             painter.translate(widget.mapTo(self, QPoint()))
@@ -113,7 +114,7 @@ class Studio(QWidget):
                 widget.paint_on(painter)
             elif isinstance(widget, SurfaceHost):
                 widget.paint_on(painter, self.scale)
-            elif isinstance(widget, QLabel | QLineEdit) and widget.text():
+            elif widget.text():
                 painter.setFont(widget.font())
                 painter.setPen(QColor(theme.ink))
                 painter.setLayoutDirection(widget.layoutDirection())

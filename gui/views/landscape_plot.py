@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QShowEvent
+from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QShowEvent
 
 from core.engines.job import Array
 from core.landscape import Landscape
@@ -94,6 +94,12 @@ class LandscapePlot(TrailPlot):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._follow_scene()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Out of sight it would not notice an edit, and a sweep of basins can take minutes."""
+        for worker in (self.sampling, *(overlay.worker for overlay in self.overlays)):
+            if worker.busy:
+                worker.cancel()
 
     def reframe(self, frame: Frame) -> None:
         super().reframe(frame)

@@ -160,6 +160,7 @@ class Monkey:
             widget
             for kind in kinds
             for widget in (among or self._front).findChildren(kind)
+            if isValid(widget)  # PySide can lose track of what Qt made, such as a splitter's handle
             if widget.isVisible() and widget.isEnabled() and not widget.visibleRegion().isEmpty()
         ]
         if not found:
@@ -287,7 +288,8 @@ class Monkey:
             session.laboratory.choose_engine("auto")
             session.document.edit(gallery_scene(OPENING), "a cheaper scene")
             if not self._settle(HANG / 2):
-                self.note_fault("a computation was neither finished nor called off")
+                busy = [w.parent() for w in self.window.findChildren(Worker) if w.busy]
+                self.note_fault(f"a computation was neither finished nor called off: {busy}")
             return
         self.checks["compared with the scene"] += 1
         for fault in stale_results(self.window):

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
@@ -191,3 +192,17 @@ def test_a_narrow_map_gives_its_legends_room_to_its_cells(launch):
     view = launch(scene, size=(900, 560)).view("map")
     assert not view.has_legend
     assert view.frame.rect.width() > view.width() - 60
+
+
+def test_a_hidden_view_stops_its_sweep_and_takes_it_up_again(launch):
+    app = launch(with_view(gallery_scene(GALLERY["himmelblau"]), overlays=("basins",)))
+    (basins,), document = app.plane.overlays, app.session.document
+    before = basins.shown
+    document.edit(replace(app.scene, steps=201), "steps")
+    app.plane.prepare()
+    document.look(panels=("loss",))
+    app.settle()
+    assert basins.shown is before
+    document.look(panels=("contour",))
+    app.settle()
+    assert (basins.shown[0], basins.shown[3]) == (basins.basis, True)
