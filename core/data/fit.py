@@ -7,7 +7,7 @@ import numpy as np
 from core.data.source import scattered_rows
 from core.engines.job import Array
 from core.landscape import Landscape
-from core.region import Region
+from core.region import LARGEST, Region
 from core.terrain.sample import Sampler
 
 MOST_POINTS = 3000
@@ -50,7 +50,7 @@ def scatter_of(landscape: Landscape) -> Scatter:
         np.array([1, landscape.rows]) if feature is None else columns[feature],
         columns[target],
     ):
-        low, high = float(values.min()), float(values.max())
+        low, high = np.clip([values.min(), values.max()], -LARGEST / 2, LARGEST / 2).tolist()
         margin = 0.1 * (high - low) or 0.1 * abs(low) or 1.0
         spans.append((low - margin, high + margin))
     return Scatter(landscape, feature, target, tuple(spans), [float(c.mean()) for c in columns])

@@ -93,6 +93,7 @@ class Course(QObject):
 
     def revise(self, slides: list[Slide], index: int, **changes: object) -> None:
         """An edited lesson is the lecturer's own, and no longer leads into a shipped one."""
+        self.animator.stop()  # its slide may be about to move, or to go
         lesson = (
             replace(self.lesson, slides=tuple(slides), **changes)
             if self.lesson

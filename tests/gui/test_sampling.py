@@ -4,15 +4,16 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFontMetrics
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from core.data.reader import read_table
 from core.data.source import Generated
 from core.engines.choice import Engines
 from core.engines.job import Control
 from core.experiments.cloud import cloud_of
 from core.experiments.minibatch import rows_at
-from core.gallery import GALLERY
+from core.gallery import GALLERY, OPENING
 from core.optimizers import RULES
 from core.scene.defaults import framed, gallery_scene
-from core.scene.edits import with_view
+from core.scene.edits import with_table, with_view
 from core.scene.model import View
 from gui.panels.table_dialog import TableDialog
 from gui.theme import font
@@ -202,3 +203,12 @@ def test_a_slider_whose_table_has_gone_does_nothing(launch):
     slider.track.dragged.emit(0.5)
     app.settle()
     assert (app.scene.loss, app.scene.data) == (plain.loss, None)
+
+
+@pytest.mark.parametrize("cells", ["-1.7e308,1\n1.7e308,2", "1,1.79e308\n2,1.79e308", "0,0\n0,0"])
+def test_the_fit_view_frames_any_finite_table(cells, launch):
+    data = read_table(f"x,y\n{cells}", "rows").data
+    scene = with_table(gallery_scene(OPENING), data, "(a x + b - y)^2/2")
+    window = np.array(launch(scene).view("fit").frame.window)
+    assert np.isfinite(window).all()
+    assert (window[:, 0] < window[:, 1]).all()

@@ -67,6 +67,14 @@ def test_sliders_of_several_runs_are_named_and_the_verdict_follows_the_hand(app)
     assert bar.verdict.text().startswith("GD – diverged")
 
 
+def test_adding_a_slide_ends_the_animation_of_the_one_before(app):
+    follow(app, "beta", 1)
+    assert app.session.course.animator.isActive()
+    app.window.commands["author"].trigger()
+    app.window.editor.add.click()
+    assert not app.session.course.animator.isActive()
+
+
 def test_a_lesson_can_be_named_before_its_first_slide(app):
     app.press("Ctrl+M")
     QTest.keyClicks(app.window.editor.lesson_title, "Week 3")
