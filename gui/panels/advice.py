@@ -109,7 +109,7 @@ def _when_astray(run: Run, path: Path, stable_at_minimum: bool) -> str:
     if beta >= 1:
         return tr("Nothing damps it. Bring β below 1.")
     if not path.is_lost:
-        if beta ** (path.last / 8) > BARELY_FADED:
+        if beta > 0 and beta ** (path.last / 8) > BARELY_FADED:
             return tr("It has too little friction to settle in time. Lower β.")
         if run.rule.step_in_weights:
             return tr("Its steps do not shrink with the slope. A decaying γ would settle it.")

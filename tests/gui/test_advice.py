@@ -22,7 +22,7 @@ RINGS = "Underdamped: it overshoots and rings. At this γ, β = 0.78 settles fas
 def scene_on(loss, spec):
     if loss in GALLERY:
         return completed(replace(gallery_scene(GALLERY[loss]), runs=(read_spec(spec),)))
-    return scene_of(loss, (-1.85, 1.15), spec)
+    return scene_of(loss, (-1.85, 1.15), spec, 201)
 
 
 def advice_of(scene):
@@ -48,6 +48,7 @@ def advice_of(scene):
         ("|x| + |y|", "momentum:lr=0.1,beta=0.9999", "too little friction"),
         ("|x| + |y|", "momentum:lr=0.1,beta=1.2", "Nothing damps it"),
         ("|x| + |y|", "momentum:lr=0.1,beta=0.3", "at a kink, a decaying one"),
+        ("|x| + |y|", "momentum:lr=0.1,beta=-0.3", "at a kink, a decaying one"),
         ("|x| + |y|", "gd:lr=0.1,schedule=cosine", "has decayed"),
         ("x^2 + 10y^2", "gd:lr=0.08", "zigzags across"),  # by a factor of −0.6
         ("x^2 + y^2", "lion:lr=0.1", "do not shrink with the slope"),
