@@ -17,18 +17,16 @@ STEEP_BATCHES = translatable("Some minibatches are too steep for this γ. Lower 
 
 @np.errstate(all="ignore")
 def advice_for(run: Run, path: Path, diagnosis: Diagnosis) -> str:
-    theory = diagnosis.theory
+    well, theory, _ = diagnosis
+    unsettled = path.is_lost or path.verdict == Verdict.CYCLING or path.is_wandering
     if theory is None:
-        return _by_verdict(run, path, diagnosis)
-    lost = path.verdict in (Verdict.DIVERGED, Verdict.UNDEFINED, Verdict.CYCLING)
+        return _by_verdict(run, path, diagnosis, unsettled)
     # A run that theory expects to ring this long needs its advice, and not a shorter step.
     rings_on = min(theory.rate, 1) ** (path.last / 4) > BARELY_FADED
-    astray = path.is_lost or (not rings_on and (lost or path.is_wandering))
+    astray = path.is_lost or (unsettled and not rings_on)
     if theory.regime != "divergent" and (astray or run.is_noisy):
-        return _by_verdict(run, path, diagnosis)
-    if theory.regime == "divergent" and not (
-        lost or path.is_wandering or (diagnosis.well and diagnosis.well.exact)
-    ):
+        return _by_verdict(run, path, diagnosis, unsettled)
+    if theory.regime == "divergent" and not (unsettled or (well and well.exact)):
         return f"{tr('It would be unstable at the minimum.')} {_remedy(run, theory)}"
     return f"{_happening(theory)} {_remedy(run, theory)}"
 
@@ -80,8 +78,8 @@ def _remedy(run: Run, theory: Theory) -> str:
     )
 
 
-def _by_verdict(run: Run, path: Path, diagnosis: Diagnosis) -> str:
-    if path.is_lost or path.verdict == Verdict.CYCLING or path.is_wandering:
+def _by_verdict(run: Run, path: Path, diagnosis: Diagnosis, unsettled: bool) -> str:
+    if unsettled:
         return _when_astray(run, path, stable_at_minimum=diagnosis.theory is not None)
     if path.stationary == "minimum":
         return tr("It has come to rest at a minimum.")

@@ -127,11 +127,11 @@ class SlideBar(QFrame):
             return ("✓ " if met else "") + tr(template, **fields)
         handles = sorted(self.sliders, key=lambda handle: handle != self._touched)
         style = next((scene.runs[h.run - 1].style for h in handles if h.run), None)
-        ended = [(r, path) for r, path in outcome.shown if r.style == style] if outcome else []
+        pair = outcome.pair_of(style) if outcome and style is not None else None
         is_pictured = scene.view.future and scene.view.panels != ("cloud",)
-        if not (outcome and ended and is_pictured) or course.animator.isActive():
+        if not (outcome and pair and is_pictured) or pair[0].hidden or course.animator.isActive():
             return ""
-        ((run, path),) = ended
+        run, path = pair
         if len(outcome.shown) == 1:
             return verdict_in_words(path)
         name = run_label(outcome.scene, run)  # as in the picture: no card is there to number it
