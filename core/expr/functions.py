@@ -6,6 +6,7 @@ from collections.abc import Callable
 from core.expr.graph import ONE, Node, Operand, apply, ordered, select
 
 LONGEST_PRODUCT = 64  # whole powers up to this are multiplied out
+DEEPEST_REWRITE = 8  # of the operations under a logarithm
 
 
 def sqrt(x: Operand) -> Node:
@@ -17,24 +18,94 @@ def exp(x: Operand) -> Node:
 
 
 def log(x: Node) -> Node:
-    exponent = _exponent_beside_one(x)
-    return apply("log", x) if exponent is None else softplus(exponent)
+    """Of exponentials and sigmoids, in a form that is finite wherever the true value is."""
+    saturates = any(node.op in ("exp", "sigmoid", "tanh") for node in ordered([x]))
+    stable = _log_of_positive(x, DEEPEST_REWRITE) if saturates else None
+    return apply("log", x) if stable is None else stable
+
+
+def log1p(x: Node) -> Node:
+    whole = log(1 + x) if x.op in ("exp", "neg") else ONE
+    return apply("log1p", x) if whole.op in ("log", "const") else whole
+
+
+def _log_of_positive(x: Node, depth: int) -> Node | None:
+    """None unless the way that x is built shows it to be above 0."""
+    if x.is_constant:
+        return apply("log", x) if x.value > 0 else None
+    if not depth:
+        return None
+    if x.op == "exp":
+        return x.args[0]
+    if scaled := _as_sigmoid(x):
+        return math.log(scaled[0]) - softplus(-scaled[1])
+    operands = {"add": x.args, "mul": x.args, "div": x.args, "select": x.args[1:]}.get(
+        x.op, x.args[:1] if x.op in ("pow", "raise") else ()
+    )
+    logs = [log for a in operands if (log := _log_of_positive(a, depth - 1)) is not None]
+    if not logs or len(logs) < len(operands):
+        return None
+    match x.op:
+        case "add":
+            return logaddexp(*logs)
+        case "mul":
+            return logs[0] + logs[1]
+        case "div":
+            return logs[0] - logs[1]
+        case "select":
+            return select(x.args[0], *logs)
+    return x.args[1] * logs[0]
+
+
+def _as_sigmoid(x: Node) -> tuple[float, Node] | None:
+    """c and u, if x is c·sigmoid(u) with c > 0, as 1 − sigmoid(v) and (1 + tanh(v))/2 are."""
+    offset, factor = 0.0, 1.0  # the whole is offset + factor·x
+    while x.op not in ("sigmoid", "tanh"):
+        numbers = [a.value for a in x.args if a.is_constant]
+        if x.op == "neg":
+            factor = -factor
+        elif not numbers:
+            return None
+        elif x.op == "mul":
+            factor *= numbers[0]
+        elif x.op == "div" and x.args[1].is_constant:
+            factor /= numbers[0]
+        elif x.op == "sub" and x.args[0].is_constant:
+            offset, factor = offset + factor * numbers[0], -factor
+        elif x.op in ("add", "sub"):
+            offset += factor * (numbers[0] if x.op == "add" else -numbers[0])
+        else:
+            return None
+        x = next(a for a in x.args if not a.is_constant)
+    u = x.args[0]
+    if x.op == "tanh":  # which is 2·sigmoid(2u) − 1
+        offset, factor, u = offset - factor, 2 * factor, 2 * u
+    if offset == 0 and factor > 0:
+        return factor, u
+    return (offset, -u) if offset == -factor > 0 else None
+
+
+def logaddexp(a: Node, b: Node) -> Node:
+    if a.is_constant or b.is_constant:
+        fixed, other = (a, b) if a.is_constant else (b, a)
+        return fixed + softplus(other - fixed)
+    return select(a > b, a + softplus(b - a), b + softplus(a - b))
+
+
+def subtract(a: Node, b: Node) -> Node:
+    """1 − sigmoid(u) would round to 0 long before sigmoid(−u) does."""
+    return sigmoid(-b.args[0]) if a.equals(1) and b.op == "sigmoid" else a - b
 
 
 def divide(a: Node, b: Node) -> Node:
-    exponent = _exponent_beside_one(b)
-    if exponent is None:
-        return a / b
-    return sigmoid(exponent) if a is exp(exponent) else a * sigmoid(-exponent)
-
-
-def _exponent_beside_one(x: Node) -> Node | None:
-    """u, if x is 1 + exp(u): as typed, its log and its inverse overflow long before they need."""
-    if x.op == "add":
-        for one, other in (x.args, x.args[::-1]):
+    """As typed, a sigmoid's exponentials overflow long before it needs them to."""
+    if b.op == "add":
+        for one, other in (b.args, b.args[::-1]):
             if one.equals(1) and other.op == "exp":
-                return other.args[0]
-    return None
+                return sigmoid(other.args[0]) if a is other else a * sigmoid(-other.args[0])
+            if one is a and one.op == other.op == "exp":
+                return sigmoid(one.args[0] - other.args[0])
+    return a / b
 
 
 def sign(x: Node) -> Node:
@@ -64,6 +135,8 @@ def power(base: Node, exponent: Node) -> Node:
         return ONE
     if n == 1:
         return base
+    if n == -1 and (inverse := divide(ONE, base)).op == "sigmoid":
+        return inverse
     if n == 0.5:
         return sqrt(base)
     return apply("raise", base, exponent) if (2 * n).is_integer() else apply("pow", base, exponent)

@@ -240,6 +240,8 @@ def _simplify(op: str, args: tuple[Node, ...]) -> Node | None:
         case "div" if last.is_constant and abs(math.frexp(last.value)[0]) == 0.5:
             inverse = 1 / last.value  # exact, since the divisor is a power of two
             return inverse * first if math.isfinite(inverse) else None
+        case "abs" if first.op == "neg":
+            return abs(first.args[0])
         case "neg" | "not" if first.op == op:
             return first.args[0]
         case "and" if first is TRUE or last is FALSE:

@@ -11,6 +11,12 @@ from core.expr.graph import Node, apply, constant, equal
 from core.expr.tokens import Token
 from core.expr.vocabulary import FUNCTIONS, NUMBERS, as_condition, as_number
 
+_ARITHMETIC: dict[str, Callable[[Node, Node], Node]] = {
+    "+": Node.__add__,
+    "-": fn.subtract,
+    "*": Node.__mul__,
+    "/": fn.divide,
+}
 _COMPARE: dict[str, Callable[[Node, Node], Node]] = {
     "<": lambda a, b: a < b,
     "<=": lambda a, b: a <= b,
@@ -56,13 +62,9 @@ def _lower_chain(operators: tuple[Token, ...], parts: list[Node], numbers: list[
         return reduce(Node.__and__, (_COMPARE[op.text](a, b) for op, a, b in pairs))
     result = numbers[0]
     for (_, text, position), operand in zip(operators, numbers[1:], strict=True):
-        if text != "/":
-            result = apply({"+": "add", "-": "sub", "*": "mul"}[text], result, operand)
-        elif operand.equals(0):
+        if text == "/" and operand.equals(0):
             raise FormulaError("this divides by zero", position)
-        else:
-            result = fn.divide(result, operand)
-        _checked(result, position)
+        result = _checked(_ARITHMETIC[text](result, operand), position)
     return result
 
 
