@@ -117,7 +117,10 @@ def _loss(text: str, columns: tuple[str, ...], given: frozenset[str]) -> Loss:
 
 
 def loss_of(text: str, data: Data | None = None, constants: Mapping[str, float] = {}) -> Loss:
-    return _loss(text, data.names, frozenset(constants)) if data else _loss(text, (), frozenset())
+    if data:
+        return _loss(text, data.names, frozenset(constants))
+    # Only these names are read differently once they are set. The loss must stay one object.
+    return _loss(text, (), frozenset(name for name in constants if name == "σ" or "[" in name))
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ def _scene(options: Namespace, saved: Scene | None) -> Scene:
     entry, given = entry_with(loss, data), dict(map(_constant, options.set))
     known = {name: float(knob.value) for name, knob in entry.knobs.items()} if entry else {}
     known |= saved.constants if saved else {}
-    names = free_names(loss, data.names if data else ())
+    names = free_names(loss, data.names if data else (), known.keys() | given.keys())
     constants = {name: value for name, value in known.items() if name in names} | given
     if options.command == "window":
         constants = starting_constants(loss, data, constants) | constants

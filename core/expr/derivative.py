@@ -49,7 +49,7 @@ def _slope(node: Node, slopes: list[Node]) -> Node:
             top = da - _times(node, db)
             return ZERO if top.equals(0) else top / b
         case "select":
-            return select(a, slopes[1], db)
+            return select(a, slopes[1], NAN if b is NAN else db)
         case "max":
             return select(a > b, da, select(a < b, db, 0.5 * (da + db)))
         case "atan2":

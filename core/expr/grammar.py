@@ -8,12 +8,12 @@ sum         product {("+" | "-") product}
 product     signed {("*" | "/") signed | power}
 signed      {"+" | "-"} power
 power       atom ["^" signed]
-atom        number | symbol | column | bracketed | call | root | fraction
+atom        number | symbol | column | bracketed | call | root | fraction | series | cases
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -22,35 +22,62 @@ from core.expr.tokens import Token
 from core.expr.vocabulary import FUNCTIONS, INVERTIBLE
 
 DEEPEST_NESTING = 40
+LONGEST_SERIES = 1000  # tokens, in all the terms of a formula's sums and products
 
 _CLOSING = {"(": ")", "[": "]", "{": "}", "|": "|", "⌊": "⌋", "⌈": "⌉"}
 _BRACKET_FUNCTIONS = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
+_BEGIN_CASES, _END_CASES, _NEW_ROW = r"\begin{cases}", r"\end{cases}", "\\\\"
+_BEFORE_CONDITION = (",", "&", "if", "when", "else")
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
 
 class Syntax(NamedTuple):
     """A piece of a formula. A chain joins its parts, left to right, with its operators."""
 
-    form: str  # number, symbol, column, call, chain, negative, not or power
+    form: str  # number, symbol, column, call, chain, negative, not, power or undefined
     position: int
     text: str = ""
     parts: tuple[Syntax, ...] = ()
     operators: tuple[Token, ...] = ()
 
 
-def parse(tokens: list[Token]) -> Syntax:
-    parser = _Parser(tokens)
+def parse(tokens: list[Token], bound: Mapping[str, str] = {}, headed: bool = False) -> Syntax:
+    """`bound` has the names that stand for numbers. `headed` says that an “=” came before."""
+    parser = _Parser(_without_layout(tokens), bound, headed)
     tree = parser.choice()
     if parser.next.kind != "end":
         raise parser.stray()
     return tree
 
 
+def leaves(tree: Syntax) -> Iterator[Syntax]:
+    if not tree.parts:
+        yield tree
+    for part in tree.parts:
+        yield from leaves(part)
+
+
+def _without_layout(tokens: list[Token]) -> Iterator[Token]:
+    """Outside `cases`, a line break means nothing, and & means “and” unless it aligns a line."""
+    depth, last = 0, _NEW_ROW
+    for token in tokens:
+        depth += (token.text == _BEGIN_CASES) - (token.text == _END_CASES)
+        if depth > 0:
+            yield token._replace(text="==") if token.text == "=" else token
+        elif token.text == "&" and last != _NEW_ROW:
+            yield token._replace(text="and")
+        elif token.text not in ("&", _NEW_ROW):
+            yield token
+        last = token.text
+
+
 class _Parser:
-    def __init__(self, tokens: list[Token]) -> None:
+    def __init__(self, tokens: Iterator[Token], bound: Mapping[str, str], headed: bool) -> None:
         self.tokens = list(tokens)
+        self.bound, self.headed = dict(bound), headed
         self.index = 0
         self.depth = 0
+        self.repeated = 0
         self.open: list[str] = []
 
     @property
@@ -117,6 +144,12 @@ class _Parser:
                     raise FormulaError(
                         "two numbers in a row: an operator is missing", self.next.position
                     )
+                if is_lost_exponent(self.tokens, self.index):
+                    raise FormulaError(
+                        "a sign is missing: write ^{text} for a power, or *{text} for a product",
+                        self.next.position,
+                        text=self.next.text,
+                    )
                 operators.append(Token("operator", "*", self.next.position))
                 parts.append(self.power())
             else:
@@ -130,7 +163,7 @@ class _Parser:
             return self.if_is_call()
         return token.kind in ("number", "symbol", "column", "function") or token.text in (
             *_CLOSING,
-            *("√", "∛", "frac"),
+            *("√", "∛", "frac", "sum", "prod", _BEGIN_CASES),
         )
 
     def if_is_call(self) -> bool:
@@ -160,9 +193,15 @@ class _Parser:
 
     def atom(self) -> Syntax:
         token = self.next
-        if token.kind in ("number", "symbol", "column"):
+        if token.kind in ("number", "column"):
             return Syntax(self.take().kind, token.position, token.text)
+        if token.kind == "symbol":
+            return self.symbol()
         with self.deeper():
+            if token.text in ("sum", "prod"):
+                return self.series()
+            if self.accept(_BEGIN_CASES):
+                return self.cases()
             if token.kind == "function":
                 return self.call()
             if token.text in _CLOSING:
@@ -176,11 +215,76 @@ class _Parser:
             raise FormulaError("an operand is missing at the end", token.position)
         raise FormulaError("an operand is missing before “{text}”", token.position, text=token.text)
 
+    def symbol(self) -> Syntax:
+        _, name, at = self.take()
+        stem, _, index = name.rstrip("]").partition("[")
+        if index and not (index := self.bound.get(index, index)).isdigit():
+            raise _bad_index(at)
+        if index:
+            return Syntax("symbol", at, f"{stem}[{int(index)}]")
+        if self.accept("_"):
+            with self.deeper():
+                return Syntax("symbol", at, f"{name}{_index(self.atom())}")
+        return (
+            _signed_number(self.bound[name], at)
+            if name in self.bound
+            else Syntax("symbol", at, name)
+        )
+
+    def series(self) -> Syntax:
+        """Σ or Π, written out term by term. Without limits it runs over two weights."""
+        _, kind, at = self.take()
+        counter, first, last = "i", 1, 2
+        if self.accept("_"):
+            braced, counter = self.accept("{"), self.next.text
+            if self.take().kind != "symbol":
+                raise _bad_index(at)
+            if braced and (self.accept("=") or self.accept("==")):
+                first = _index(self.choice())
+            if braced and not self.accept("}"):
+                raise self.stray()
+        if self.accept("^"):
+            last = _index(self.atom())
+        begin, outer, terms = self.index, self.bound, []
+        for value in range(first, last + 1):
+            self.index, self.bound = begin, outer | {counter: str(value)}
+            terms.append(self.product())
+            self.repeated += self.index - begin
+            if self.repeated > LONGEST_SERIES:
+                raise FormulaError("this has too many terms to be written out", at)
+        if not terms:
+            raise FormulaError("the upper limit is below the lower one", at)
+        self.bound = outer
+        joint = Token("operator", "+" if kind == "sum" else "*", at)
+        return _chain(terms, [joint] * (len(terms) - 1))
+
+    def cases(self) -> Syntax:
+        """Rows of a value and its condition. Where no condition holds, the loss has no value."""
+        at = self.next.position
+        if self.accept(_END_CASES):
+            return Syntax("undefined", at)
+        value = self.either()
+        while self.next.text in _BEFORE_CONDITION or self.is_braced(_BEFORE_CONDITION):
+            self.index += 3 if self.next.text == "{" else 1
+        test = None if self.next.text in (_NEW_ROW, _END_CASES) else self.either()
+        self.accept(",")
+        if not (self.accept(_NEW_ROW) or self.next.text == _END_CASES):
+            raise self.stray()
+        with self.deeper():
+            rest = self.cases()
+        if test is None and rest.form != "undefined":
+            raise FormulaError("this case needs a condition, since another follows it", at)
+        return value if test is None else Syntax("call", at, "if", (test, value, rest))
+
+    def is_braced(self, words: tuple[str, ...]) -> bool:
+        texts = [token.text for token in self.tokens[self.index : self.index + 3]]
+        return texts[::2] == ["{", "}"] and texts[1] in words
+
     def latex_argument(self) -> Syntax:
         token = self.next
         if token.kind == "number" and token.text.isdigit() and len(token.text) > 1:  # \frac12
-            self.tokens[self.index] = token._replace(text=token.text[1:])
-            return Syntax("number", token.position, token.text[0])
+            digits = token._replace(text=token.text[0]), token._replace(text=token.text[1:])
+            self.tokens[self.index : self.index + 1] = digits
         return self.atom()
 
     def root(self) -> Syntax:
@@ -229,6 +333,11 @@ class _Parser:
             arguments = self.enclosed(commas=True)
         else:
             arguments = [self.product(bare_argument=True)]
+        if name == "if" and len(arguments) == 1 and self.next.kind != "end":  # R's if (a) b else c
+            arguments.append(self.either())
+            if not self.accept("else"):
+                raise FormulaError("this “if” needs an “else”", self.next.position)
+            arguments.append(self.choice())
         self.check_count(name, at, len(arguments), first)
         if base and len(arguments) > 1:
             raise FormulaError("this logarithm has two bases", at)
@@ -263,6 +372,10 @@ class _Parser:
         _, text, at = self.next
         if self.is_decimal_comma(self.index):
             return _decimal_comma(self.next)
+        if self.next.kind == "end":
+            return FormulaError("the formula ends too soon", at)
+        if text == "=" and self.headed:
+            return FormulaError("a second “=”: a formula has at most one", at)
         if text == "=":
             return FormulaError("this “=” makes an equation: type only the loss, or ==", at)
         if text in _CLOSING.values():
@@ -274,6 +387,38 @@ def _chain(parts: list[Syntax], operators: list[Token]) -> Syntax:
     if not operators:
         return parts[0]
     return Syntax("chain", parts[0].position, parts=tuple(parts), operators=tuple(operators))
+
+
+def is_lost_exponent(tokens: list[Token], index: int) -> bool:
+    """Whether a term ends as (x − 1)2 does, which is how a raised 2 is copied from a page."""
+    before, number = tokens[index - 1 : index + 1]
+    return (
+        before.text == ")"
+        and number.text in ("2", "3", "4")
+        and number.position == before.position + 1
+        and tokens[index + 1].text in ("+", "-", ")", "")
+    )
+
+
+def _signed_number(text: str, at: int) -> Syntax:
+    size = Syntax("number", at, text.lstrip("-"))
+    return Syntax("negative", at, parts=(size,)) if text.startswith("-") else size
+
+
+def _index(tree: Syntax) -> int:
+    """A subscript or a limit, such as 2 or i + 1."""
+    signs = [{"+": 1, "-": -1}.get(joint.text, 0) for joint in tree.operators]
+    if tree.form == "number" and tree.text.isdigit():
+        return int(tree.text[:9])
+    if tree.form == "chain" and all(signs):
+        value = sum(s * _index(part) for s, part in zip([1, *signs], tree.parts, strict=True))
+        if value >= 0:
+            return value
+    raise _bad_index(tree.position)
+
+
+def _bad_index(at: int) -> FormulaError:
+    return FormulaError("an index must be a whole number from 0 on, as in x[0] or x_1", at)
 
 
 def _is_minus_one(tree: Syntax) -> bool:

@@ -26,7 +26,9 @@ _ENCLOSURES = {
 
 def symbol_latex(name: str) -> str:
     if len(name.rstrip("0123456789[]")) > 1:
-        return rf"\,\text{{{re.sub('[_{}]', ' ', name)}}}\,"
+        stem, _, index = name.rstrip("]").partition("[")
+        word = rf"\text{{{re.sub('[_{}]', ' ', stem)}}}"
+        return rf"\,{{{word}}}_{{{index}}}" if index else rf"\,{word}\,"
     return re.sub(r"\[?([0-9]+)\]?$", r"_{\1}", name)
 
 
@@ -47,6 +49,8 @@ def _write(tree: Syntax) -> tuple[str, int]:
             if exponent:
                 return rf"{digits}\times 10^{{{int(exponent)}}}", _PRODUCT
             return digits, _ATOM
+        case "undefined":
+            return r"\text{undefined}", _ATOM
         case "symbol":
             return symbol_latex(tree.text), _ATOM
         case "column":
@@ -97,6 +101,7 @@ def _call(tree: Syntax) -> tuple[str, int]:
     if tree.text == "if":
         test, then, otherwise = arguments
         return rf"\begin{{cases}}{then} & {test} \\ {otherwise} & \end{{cases}}", _CHOICE
+    name = tree.text.replace("_", "")
     if len(arguments) == 1 and tree.parts[0].form == "symbol":
-        return rf"\mathrm{{{tree.text}}}\,{arguments[0]}\,", _PRODUCT
-    return rf"\mathrm{{{tree.text}}}\left({', '.join(arguments)}\right)", _ATOM
+        return rf"\mathrm{{{name}}}\,{arguments[0]}\,", _PRODUCT
+    return rf"\mathrm{{{name}}}\left({', '.join(arguments)}\right)", _ATOM

@@ -7,7 +7,7 @@ from functools import reduce
 from core.errors import FormulaError
 from core.expr import functions as fn
 from core.expr.grammar import Syntax
-from core.expr.graph import Node, apply, constant, equal
+from core.expr.graph import NAN, Node, apply, constant, equal
 from core.expr.tokens import Token
 from core.expr.vocabulary import FUNCTIONS, NUMBERS, as_condition, as_number
 
@@ -37,6 +37,8 @@ def _lower(tree: Syntax, meanings: Mapping[str, Node]) -> Node:
     match tree.form:
         case "symbol" | "column":
             return meanings[tree.text] if tree.text in meanings else constant(NUMBERS[tree.text])
+        case "undefined":
+            return NAN
         case "number":
             node = constant(float(tree.text))
         case "negative":

@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 
-from core.expr.graph import FALSE, ZERO, Node, apply, equal, ordered, select
+from core.expr.graph import FALSE, NAN, TRUE, ZERO, Node, apply, equal, ordered, select
 
 
 def outside_domain(root: Node) -> Node:
@@ -13,7 +13,7 @@ def outside_domain(root: Node) -> Node:
         if node.op == "select":
             outside[node] = select(node.args[0], inner[1], inner[2])
             continue
-        result = _own_fault(node) if node.args else FALSE
+        result = _own_fault(node) if node.args else TRUE if node is NAN else FALSE
         for fault in inner:
             result = result | fault
         outside[node] = result

@@ -3,11 +3,19 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Literal, NamedTuple
 
 from core.errors import FormulaError
-from core.expr.vocabulary import FUNCTIONS, GREEK, SYNONYMS, function_named, symbol_named
+from core.expr.vocabulary import (
+    CALLED_ONLY,
+    FUNCTIONS,
+    GREEK,
+    NUMBERS,
+    SYNONYMS,
+    function_named,
+    symbol_named,
+)
 
 
 class Token(NamedTuple):
@@ -25,7 +33,16 @@ _LOOKALIKES = {
 }
 _OPERATORS = {
     **{"**": "^", ".^": "^", ".*": "*", "./": "/", "≤": "<=", "≥": ">=", "≠": "!=", ":=": "="},
-    **{"&&": "and", "&": "and", "∧": "and", "∨": "or"},
+    **{
+        "&&": "and",
+        "∧": "and",
+        "∨": "or",
+        "~=": "!=",
+        "∑": "sum",
+        "∏": "prod",
+        "⩽": "<=",
+        "⩾": ">=",
+    },
 }
 _LATEX = {
     **{"cdot": "*", "times": "*", "ast": "*", "div": "/", "lt": "<", "gt": ">"},
@@ -33,27 +50,54 @@ _LATEX = {
     **dict.fromkeys(("frac", "dfrac", "tfrac"), "frac"),
     **dict.fromkeys(("vert", "lvert", "rvert", "mid"), "|"),
     **{"lfloor": "⌊", "rfloor": "⌋", "lceil": "⌈", "rceil": "⌉", "sqrt": "√"},
+    **{
+        "leqslant": "<=",
+        "geqslant": ">=",
+        "land": "and",
+        "lor": "or",
+        "sum": "sum",
+        "prod": "prod",
+    },
 }
 _KEYWORDS = ("and", "or", "not", "else")
+_OF_VECTORS = ("sum", "mean", "norm", "dot", "prod")
+_CASE_WORDS = {"for": "when", "when": "when", "otherwise": "else", "elsewhere": "else"}
 _LETTER = r"[A-Za-zΑ-Ωα-ω]"
+# What may follow a formula's last sign of punctuation.
+_CLOSING = r"(?: [\s}.,;] | \\[,;:!\ )\]] | </math> | \\end\{\w+\*?\} | \bend\b | [#%].* )*+ \Z"
 _TOKEN = re.compile(
     rf"""
-      (?P<blank> \s+ | \\[,;:!\ ()\[\]] | \\(?=[{{}}])
-        | \\(?:left|right|[bB]igg?[lr]?|q?quad|displaystyle)(?![a-zA-Z])
-        | (?:np|numpy|math|Math|torch|jnp|jax\.nn|sympy|sp|F)\.(?=[A-Za-z]) )
-    | \\(?:operatorname|mathrm|mathit|mathcal|text)\s*\{{\s*(?P<upright>[A-Za-z]+[0-9]*)\s*\}}
-    | (?P<number> (?:[0-9]+(?:_[0-9]{{3}})*(?:\.(?![*/^])[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)? )
-    | (?P<indexed> [xwXW]\[[0-9]\] )
+      (?P<blank> [^\S\n]*+[;\n]\s*+end\b(?={_CLOSING}) | \s+ | \\[,;:!\ ()\[\]] | \\(?=[{{}}]) | ~(?!=) (?=\s) | </?math[^<>]*>
+        | \\(?:left|right|[bB]igg?[lr]?|q?quad|(?:display|text)style|limits)(?![a-zA-Z])
+        | \\(?:begin|end)\{{(?:aligned|align|equation|split|gathered|displaymath)\*?\}}
+        | (?:np|numpy|math|Math|torch|jnp|jax|sympy|sp|scipy|special|tf|F)\.
+            (?:(?:nn|functional|numpy|special|linalg|math)\.)* (?=[A-Za-z])
+        | return\b | \.\.\.(?=[ \t]*\r?\n) | \\(?=\r?\n)
+        | \#.* | ;\s*%.* | [.,;](?={_CLOSING}) )
+    | \\(?P<cases>begin|end)\{{d?cases\*?\}}
+    | \\(?:operatorname|math(?:rm|it|cal|bf)|text(?:rm)?|mbox|boldsymbol|bm|vec)
+        \s*\{{\s* \\?(?P<upright>{_LETTER}+[0-9]*) [\s,.]*\}} (?:_\{{?(?P<lowered>[0-9]+)\}}?)?
+    | (?P<number> (?:[0-9]+(?:_[0-9]{{3}})*(?:\.(?![*/^.])[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)? )
+    | (?P<called> {"|".join(CALLED_ONLY)} ) (?=\()
     | (?P<command>\\)? (?P<word> (?:{_LETTER}+(?:_?[0-9]+|_\{{[0-9]+\}})?)+ )
     | (?P<raised> [{_SUPERSCRIPTS}]+ )
     | (?P<fraction> [¼-¾⅐-⅞] )
-    | (?P<operator> \*\*|\.[*/^]|[<>=!:]=|&& | [-+*/^()\[\]{{}}|,<>=≤≥≠&∧∨√∛⌊⌋⌈⌉_] )
+    | (?P<operator> \*\*|\.[*/^]|[<>=!:~]=|&&|\\\\ | [-+*/^()\[\]{{}}|,<>=≤≥⩽⩾≠&∧∨√∛⌊⌋⌈⌉_∑∏] )
     """,
     re.VERBOSE,
 )
+# As in w[0], w(1), R's w[[1]], and the columns w[:, 0] and w(:, 1).
+_INDEX = re.compile(
+    r"""\s* (?: \[\[([0-9]+)\]\]
+    | \[ \s*(?:(?::|\.\.\.)?\s*,\s*)? (-?[0-9]{1,9}|[ijk]) \s*\]
+    | \( \s*(?::\s*,\s*)? ([0-9]{1,9}|[ij]) \s*\) )""",
+    re.VERBOSE,
+)
+_NAME = re.compile(r"[^\W\d]\w*", re.ASCII)
+_OF_ROW = re.compile(r"(?:_i\b|_\{i\}|\[i\]|\^\{\(i\)\})?")  # x_i is the cell of the column x
 _QUOTED = re.compile(r"""[`"“](?P<name>[^`"”]*)[`"”]""")
 _SUBSCRIPT = re.compile(r"[0-9]*")
-_LONG_NAMES = sorted([*FUNCTIONS, *SYNONYMS, *GREEK], key=len, reverse=True)
+_LONG_NAMES = sorted({*FUNCTIONS, *SYNONYMS, *GREEK} - CALLED_ONLY.keys(), key=len, reverse=True)
 
 
 def quote(column: str) -> str:
@@ -77,8 +121,10 @@ def _plain(character: str) -> str:
     return folded if len(folded) == 1 and character not in _SUPERSCRIPTS else character
 
 
-def tokenize(text: str, position: int = 0, columns: Sequence[str] = ()) -> list[Token]:
-    """Tokens of `plain_characters` text, from a position on."""
+def tokenize(
+    text: str, position: int = 0, columns: Sequence[str] = (), declared: Set[str] = frozenset()
+) -> list[Token]:
+    """Tokens of `plain_characters` text, from a position on. `declared` names are read whole."""
     tokens: list[Token] = []
     spellings = {plain_characters(name).strip(): name for name in sorted(columns, key=len)[::-1]}
     while position < len(text):
@@ -86,12 +132,21 @@ def tokenize(text: str, position: int = 0, columns: Sequence[str] = ()) -> list[
             tokens.append(Token("column", quote(named[0]), position))
             position = named[1]
             continue
-        match = _TOKEN.match(text, position)
-        if match is None or (match["operator"] == "_" and not _follows_log(tokens)):
+        match, whole = _TOKEN.match(text, position), _NAME.match(text, position)
+        if whole and whole[0] in declared:
+            match = whole
+            tokens.append(Token("symbol", symbol_named(whole[0]), position))
+        elif match is None or (match["operator"] == "_" and not _takes_subscript(tokens)):
             raise FormulaError(
                 "“{character}” has no meaning in a formula", position, character=text[position]
             )
-        tokens.extend(_read(match, columns))
+        else:
+            tokens.extend(_read(match, columns))
+        index = _INDEX.match(text, match.end())
+        if index and _takes_index(tokens, position):
+            number = next(filter(None, index.groups()))
+            tokens[-1] = tokens[-1]._replace(text=symbol_named(f"{tokens[-1].text}[{number}]"))
+            match = index
         position = match.end()
     return [*tokens, Token("end", "", len(text.rstrip()))]
 
@@ -106,10 +161,12 @@ def _column(text: str, at: int, spellings: Mapping[str, str]) -> tuple[str, int]
         return spellings[name], quoted.end()
     for spelling, name in spellings.items():
         if text.startswith(spelling, at) and any(map(str.isalpha, spelling)):
-            after = text[at + len(spelling) :]
-            goes_on = after[:1] not in _SUPERSCRIPTS and re.match(r"\w\w", spelling[-1] + after)
-            if not goes_on and not (function_named(spelling) and after.startswith("(")):
-                return name, at + len(spelling)
+            end = _OF_ROW.match(text, at + len(spelling)).end()  # type: ignore[union-attr]
+            after = text[end:]
+            goes_on = after[:1] not in _SUPERSCRIPTS and re.match(r"\w\w", text[end - 1] + after)
+            indexed = spelling.isascii() and spelling.isalpha() and _INDEX.match(after)
+            if not (goes_on or indexed or (function_named(spelling) and after.startswith("("))):
+                return name, end
     word = re.match(r"[^\W\d]+", text[at:])
     if word and not _TOKEN.match(text, at):
         raise _unknown_column(word[0], at, list(spellings.values()))
@@ -123,27 +180,42 @@ def _unknown_column(name: str, at: int, columns: Sequence[str]) -> FormulaError:
     )
 
 
-def _follows_log(tokens: list[Token]) -> bool:
-    return bool(tokens) and tokens[-1].text == "log"
+def _takes_subscript(tokens: list[Token]) -> bool:
+    return bool(tokens) and (
+        tokens[-1].kind == "symbol" or tokens[-1].text in ("log", "sum", "prod")
+    )
+
+
+def _takes_index(tokens: list[Token], since: int) -> bool:
+    """Whether a name was just read that is neither a number, nor numbered, nor a log's base."""
+    if not tokens or tokens[-1].kind != "symbol" or tokens[-1].position < since:
+        return False
+    name, is_base = tokens[-1].text, len(tokens) > 1 and tokens[-2].text == "_"
+    return name[-1].isalpha() and name not in NUMBERS and not is_base
 
 
 def _read(match: re.Match[str], columns: Sequence[str]) -> Iterator[Token]:
     at, text = match.start(), match[0]
     if match["number"]:
         yield Token("number", text.replace("_", ""), at)
-    elif match["indexed"]:
-        yield Token("symbol", text[0].lower() + f"[{text[2]}]", at)
     elif match["operator"]:
         yield Token("operator", _OPERATORS.get(text, text), at)
+    elif match["cases"]:
+        yield Token("operator", f"\\{match['cases']}{{cases}}", at)
+    elif match["called"]:
+        yield Token("function", CALLED_ONLY[text], at)
     elif match["raised"]:
         yield from _spelled_out(f"^({unicodedata.normalize('NFKC', text)})", at)
     elif match["fraction"]:
         yield from _spelled_out(f"({unicodedata.normalize('NFKC', text)})", at)
     elif match["command"]:
         yield from _command(match["word"], at)
+    elif match["upright"] in _CASE_WORDS:
+        yield Token("operator", _CASE_WORDS[match["upright"]], at)
     elif word := match["word"] or match["upright"]:
         called = match.string[match.end() :].lstrip().startswith("(")
-        yield from _word(word, at, called, columns)
+        indexed = bool(_INDEX.match(match.string, match.end()))
+        yield from _word(word + (match["lowered"] or ""), at, called, columns, indexed)
 
 
 def _spelled_out(text: str, at: int) -> Iterator[Token]:
@@ -161,15 +233,23 @@ def _command(word: str, at: int) -> Iterator[Token]:
         raise FormulaError("the LaTeX command \\{name} is not known here", at, name=name)
 
 
-def _word(word: str, at: int, called: bool, columns: Sequence[str] = ()) -> Iterator[Token]:
+def _word(
+    word: str, at: int, called: bool, columns: Sequence[str] = (), indexed: bool = False
+) -> Iterator[Token]:
     if word in _KEYWORDS:
         yield Token("operator", word, at)
     elif based := re.fullmatch(r"log_\{?([0-9]+)\}?(.*)", word, re.IGNORECASE):
         yield from _spelled_out(f"log _({based[1]}) {based[2]}", at)
+    elif called and word in _OF_VECTORS:
+        raise whole_vector(word, at, bool(columns))
     else:
         pieces = list(_split(re.sub(r"[_{}]", "", word), at, columns))
+        if indexed and pieces[-1].kind == "column":
+            pieces[-1] = Token("symbol", pieces[-1].text.strip("`"), pieces[-1].position)
         if len(pieces) == 1:
             yield from pieces
+        elif indexed and _is_one_name(word, pieces, called):
+            yield Token("symbol", word, at)
         elif len(word) > 2 and difflib.get_close_matches(
             word.lower(), [c.lower() for c in columns if len(c) > 2], 1, 0.7
         ):
@@ -180,6 +260,27 @@ def _word(word: str, at: int, called: bool, columns: Sequence[str] = ()) -> Iter
             yield Token("symbol", word, at)
         else:
             raise _unknown(word, at, called)
+
+
+def whole_vector(name: str, at: int, has_table: bool) -> FormulaError:
+    if has_table:
+        return FormulaError(
+            "type the loss of one row, without {name}: the mean over the rows is taken for you",
+            at,
+            name=name,
+        )
+    return FormulaError(
+        "{name} works on whole vectors: write out each weight, as in x[0]^2 + x[1]^2", at, name=name
+    )
+
+
+def _is_one_name(word: str, pieces: list[Token], called: bool) -> bool:
+    """Whether a word before an index is likelier `params` than `πx`, `xsin` or `sinn`."""
+    last = pieces[-1]
+    if _is_product(pieces, called) and (last.kind == "function" or last.text in (*"xwθ", *NUMBERS)):
+        return False
+    misspelt = called and difflib.get_close_matches(word.lower(), FUNCTIONS, 1, 0.75)
+    return word.isalpha() and not misspelt
 
 
 def _split(word: str, at: int, columns: Sequence[str]) -> Iterator[Token]:

@@ -67,6 +67,10 @@ FUNCTIONS: dict[str, Function] = {
     "ceil": Function(lambda x: -apply("floor", -x)),
     "max": Function(_maximum, 2, math.inf),
     "min": Function(_minimum, 2, math.inf),
+    "clip": Function(lambda x, low, high: _minimum(_maximum(x, low), high), 3, 3),
+    "expm1": Function(lambda x: apply("tanh", x / 2) * (fn.exp(x) + 1)),
+    "logaddexp": Function(fn.logaddexp, 2, 2),
+    "log_sigmoid": Function(lambda x: -fn.softplus(-x)),
     "if": Function(lambda test, a, b: select(as_condition(test), a, b), 3, 3),
 }
 SYNONYMS = {
@@ -81,6 +85,12 @@ SYNONYMS = {
     "minimum": "min",
     "where": "if",
     "expit": "sigmoid",
+}
+# These are functions only right before a bracket, since a weight may have such a name too.
+CALLED_ONLY = {
+    **{name: name for name in ("clip", "expm1", "logaddexp", "log_sigmoid")},
+    **{"clamp": "clip", "log_expit": "log_sigmoid", "logistic": "sigmoid", "plogis": "sigmoid"},
+    **{"ifelse": "if", "pmax": "max", "pmin": "min"},
 }
 NUMBERS = {"π": math.pi, "e": math.e}
 
@@ -99,15 +109,16 @@ GREEK = {
     "Pi": "π",
     "PI": "π",
 }
+_SQUARE = str.maketrans("()", "[]")
 
 
 def function_named(word: str) -> str | None:
     name = SYNONYMS.get(word.lower(), word.lower())
-    return name if name in FUNCTIONS else None
+    return name if name in FUNCTIONS and name not in CALLED_ONLY else None
 
 
 def symbol_named(name: str) -> str:
-    """One spelling for each symbol: `kappa` is κ, `a_1` is a1, and `X` is x."""
-    plain = unicodedata.normalize("NFKC", name).replace("_", "")
-    stem = plain.rstrip("0123456789")
+    """One spelling for each symbol: `kappa` is κ, `a_1` is a1, `X` is x, and `x(1)` is x[1]."""
+    plain = unicodedata.normalize("NFKC", name).replace("_", "").translate(_SQUARE)
+    stem = plain.partition("[")[0].rstrip("0123456789")
     return (stem.lower() if stem in ("X", "Y", "W") else GREEK.get(stem, stem)) + plain[len(stem) :]

@@ -119,8 +119,8 @@ def starting_constants(
 ) -> dict[str, float]:
     """In the window a constant starts at 1. With a table, so do names past the first two."""
     if data is None:
-        names: Sequence[str] = loss_of(text).formula.constants
+        names: Sequence[str] = loss_of(text, None, known).formula.constants
     else:
-        free = free_names(text, data.names)
+        free = free_names(text, data.names, known.keys())
         names = sorted(free, key=lambda name: name in known)[2:]
     return {name: known.get(name, 1.0) for name in names}

@@ -20,7 +20,7 @@ from core.optimizers.rule import Rule
 from core.region import NARROWEST, WIDEST, Region
 from core.schedules import factors
 
-FORMAT = 1
+FORMAT = 2
 DEFAULT_STEPS = 200
 Style: TypeAlias = Annotated[int, Meta(ge=-1, le=1_000_000)]
 

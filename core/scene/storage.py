@@ -9,6 +9,7 @@ from core.errors import FormulaError, UserError, at_field
 from core.files import reading, replacing
 from core.lessons.model import Lesson
 from core.scene.defaults import usual_runs
+from core.scene.migration import migrate
 from core.scene.model import FORMAT, Scene
 from core.scene.syntax import check_file_size, compose, parse
 
@@ -46,6 +47,8 @@ def _document(table: dict[str, Any]) -> Scene | Lesson:
             version=version,
             known=FORMAT,
         )
+    if version == 1:
+        migrate(table)
     try:
         if "slides" in table:
             return msgspec.convert(table, Lesson)

@@ -9,6 +9,7 @@ from core.experiments.paths import trace_path
 from core.lessons.model import Animation, Challenge, Handle, Lesson, Slide
 from core.scene.model import Camera, Change, MapView, Run, Scene, View
 from core.scene.storage import open_document
+from core.terrain.sample import Sampler
 from tests.support import ROOT
 
 PLAIN = Scene(
@@ -103,3 +104,25 @@ def test_the_stored_table_still_means_the_same():
 def test_the_generated_table_is_still_the_same():
     feature, error = np.random.RandomState(11).standard_normal((50, 2)).T
     np.testing.assert_allclose(GENERATED.data.values("y"), 1.6 * feature - 0.5 + 0.25 * error)
+
+
+@pytest.mark.parametrize(
+    ("loss", "start", "value"),
+    [
+        ("(x(1)-1)^2 + (x(2)-4)^2", [3], 8),
+        ("lambda p: (p[0]-1)**2 + (p[1]-4)**2", [3], 2),
+        ("sin x(2) + (y)2", [3, 5], np.sin(6) + 10),
+        ("w[1]^2", [3, 5], 25),
+        ("x[0]² + x[1](2)", [3, 5], 19),
+        ("x <- y", [-9, 5], 1),
+    ],
+)
+def test_a_formula_keeps_the_meaning_that_it_was_saved_with(loss, start, value, tmp_path):
+    run = '{ optimizer = "gd", settings = { lr = 1 }, schedule = "k(2)" }'
+    scene = f'loss = "{loss}"\nstart = {start}\nruns = [{run}]'
+    (tmp_path / "scene").write_text(f"format = 1\n{scene}", encoding="utf-8")
+    (tmp_path / "lesson").write_text(f"format = 1\n[[slides]]\n[slides.scene]\n{scene}", "utf-8")
+    opened = open_document(tmp_path / "scene")
+    assert open_document(tmp_path / "lesson").slides[0].scene == opened
+    assert Sampler(opened.landscape).value(np.array(opened.start)) == pytest.approx(value)
+    assert opened.runs[0].values("lr", 3).tolist() == [0, 2, 4]

@@ -25,10 +25,10 @@ LESSON = "format = 1\n" + 2 * SLIDE
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "format = 1"),
-        ("format = true", "format = 1"),
-        ("format = 2", "its format is 2.*please update"),
-        ("format = 0x" + "f" * 5000, "format = 1"),
+        ("", "format = 2"),
+        ("format = true", "format = 2"),
+        ("format = 3", "its format is 3.*please update"),
+        ("format = 0x" + "f" * 5000, "format = 2"),
         ("format = 1", "missing required field `loss`"),
         ("\udcff\udcfe", "UTF-8"),
         ('format = 1\nloss = "x^', "line 2, “loss.*cut short"),
