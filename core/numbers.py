@@ -2,29 +2,62 @@
 
 import math
 import re
+from collections.abc import Iterator
 
-from core.errors import UserError
+from core.errors import FormulaError, UserError
+from core.expr.formula import read_function
 from core.expr.tokens import plain_characters
 
 
 def read_number(text: str, name: str) -> float:
-    """A decimal or a fraction such as 4/9, in any script's digits."""
-    top, slash, bottom = plain_characters(text).partition("/")
+    """A decimal, or a constant formula such as 4/9 or pi/4, in any script's digits."""
     try:
-        value = float(top) / (float(bottom) if slash else 1)
-    except (ValueError, ZeroDivisionError):
-        value = math.nan
+        value = float(plain_characters(text))
+    except ValueError:
+        value = _constant(text, name)
     if not math.isfinite(value):
         raise UserError("{name} must be a finite number, not “{text}”", name=name, text=text)
     return value
 
 
+def _constant(text: str, name: str) -> float:
+    try:
+        return read_function(text, ()).graph.value
+    except FormulaError as error:
+        raise UserError(
+            "{name} must be a number or a formula such as pi/4, not “{text}”: {reason}",
+            name=name,
+            text=text,
+            reason=UserError(error.template, **error.fields),
+        ) from None
+
+
 def read_decimal(text: str, name: str) -> float:
-    """A number that stands alone, where a comma can be the decimal mark."""
+    """A number that stands alone, where a comma outside brackets can be the decimal mark."""
     plain = plain_characters(text).strip()
     if re.fullmatch(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}", plain):
         raise UserError("“{text}” can be read two ways: use a point, or no comma", text=text)
-    return read_number(plain.replace(",", ".") if plain.count(",") == 1 else text, name)
+    parts = list(split_outside_brackets(plain))
+    return read_number(".".join(parts) if len(parts) == 2 else text, name)
+
+
+def read_point(text: str, name: str) -> tuple[float, ...]:
+    """Numbers between commas, which may stand in brackets."""
+    parts = list(split_outside_brackets(plain := plain_characters(text).strip()))
+    if len(parts) == 1 and (enclosed := re.fullmatch(r"c?[(\[](.*)[)\]]", plain)):
+        inner = list(split_outside_brackets(enclosed[1]))
+        parts = inner if len(inner) > 1 else parts
+    return tuple(read_number(part, name) for part in parts)
+
+
+def split_outside_brackets(text: str) -> Iterator[str]:
+    """At its commas."""
+    depth = start = 0
+    for index, character in enumerate(text + ","):
+        depth += (character in "([{") - (character in ")]}")
+        if character == "," and (depth <= 0 or index == len(text)):
+            yield text[start:index]
+            start = index + 1
 
 
 def read_count(text: str, name: str) -> int:

@@ -19,7 +19,7 @@ from core.expr.vocabulary import symbol_named
 from core.gallery import GALLERY, OPENING, entry_named, entry_with
 from core.lessons.library import lesson_named, ready
 from core.lessons.model import Lesson
-from core.numbers import read_count, read_number
+from core.numbers import read_count, read_number, read_point
 from core.scene.defaults import completed, framed, starting_constants, usual_runs
 from core.scene.model import DEFAULT_STEPS, Run, Scene
 from core.scene.spec import read_spec
@@ -67,8 +67,7 @@ def _scene(options: Namespace, saved: Scene | None) -> Scene:
         view = saved.view if same else replace(saved.view, region=())
         scene = replace(scene, start=saved.start if fits else (), seed=saved.seed, view=view)
     if options.start is not None:
-        parts = options.start.strip("()[] ").split(",")
-        scene = replace(scene, start=tuple(read_number(part, "--start") for part in parts))
+        scene = replace(scene, start=read_point(options.start, "--start"))
     if options.seed is not None:
         scene = replace(scene, seed=read_count(options.seed, "--seed"))
     return completed(scene)

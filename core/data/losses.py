@@ -6,8 +6,7 @@ import numpy as np
 
 from core.data.source import Data
 from core.errors import UserError, translatable
-from core.expr.tokens import quote
-from core.expr.vocabulary import function_named
+from core.expr.tokens import written
 from core.numbers import rounded, shortest
 
 
@@ -36,15 +35,6 @@ def usable_columns(data: Data) -> list[str]:
     return usable
 
 
-def _written(name: str) -> str:
-    bare = (
-        name.isidentifier()
-        and not function_named(name)
-        and name not in ("and", "or", "not", "else")
-    )
-    return name if bare else quote(name)
-
-
 def ready_formula(
     kind: str, data: Data, feature: str, target: str, standardise: bool = False
 ) -> str:
@@ -54,7 +44,7 @@ def ready_formula(
     slope, intercept = next(
         (pair for pair in _WEIGHT_NAMES if not set(pair) & set(data.names)), ("p1", "p2")
     )
-    x = _written(feature)
+    x = written(feature)
     if standardise:
         values = data.values(feature)
         size = float(abs(values).max()) or 1.0  # against overflow
@@ -62,4 +52,4 @@ def ready_formula(
         centre = round(size * float((values / size).mean()), 2 - int(np.floor(np.log10(spread))))
         x = f"({x} {'+' if centre < 0 else '-'} {shortest(abs(centre))})/{shortest(spread)}"
     line = f"{slope} {x} + {intercept}"
-    return READY_LOSSES[kind].template.format(line=line, y=_written(target))
+    return READY_LOSSES[kind].template.format(line=line, y=written(target))

@@ -67,7 +67,8 @@ _LETTER = r"[A-Za-zΑ-Ωα-ω]"
 _CLOSING = r"(?: [\s}.,;] | \\[,;:!\ )\]] | </math> | \\end\{\w+\*?\} | \bend\b | [#%].* )*+ \Z"
 _TOKEN = re.compile(
     rf"""
-      (?P<blank> [^\S\n]*+[;\n]\s*+end\b(?={_CLOSING}) | \s+ | \\[,;:!\ ()\[\]] | \\(?=[{{}}]) | ~(?!=) (?=\s) | </?math[^<>]*>
+      (?P<blank> [^\S\n]*+[;\n]\s*+end\b(?={_CLOSING})
+        | \s+ | \\[,;:!\ ()\[\]] | \\(?=[{{}}]) | ~(?!=) (?=\s) | </?math[^<>]*>
         | \\(?:left|right|[bB]igg?[lr]?|q?quad|(?:display|text)style|limits)(?![a-zA-Z])
         | \\(?:begin|end)\{{(?:aligned|align|equation|split|gathered|displaymath)\*?\}}
         | (?:np|numpy|math|Math|torch|jnp|jax|sympy|sp|scipy|special|tf|F)\.
@@ -103,6 +104,12 @@ _LONG_NAMES = sorted({*FUNCTIONS, *SYNONYMS, *GREEK} - CALLED_ONLY.keys(), key=l
 def quote(column: str) -> str:
     """A column's name in the form that can be mistaken for nothing else."""
     return f"`{column}`"
+
+
+def written(column: str) -> str:
+    """A column's name, in quotes only where it could be misread."""
+    is_plain = column.isidentifier() and not function_named(column) and column not in _KEYWORDS
+    return column if is_plain else quote(column)
 
 
 def plain_characters(text: str) -> str:

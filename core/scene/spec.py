@@ -1,9 +1,7 @@
 """Reads an optimizer as the command line and the gallery write it: name:key=value,..."""
 
-from collections.abc import Iterator
-
 from core.errors import UserError
-from core.numbers import read_count, read_number
+from core.numbers import read_count, read_number, split_outside_brackets
 from core.scene.model import Run
 
 
@@ -11,7 +9,7 @@ def read_spec(spec: str) -> Run:
     name, _, rest = spec.partition(":")
     run = Run(name)
     texts: dict[str, str] = {}
-    for item in _items(rest):
+    for item in filter(str.strip, split_outside_brackets(rest)):
         key, equals, value = (part.strip() for part in item.partition("="))
         if not (equals and value):
             raise UserError("“{item}” in “{spec}” is not key=value", item=item, spec=spec)
@@ -30,14 +28,3 @@ def read_spec(spec: str) -> Run:
         shuffle=shuffle in ("1", "true"),
         average=read_count(texts.get("average", "0"), "average"),
     )
-
-
-def _items(text: str) -> Iterator[str]:
-    """Splits at the commas outside brackets."""
-    depth = start = 0
-    for index, character in enumerate(text + ","):
-        depth += (character in "([{") - (character in ")]}")
-        if character == "," and (depth <= 0 or index == len(text)):
-            if text[start:index].strip():
-                yield text[start:index]
-            start = index + 1

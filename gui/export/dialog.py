@@ -10,8 +10,7 @@ from PySide6.QtWidgets import (
 )
 
 from core.errors import UserError
-from core.numbers import read_count
-from gui.export.studio import check_size
+from gui.export.studio import read_size
 from gui.state.session import Session
 from gui.text import explain, tr
 from gui.views.catalogue import VIEWS
@@ -23,6 +22,7 @@ class ExportDialog(QDialog):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Export"))
+        self.picture_size = QSize()
         self.what, self.kind = QComboBox(), QComboBox()
         self.what.addItem(tr("All that is shown"), "")
         for name, view in VIEWS.items():
@@ -59,17 +59,10 @@ class ExportDialog(QDialog):
             self.kind.addItem(title, suffix)
         self.kind.setCurrentIndex(max(0, self.kind.findData(chosen)))
 
-    @property
-    def picture_size(self) -> QSize:
-        width, height = (
-            min(max(read_count(side.text(), tr("Width and height")), 0), 10**6)
-            for side in self.sides
-        )
-        return QSize(width, height)
-
     def _check(self) -> None:
+        width, height = (side.text() for side in self.sides)
         try:
-            check_size(self.picture_size)
+            self.picture_size = read_size(width, height, tr("Width and height"))
         except UserError as error:
             self.message.setText(explain(error))
         else:

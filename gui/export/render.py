@@ -4,7 +4,6 @@ import re
 import sys
 from argparse import Namespace
 
-from PySide6.QtCore import QSize
 from tqdm import tqdm
 
 from core.commands.options import document_from
@@ -12,6 +11,7 @@ from core.errors import UserError
 from core.lessons.model import Lesson
 from core.scene.edits import with_view
 from gui.app import start_application
+from gui.export.studio import read_size
 from gui.export.writing import Order, Page, page_of, write
 from gui.language import set_language
 from gui.opengl import describe_opengl
@@ -20,9 +20,10 @@ from gui.views.catalogue import require_view
 
 
 def main(options: Namespace) -> None:
-    sides = re.fullmatch(r"([0-9]{1,6})[xX×]([0-9]{1,6})", options.size)
-    if sides is None:
+    sides = re.split(r"(?<![A-Za-z])[xX×]", options.size)
+    if len(sides) != 2:
         raise UserError("--size takes WxH, such as 1280x720, not “{text}”", text=options.size)
+    size = read_size(sides[0], sides[1], "--size")
     document = document_from(options)
     if isinstance(document, Lesson):
         pages = list(map(page_of, document.slides))
@@ -49,5 +50,5 @@ def main(options: Namespace) -> None:
         write(
             options.output,
             pages,
-            Order(QSize(int(sides[1]), int(sides[2])), LIGHT, options.engine, progress=advance),
+            Order(size, LIGHT, options.engine, progress=advance),
         )

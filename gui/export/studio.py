@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 
 from core.errors import UserError
 from core.lessons.model import Lesson, Slide
+from core.numbers import read_count
 from core.scene.model import Scene
 from gui.panels.view_area import ViewArea
 from gui.state.session import Session
@@ -35,6 +36,11 @@ def check_size(size: QSize) -> None:
             side=LONGEST_SIDE,
             pixels=MOST_PIXELS,
         )
+
+
+def read_size(width: str, height: str, name: str) -> QSize:
+    check_size(size := QSize(*(min(max(read_count(s, name), 0), 10**6) for s in (width, height))))
+    return size
 
 
 class Studio(QWidget):

@@ -60,6 +60,13 @@ def test_json_reports_step_k(cli):
     ]
 
 
+@pytest.mark.parametrize("start", ["pi/4,max(1,sqrt(4))", "(pi/4, 2)", "(pi)/4,(2)", "[π/4,2^1]"])
+def test_every_number_may_be_a_constant_formula(start, cli):
+    line = f"run --loss a*x^2+y^2 --set a=1/e --start '{start}' --optimizer gd:lr=2^-3 --steps 2*5 --seed 2^4"
+    (run,) = strict_json(cli(f"{line} --json")[1])["runs"]
+    assert run["final"] == pytest.approx([np.pi / 4 * (1 - 0.25 / np.e) ** 10, 2 * 0.75**10])
+
+
 def test_sweep_writes_the_closed_form(cli):
     status, _, _ = cli(
         "sweep --loss x^2/2 --optimizer gd --steps 10 --vary lr=0.01:1.5:7:log --vary x=-1:2:4 -o map.npz"

@@ -6,6 +6,7 @@ from numpy import cos, exp, pi, sin, sqrt
 
 from core.errors import FormulaError
 from core.expr.formula import read_formula
+from core.expr.plain_text import plain_text
 from tests.support import path_of, sampler_of
 
 X, Y = 0.7, -1.3
@@ -73,6 +74,8 @@ def test_it_means_what_it_meant_there(typed, value):
     formula = read_formula(typed)
     assert (len(formula.weights), formula.constants) == (2, ())
     assert sampler_of(typed).value(np.array([X, Y])) == pytest.approx(value, rel=1e-13)
+    again = read_formula(plain_text(formula))
+    assert (again.weights, again.graph) == (formula.weights, formula.graph)
 
 
 @pytest.mark.parametrize(

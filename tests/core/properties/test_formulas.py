@@ -13,6 +13,7 @@ from core.experiments.outcome import outcome_of
 from core.experiments.paths import trace_path
 from core.expr.formula import read_formula
 from core.expr.latex import to_latex
+from core.expr.plain_text import plain_text
 from core.expr.vocabulary import FUNCTIONS
 from core.landscape import Landscape, Loss
 from core.optimizers import RULES
@@ -121,6 +122,8 @@ PIECES = [
     *FUNCTIONS,
     *(" if ", " else ", " and ", " not ", "lambda ", "f(x, y) =", "w[0]", "np.", "log_", "**"),
     *(r"\frac", r"\sqrt", r"\left", r"\right", r"\mathrm", "^-1", "1e308", "1e-320", "age"),
+    *(r"\sum_{i=1}^n", "x_i", "p(2)", r"\begin{cases}", r"\end{cases}", r"\\", "@(x)", "σ(", ";"),
+    *("function(x)", "def f(x, a=1):", r"{\displaystyle ", r"\text{for }", "#"),
 ]
 TYPED = st.lists(st.sampled_from(PIECES), max_size=10).map("".join) | st.text(max_size=8)
 
@@ -142,6 +145,7 @@ def test_any_text_is_a_formula_or_gets_a_message_with_a_position(text, columns):
         return
     assert to_latex(formula.syntax)
     if not columns:
+        assert read_formula(plain_text(formula), (), set(formula.constants)).graph is formula.graph
         landscape = Landscape(Loss(formula), (0.7,) * len(formula.constants))
         point = np.full(len(formula.weights), 0.3)
         assert Sampler(landscape).curvatures(point)[0].shape == point.shape
