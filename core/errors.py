@@ -11,7 +11,7 @@ def translatable(text: str) -> str:
     return text
 
 
-def _quotable(text: str) -> str:
+def quotable(text: str) -> str:
     """A stranger's text may be endless, or hold commands for a terminal."""
     return _CONTROL.sub("�", text[:LONGEST_QUOTE]) + "…" * (len(text) > LONGEST_QUOTE)
 
@@ -23,7 +23,7 @@ class UserError(ValueError):
     """
 
     def __init__(self, template: str, /, **fields: object) -> None:
-        fields = {name: _quotable(v) if isinstance(v, str) else v for name, v in fields.items()}
+        fields = {name: quotable(v) if isinstance(v, str) else v for name, v in fields.items()}
         super().__init__(template.format(**fields))
         self.template = template
         self.fields = fields

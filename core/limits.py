@@ -8,6 +8,7 @@ MOST_CELLS = 4096 * 4096
 MOST_PARTICLES = 1_000_000
 MOST_ROWS = 1_000_000
 MOST_COLUMNS = 16_384
+LARGEST_TABLE_FILE = 1_000_000_000  # bytes
 LONGEST_LINE = 1_000_000  # characters, in a table
 MOST_NUMBERS = 20_000_000  # rows × numeric columns
 BUDGET = 10**11  # cells × steps × rows

@@ -6,6 +6,7 @@ from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtWidgets import QApplication, QStatusBar, QWidget
 
 from core.data.reader import Sheet, open_table, read_table, sheet_of
+from core.data.records import SUFFIXES
 from core.data.source import Stored
 from core.scene.storage import SUFFIX
 from gui.dialogs import ask_path, tell
@@ -26,8 +27,9 @@ class Tables(QObject):
         self._reader.failed.connect(lambda error: tell(window, error))
 
     def open(self) -> None:
-        kinds = tr("Tables"), ".csv", ".tsv", ".txt"
-        if path := ask_path(self._window, tr("Open a table"), *kinds, saving=False):
+        if path := ask_path(
+            self._window, tr("Open a table"), tr("Tables"), *SUFFIXES, saving=False
+        ):
             self.open_path(path)
 
     def open_path(self, path: Path) -> None:

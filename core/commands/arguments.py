@@ -100,5 +100,8 @@ def _add_scene_options(parser: _Parser) -> None:
     add(
         "--set", action="append", default=[], metavar="NAME=VALUE", help="a constant of the formula"
     )
-    add("--data", type=Path, metavar="FILE", help="a CSV or TSV table; --loss is then for one row")
+    add("--data", type=Path, metavar="FILE", help="a table; --loss is then for one row")
+    add("--columns", metavar="FEATURE,TARGET", help="of the table, for a ready-made loss")
+    add("--skip-incomplete", action="store_true", help="leave out rows with a missing value")
+    parser.set_defaults(roles=())  # the feature and the target, once they are chosen
     add("--engine", choices=("auto", "numpy", "native", "cupy"), default="auto")

@@ -10,9 +10,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from core.commands.arguments import COMMANDS
-from core.data.losses import READY_LOSSES, ready_formula, usable_columns
-from core.data.reader import open_table
-from core.data.source import Data, Stored
+from core.commands.table_options import loss_on, report_table
+from core.data.losses import READY_LOSSES
+from core.data.reader import open_table, sheet_of
+from core.data.records import SUFFIXES
+from core.data.source import Data, MissingValue, Stored
 from core.errors import FormulaError, UserError
 from core.expr.formula import free_names
 from core.expr.vocabulary import symbol_named
@@ -45,6 +47,17 @@ def document_from(options: Namespace) -> Scene | Lesson:
 
 
 def _scene(options: Namespace, saved: Scene | None) -> Scene:
+    try:
+        scene = completed(_as_given(options, saved))
+    except MissingValue as error:
+        raise UserError(
+            "{error}. To leave such rows out, add --skip-incomplete", error=error
+        ) from None
+    report_table(scene, options)
+    return scene
+
+
+def _as_given(options: Namespace, saved: Scene | None) -> Scene:
     loss, data = _loss_and_data(options, saved)
     entry, given = entry_with(loss, data), dict(map(_constant, options.set))
     known = {name: float(knob.value) for name, knob in entry.knobs.items()} if entry else {}
@@ -70,12 +83,23 @@ def _scene(options: Namespace, saved: Scene | None) -> Scene:
         scene = replace(scene, start=read_point(options.start, "--start"))
     if options.seed is not None:
         scene = replace(scene, seed=read_count(options.seed, "--seed"))
-    return completed(scene)
+    return scene
 
 
 def _refuse_scene_options(options: Namespace, *also: str) -> None:
-    for name in ("loss", "start", "optimizer", "steps", "seed", "set", "data", *also):
-        if getattr(options, name):
+    for name in (
+        "loss",
+        "start",
+        "optimizer",
+        "steps",
+        "seed",
+        "set",
+        "data",
+        "columns",
+        "skip-incomplete",
+        *also,
+    ):
+        if getattr(options, name.replace("-", "_")):
             raise UserError(
                 "a lesson has its own scenes, so it takes no {option}",
                 option="SCENE" if name == "scene" else f"--{name}",
@@ -100,28 +124,37 @@ def _open(path: Path) -> Scene | Lesson:
             word=path,
             commands=", ".join(COMMANDS),
         )
-    if path.suffix.lower() in (".csv", ".tsv"):
+    if path.suffix.lower() in {*SUFFIXES} - {".txt", ".dat"}:
         raise UserError("{path} is a table, not a scene: give it with --data", path=path)
     return open_document(path)
 
 
 def _loss_and_data(options: Namespace, saved: Scene | None) -> tuple[str, Data | None]:
-    text = options.loss
-    table = open_table(options.data).data if options.data else None
-    if text is None and saved:
-        return saved.loss, table or saved.data
-    if table and (text is None or text in READY_LOSSES):
-        return ready_formula(text or "line", table, *_two_columns(table)), table
-    if entry := (OPENING if text is None else entry_named(text)):
-        if table:
+    text, data = options.loss, saved.data if saved else None
+    sheet = open_table(options.data) if options.data else None
+    # A saved table is read again only for these options: `line` also names a landscape.
+    if not sheet and isinstance(data, Stored) and (options.columns or options.skip_incomplete):
+        sheet = sheet_of(data)
+    if text is None:
+        text = saved.loss if saved and not options.columns else "line" if sheet else OPENING.name
+    if not sheet and (options.columns or options.skip_incomplete):
+        raise UserError("--columns and --skip-incomplete need a table: give --data")
+    if options.columns and text not in READY_LOSSES:
+        raise UserError(
+            "--columns goes with {names}: a typed loss names its own columns",
+            names=", ".join(READY_LOSSES),
+        )
+    if (entry := entry_named(text)) and not (sheet and text in READY_LOSSES):
+        if sheet:
             raise UserError(
                 "{name} uses no table: with --data, choose from {names}, or type a loss",
                 name=entry.name,
                 names=", ".join(READY_LOSSES),
             )
         return entry.formula, entry.data
-    data = table or (saved.data if saved else None)
     try:
+        if sheet:
+            return loss_on(sheet, text, options)
         free_names(text, data.names if data else ())
     except FormulaError:
         for guess in difflib.get_close_matches(text.lower(), GALLERY, 1, 0.75):
@@ -130,23 +163,6 @@ def _loss_and_data(options: Namespace, saved: Scene | None) -> tuple[str, Data |
             ) from None
         raise
     return text, data
-
-
-def _two_columns(table: Stored) -> tuple[str, str]:
-    """The feature and the target, where the table leaves no doubt."""
-    names = (
-        ("x", "y")
-        if {"x", "y"} <= set(table.names)
-        else table.names
-        if len(table.names) == 2
-        else usable_columns(table)
-    )
-    if len(names) != 2:
-        raise UserError(
-            "choose among {names} by typing the loss, as in --loss '(a*x + b - y)^2'",
-            names=", ".join(table.names[:12]),
-        )
-    return names[0], names[1]
 
 
 def one_run(scene: Scene, options: Namespace, suits: Callable[[Run], bool]) -> Run:

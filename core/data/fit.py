@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.data.source import scattered_rows
+from core.data.source import has_two_values, scattered_rows
 from core.engines.job import Array
 from core.landscape import Landscape
 from core.region import LARGEST, Region
@@ -77,7 +77,7 @@ def _target(landscape: Landscape) -> int:
 def model_curve(scatter: Scatter, weights: Array) -> Array:
     """At each value of the feature, the target of the least loss; other columns at their means.
 
-    A loss that is linear in the target is a log-likelihood of 0 or 1, and gives the chance of 1.
+    A loss that is linear in the target is a log-likelihood of two classes: it gives a chance.
     """
     sampler = Sampler(scatter.landscape)
     features = np.linspace(*scatter.box[0], CURVE_POINTS)
@@ -90,11 +90,13 @@ def model_curve(scatter: Scatter, weights: Array) -> Array:
         return sampler.example_values(weights, cells)
 
     low, high = scatter.box[1]
-    none, half, whole, far, near = losses(np.array([0, 0.5, 1, -1e6, 1e6])).T
+    column = scatter.landscape.columns[scatter.target]
+    first, unit = (column.min(), np.ptp(column)) if has_two_values(column) else (0, 1)
+    none, half, whole, far, near = losses(first + unit * np.array([0, 0.5, 1, -1e6, 1e6])).T
     if np.allclose(none + whole, 2 * half, rtol=1e-9) and np.allclose(
         near - far, 2e6 * (whole - none), rtol=1e-6, atol=1e-6
     ):
-        return np.column_stack([features, 1 / (1 + np.exp(whole - none))])
+        return np.column_stack([features, first + unit / (1 + np.exp(whole - none))])
     best, reach = np.full((CURVE_POINTS, 1), (low + high) / 2), 8 * (high - low)
     for _ in range(5):
         tried = best + np.linspace(-reach, reach, 17)

@@ -1,100 +1,175 @@
-"""Finds a table's delimiter, its header and its columns of numbers, from its first lines."""
+"""Finds a table's header and its columns of numbers, from its first rows."""
 
-import csv
 import re
 from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from core.data.cells import is_number, read_cell
+from core.data.cells import is_missing, is_number, read_cell
+from core.data.records import Record
 from core.data.source import check_names, check_width
 from core.errors import UserError
 
 
 class Layout(NamedTuple):
-    delimiter: str
     names: list[str]
     first: int  # how many records come before the data
     numeric: list[int]
+    unnamed: set[int]  # the columns that the header leaves without a name
 
 
-def is_blank(record: list[str]) -> bool:
+def is_blank(record: Record) -> bool:
     return not "".join(record).strip()
 
 
-def layout_of(head: list[str]) -> Layout:
-    # Commas come last, since they also stand inside numbers.
-    for delimiter in "\t;,":
-        records = list(csv.reader(head, delimiter=delimiter, skipinitialspace=True))
-        check_width(max([1, *map(len, records)]))
-        widths = Counter(len(record) > 1 for record in records if any(map(is_number, record)))
-        if widths[True] > widths[False]:
-            break
-    filled = [record for record in records if any(map(is_number, record))]
+def is_comment(record: Record) -> bool:
+    """A first cell may begin with # too, as #N/A and #12 do."""
+    if not (record and record[0].startswith(("#", "% "))) or is_missing(record[0]):
+        return False
+    return record[0][1:2] in " #" or not any(map(is_number, record))
+
+
+def layout_of(head: list[Record], delimiter: str) -> Layout:
+    check_width(max([1, *map(len, head)]))
+    filled = [record for record in head if any(map(is_number, record)) and not is_comment(record)]
     if not filled:
         raise UserError(
-            "no row of numbers was found; cells are set apart by commas, semicolons or tabs"
+            "no row of numbers was found; cells are set apart by commas, semicolons, tabs or spaces"
         )
-    counts = Counter(i for record in filled for i, cell in enumerate(record) if is_number(cell))
-    numeric = sorted(i for i, count in counts.items() if 2 * count >= max(counts.values()))
+    width = Counter(map(len, filled[::-1])).most_common(1)[0][0]
+    numeric = _numeric_columns([record for record in filled if len(record) >= width], width)
+    if _is_counts(filled[0], filled[1:], width):
+        head = [[] if record is filled[0] else record for record in head]
+        filled = filled[1:]
 
-    def cells(record: list[str]) -> list[str]:
+    def cells(record: Record) -> list[str]:
         return [record[i].strip() if i < len(record) else "" for i in numeric]
 
-    def is_header(record: list[str]) -> bool:
-        named = cells(record)[len(numeric) > 1 and numeric[0] == 0 :]  # an index has no name
-        return all(named) and not any(map(is_number, cells(record)))
-
-    data = next(
-        (n for n, record in enumerate(records) if all(map(is_number, cells(record)))), len(records)
+    complete = [record for record in filled if all(map(is_number, cells(record)))] or filled[-1:]
+    data = next(n for n, record in enumerate(head) if record is complete[0])
+    if found := _header(head[:data], width, numeric, delimiter):
+        return _named(*found, numeric)
+    first = next(
+        n
+        for n, record in enumerate(head)
+        if n == data or not (is_comment(record) or _is_title(record, width))
     )
-    headers = [n for n in range(data) if is_header(records[n])]
-    # Failing that, a header may have a year among its names.
-    headers = headers or [n for n in range(data) if all(cells(records[n])) and n + 1 == data]
-    if headers:
-        # A title may be as wide as the header, but a blank row or a lone cell gives it away.
-        below_gap = [n for n in headers if n and is_blank(records[n - 1])]
-        widest = max(
-            headers, key=lambda n: (sum(map(bool, records[n])), n if len(records[n]) == 1 else 0)
-        )
-        header = below_gap[-1] if below_gap else widest
-        return Layout(delimiter, _names(records[header]), header + 1, numeric)
-    first = next(n for n, record in enumerate(records) if any(map(is_number, record)))
-    above = [record for record in records[:first] if not is_blank(record)]
-    if above:
-        raise UserError(
-            "the header “{text}” does not name every column of numbers",
-            text=delimiter.join(above[-1])[:80],
-        )
+    shown = (delimiter or ", ").join(head[first])[:80]
+    if not any(map(is_number, head[first])) and not all(map(is_missing, cells(head[first]))):
+        raise UserError("the header “{text}” does not name every column of numbers", text=shown)
     if _may_be_names([cells(record) for record in filled]):
+        if not all(map(is_number, head[first])):  # beside a name, or the gap above an index
+            return _named(first, head[first], numeric)
         raise UserError(
             "“{text}” may be the header or an example: begin with a line of names, such as x,y",
-            text=delimiter.join(filled[0])[:80],
+            text=shown,
         )
-    width = max(map(len, filled))
-    names = ["x", "y"][:width] if width <= 2 else _names([""] * width)
-    return Layout(delimiter, names, first, numeric)
+    # A remark may follow a row, but a number too many is a fault.
+    width = max(len(record) for record in filled if not any(map(is_number, record[width:])))
+    return Layout(["x", "y"][:width] if width <= 2 else _names([""] * width), first, numeric, set())
+
+
+def _numeric_columns(rows: list[Record], width: int) -> list[int]:
+    """Those with no fewer numbers than words. A gap counts for neither."""
+    numeric = []
+    for index, cells in enumerate(zip(*(row[:width] for row in rows), strict=True)):
+        numbers = sum(map(is_number, cells))
+        if numbers and 2 * numbers >= len(cells) - sum(map(is_missing, cells)):
+            numeric.append(index)
+    return numeric or [next(i for i, cell in enumerate(rows[0]) if is_number(cell))]
+
+
+def _is_counts(record: Record, below: list[Record], width: int) -> bool:
+    """Whether it gives the numbers of rows and of columns, as scikit-learn's files begin."""
+    if len(record) < 2 or not below or not all(cell.isdecimal() for cell in record[:2]):
+        return False
+    rows, columns = (read_cell(cell, ".") for cell in record[:2])
+    has_words = any(
+        not (is_number(cell) or is_missing(cell)) and is_number(under)
+        for cell, under in zip(record, below[0], strict=False)
+    )
+    adds_up = rows >= len(below) and columns in (width, width - 1)
+    return (has_words and len(record) < width) or (adds_up and (has_words or len(record) != width))
+
+
+def _is_title(record: Record, width: int) -> bool:
+    said = [cell for cell in record if cell.strip()]
+    if width == 1 or not said:
+        return not said
+    return len(said) == 1 and not is_number(said[0]) and not is_missing(said[0])
+
+
+def _header(
+    above: list[Record], width: int, numeric: list[int], delimiter: str
+) -> tuple[int, Record] | None:
+    """Its place among the records above the first complete example, and its cells."""
+
+    def aligned(record: Record) -> Record:
+        """R writes no name above its row names."""
+        return ["", *record] if len(record) == width - 1 > 1 else record
+
+    def names_all(record: Record, *, some_numbers: bool = False) -> bool:
+        cells = [record[i].strip() if i < len(record) else "" for i in numeric]
+        named = cells[len(cells) > 1 and numeric[0] == 0 and not cells[0] :]  # an index has no name
+        numbers = [read_cell(cell, ".") for cell in named if is_number(cell)]
+        has_word = any(not (is_number(cell) or is_missing(cell)) for cell in named)
+        is_series = len(numbers) > 1 and all(a < b for a, b in pairwise(numbers))
+        fits = not numbers or (some_numbers and (is_series or all(map(_is_year, numbers))))
+        return all(named) and has_word and fits
+
+    plain = {n: aligned(record) for n, record in enumerate(above) if not is_comment(record)}
+    headers = [n for n, record in plain.items() if names_all(record)]
+    last = len(above) - 1
+    headers = headers or [last] * (last in plain and names_all(plain[last], some_numbers=True))
+    if headers:
+        # A title may be as wide as the header, but a blank row or a lone cell gives it away.
+        below_gap = [n for n in headers if n and is_blank(above[n - 1])]
+        widest = max(
+            headers, key=lambda n: (sum(map(bool, above[n])), n if len(above[n]) == 1 else 0)
+        )
+        return (header := below_gap[-1] if below_gap else widest), plain[header]
+    for n in [n for n, record in enumerate(above) if is_comment(record)][-1:]:  # as NumPy writes it
+        bare = [above[n][0].lstrip("#% "), *above[n][1:]]
+        text = (delimiter or " ").join(bare)
+        for names in (bare, text.split(), text.split(",")):
+            if len(names) == width and names_all(names):
+                return n, names
+    return None
+
+
+def _named(place: int, header: Record, numeric: list[int]) -> Layout:
+    unnamed = {index for index, cell in enumerate(header) if not cell.strip()}
+    return Layout(_names(header), place + 1, numeric, unnamed)
+
+
+def _is_year(number: float) -> bool:
+    return 1800 <= number <= 2200 and number.is_integer()
 
 
 def _may_be_names(rows: list[list[str]]) -> bool:
-    """Whether the first row reads like 0, 1, 2 or like years, and is unlike every column."""
+    """Whether the first row reads like 0, 1, 2 or like years, and is unlike the rows below."""
     columns = [column for column in zip(*rows, strict=True) if column[0]]
-    if len(rows) < 4 or len(columns) < 2 or not all(c[0].isdecimal() for c in columns):
+    if len(rows) < 3 or len(columns) < 2 or not all(c[0].isdecimal() for c in columns):
         return False
     labels = [read_cell(column[0], ".") for column in columns]
     gaps = {b - a for a, b in pairwise(labels)}
-    years = all(1800 <= label <= 2200 for label in labels) and min(gaps) > 0
-    return (gaps == {1} or years) and all(map(_stands_out, labels, columns))
+    if [row[0] for row in rows] == ["", *map(str, range(len(rows) - 1))]:  # pandas' own names
+        return gaps == {1}
+    years = all(map(_is_year, labels)) and min(gaps) > 0
+    return (
+        len(rows) > 3 - years and (gaps == {1} or years) and all(map(_stands_out, labels, columns))
+    )
 
 
 def _stands_out(label: float, column: tuple[str, ...]) -> bool:
     values = [read_cell(cell, ".") for cell in column[1:] if is_number(cell)] or [label]
     low, high = min(values), max(values)
     far = not 2 * low - high <= label <= 2 * high - low
-    return far or all(re.search("[.,]", cell) for cell in column[1:])
+    unlike_years = _is_year(label) and 2 * sum(map(_is_year, values)) < len(values)
+    return far or unlike_years or all(re.search("[.,]", cell) for cell in column[1:])
 
 
-def _names(header: list[str]) -> list[str]:
+def _names(header: Record) -> list[str]:
     names = [
         " ".join(re.sub('[`"“”]', "'", cell).split()) or f"c{i}" for i, cell in enumerate(header, 1)
     ]

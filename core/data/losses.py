@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.data.source import Data
+from core.data.source import Data, has_two_values
+from core.engines.job import Array
 from core.errors import UserError, translatable
 from core.expr.tokens import written
 from core.numbers import rounded, shortest
@@ -18,29 +19,19 @@ class ReadyLoss(NamedTuple):
 READY_LOSSES = {
     "line": ReadyLoss(translatable("Line, squared error"), "({line} - {y})^2/2"),
     "absolute": ReadyLoss(translatable("Line, absolute error"), "|{line} - {y}|"),
-    "logistic": ReadyLoss(translatable("Logistic regression"), "softplus({line}) - {y} ({line})"),
+    "logistic": ReadyLoss(
+        translatable("Logistic regression"), "{y} softplus(-({line})) + (1 - {y}) softplus({line})"
+    ),
     "neuron": ReadyLoss(translatable("One neuron"), "(tanh({line}) - {y})^2/2"),
 }
 _WEIGHT_NAMES = (("a", "b"), ("u", "v"), ("w1", "w2"), ("α", "β"))
-
-
-def usable_columns(data: Data) -> list[str]:
-    usable = []
-    for name in data.names:
-        try:
-            data.check((name,))
-        except UserError:
-            continue
-        usable.append(name)
-    return usable
 
 
 def ready_formula(
     kind: str, data: Data, feature: str, target: str, standardise: bool = False
 ) -> str:
     data.check((feature, target))
-    if kind == "logistic" and not ((data.values(target) >= 0) & (data.values(target) <= 1)).all():
-        raise UserError("logistic regression needs “{name}” to lie between 0 and 1", name=target)
+    y = _as_chance(data.values(target), target) if kind == "logistic" else written(target)
     slope, intercept = next(
         (pair for pair in _WEIGHT_NAMES if not set(pair) & set(data.names)), ("p1", "p2")
     )
@@ -50,6 +41,23 @@ def ready_formula(
         size = float(abs(values).max()) or 1.0  # against overflow
         spread = rounded(size * float((values / size).std()), 3) or 1.0
         centre = round(size * float((values / size).mean()), 2 - int(np.floor(np.log10(spread))))
-        x = f"({x} {'+' if centre < 0 else '-'} {shortest(abs(centre))})/{shortest(spread)}"
+        x = _rescaled(x, centre, spread)
     line = f"{slope} {x} + {intercept}"
-    return READY_LOSSES[kind].template.format(line=line, y=written(target))
+    return READY_LOSSES[kind].template.format(line=line, y=y)
+
+
+def _as_chance(values: Array, target: str) -> str:
+    """Of two classes numbered otherwise, such as ±1, the larger number is class 1."""
+    low, high = float(values.min()), float(values.max())
+    if low >= 0 and high <= 1:
+        return written(target)
+    if not has_two_values(values):
+        raise UserError(
+            "logistic regression needs “{name}” to hold two classes, or to lie between 0 and 1",
+            name=target,
+        )
+    return f"({_rescaled(written(target), low, high - low)})"
+
+
+def _rescaled(text: str, origin: float, unit: float) -> str:
+    return f"({text} {'+' if origin < 0 else '-'} {shortest(abs(origin))})/{shortest(unit)}"

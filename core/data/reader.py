@@ -1,26 +1,22 @@
-"""Reads a CSV or TSV table as people save it. Only titles and blank rows are passed over."""
+"""Reads a table as people save it. Only titles, comments and blank rows are passed over."""
 
-import csv
-import io
+import math
 import re
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Mapping
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
-import numpy as np
-
-from core.data.cells import decimal_mark, is_number, read_cells
-from core.data.layout import Layout, is_blank, layout_of
-from core.data.source import Column, Fault, Stored, check_size
-from core.engines.job import Array, Control
-from core.errors import UserError, at_field
+from core.data.cells import decimal_mark, is_number
+from core.data.columns import ColumnReader
+from core.data.layout import Layout, is_blank, is_comment, layout_of
+from core.data.records import HEAD_LINES, Record, Records, head_of, records_in, records_of
+from core.data.source import Column, Stored, check_size
+from core.engines.job import Control
+from core.errors import UserError
 from core.files import reading
-from core.limits import LONGEST_LINE
 from core.numbers import shortest
 
-HEAD_LINES = 300  # what the layout is judged by
-HEAD_CHARACTERS = 200_000  # fewer lines will do where they are long
 CHUNK_CELLS = 40_000
 PREVIEW_ROWS = 8
 _TOTAL = re.compile(
@@ -30,114 +26,94 @@ _TOTAL = re.compile(
 
 class Sheet(NamedTuple):
     data: Stored
-    preview: list[list[str]]
+    preview: list[Record]
     numeric: list[str]  # the columns that hold numbers, a bad cell here or there aside
+    unnamed: frozenset[str] = frozenset()
+    readings: Mapping[str, Stored] = {}  # by decimal mark, where the cells do not settle it
 
 
 def open_table(path: Path, control: Control | None = None) -> Sheet:
-    with reading(path), path.open(encoding="utf-8-sig", newline="") as stream:
-        return _read(stream, path.name, control or Control())
+    with reading(path):
+        return _read(records_in(path), control or Control())
 
 
 def read_table(text: str, name: str, control: Control | None = None) -> Sheet:
     try:
-        return _read(io.StringIO(text, newline=""), name, control or Control())
+        return _read(records_of(text, name), control or Control())
     except UserError as error:
         raise UserError("{table}: {reason}", table=name, reason=error) from None
 
 
 def sheet_of(data: Stored) -> Sheet:
-    numeric = [column.name for column in data.columns if column.fault is None]
-    preview = [
-        [shortest(data.values(name)[row]) if name in numeric else "" for name in data.names]
-        for row in range(min(data.rows, PREVIEW_ROWS))
-    ]
-    return Sheet(data, preview, numeric)
+    def cell(column: Column, row: int) -> str:
+        if not column.is_numeric or math.isnan(value := column.numbers[row]):
+            return ""
+        return column.labels[bool(value)] if column.labels else shortest(value)
+
+    rows = range(min(data.rows, PREVIEW_ROWS))
+    numeric = [column.name for column in data.columns if column.is_numeric and not column.labels]
+    return Sheet(data, [[cell(column, row) for column in data.columns] for row in rows], numeric)
 
 
-def _lines(stream: TextIO) -> Iterator[str]:
-    while line := stream.readline(LONGEST_LINE + 1):
-        if len(line) > LONGEST_LINE:
-            raise UserError("a line is longer than {limit:,} characters", limit=LONGEST_LINE)
-        yield line
+def _read(records: Records, control: Control) -> Sheet:
+    layout = layout_of(head_of(records.read()), records.delimiter)
+    data, preview = _gather(records, layout, "", control)
+    is_ambiguous = any(c.fault and c.fault.cause == "ambiguous" for c in data.columns)
+    return Sheet(
+        data,
+        preview,
+        [layout.names[i] for i in layout.numeric if i < len(layout.names)],
+        frozenset(layout.names[i] for i in layout.unnamed),
+        {mark: _gather(records, layout, mark, control)[0] for mark in ".," if is_ambiguous},
+    )
 
 
-def _head(lines: Iterator[str]) -> list[str]:
-    head, size = [], 0
-    for line in islice(lines, HEAD_LINES):
-        head.append(line)
-        if (size := size + len(line)) > HEAD_CHARACTERS and len(head) >= PREVIEW_ROWS:
-            break
-    return head
-
-
-def _read(stream: TextIO, name: str, control: Control) -> Sheet:
-    lines = _lines(stream)
-    try:
-        head = _head(lines)
-        layout = layout_of(head)
-        reader = csv.reader(
-            chain(head, lines), delimiter=layout.delimiter, skipinitialspace=True, strict=True
-        )
-        records = islice(enumerate(reader, 1), layout.first, None)
-        columns, preview = _columns(records, layout, control)
-    except UnicodeDecodeError:
-        raise UserError("it is not UTF-8 text: save it as “CSV UTF-8”") from None
-    except csv.Error as error:
-        raise at_field("", error) from None
-    numeric = [layout.names[i] for i in layout.numeric if i < len(layout.names)]
-    return Sheet(Stored(name, columns), preview, numeric)
-
-
-def _columns(
-    records: Iterator[tuple[int, list[str]]], layout: Layout, control: Control
-) -> tuple[tuple[Column, ...], list[list[str]]]:
+def _gather(
+    records: Records, layout: Layout, mark: str, control: Control
+) -> tuple[Stored, list[Record]]:
+    """The table, and its first rows as they were written."""
     width = len(layout.names)
-    parts: list[list[Array] | Fault] = [[] for _ in range(width)]
-    preview: list[list[str]] = []
-    marks: list[str] = []
+    readers: list[ColumnReader] = []
+    preview: list[Record] = []
     rows = 0
-    kept = ((number, record) for number, record in records if not is_blank(record))
+    body = islice(enumerate(records.read(), 1), layout.first, None)
+    kept = ((n, record) for n, record in body if not (is_blank(record) or is_comment(record)))
     while chunk := list(islice(kept, max(1, CHUNK_CELLS // width))):
         control.check()
         rows += len(chunk)
-        check_size(rows, sum(isinstance(part, list) for part in parts) if preview else 1)
+        check_size(rows, sum(reader.fault is None for reader in readers) or 1)
         numbers = [number for number, _ in chunk]
         table = [r if len(r) == width else _fitted(n, r, width) for n, r in chunk]
         columns = list(zip(*table, strict=True))
-        if not preview:
-            preview, marks = table[:PREVIEW_ROWS], _marks(columns, layout.delimiter)
-        for index, (part, cells) in enumerate(zip(parts, columns, strict=True)):
-            if isinstance(part, list):
-                read = read_cells(cells, numbers, marks[index])
-                parts[index] = read if isinstance(read, Fault) else [*part, read]
+        if not readers:
+            marks = _marks(columns, records.delimiter, mark)
+            preview, readers = table[:PREVIEW_ROWS], list(map(ColumnReader, layout.names, marks))
+        for reader, cells in zip(readers, columns, strict=True):
+            reader.add(cells, numbers)
         last = chunk[-1]
     if not rows:
         raise UserError("there are no rows under the header")
     if any(_TOTAL.fullmatch(cell.strip()) for cell in last[1]):
         raise UserError("row {row} looks like a total, not an example: remove it", row=last[0])
-    return tuple(
-        Column(name, fault=part)
-        if isinstance(part, Fault)
-        else Column(name, np.concatenate(part).astype("<f8").tobytes())
-        for name, part in zip(layout.names, parts, strict=True)
-    ), preview
+    return Stored(records.name, tuple(reader.column() for reader in readers)), preview
 
 
-def _marks(columns: list[tuple[str, ...]], delimiter: str) -> list[str]:
-    """Each column's decimal mark: its own, else its neighbours', else see `read_cells`."""
+def _marks(columns: list[tuple[str, ...]], delimiter: str, chosen: str) -> list[str]:
+    """Each column's decimal mark: its own, the user's, its neighbours', or see `ColumnReader`."""
     own = [decimal_mark(cells[:HEAD_LINES]) for cells in columns]
     shown = set(own) - {""}
-    usual = shown.pop() if len(shown) == 1 else ""
+    usual = chosen or (shown.pop() if len(shown) == 1 else "")
     commas = any(
         "," in cell and is_number(cell) for cells in columns for cell in cells[:HEAD_LINES]
     )
     if delimiter == ";":
         usual = usual or ("," if commas else "?")
+    if not delimiter:  # in a workbook, a number kept as text may come from any country
+        usual = chosen or "?"
     return [mark or usual for mark in own]
 
 
-def _fitted(number: int, record: list[str], width: int) -> list[str]:
+def _fitted(number: int, record: Record, width: int) -> Record:
     if not is_blank(record[width:]):
         raise UserError(
             "row {row} has {count} cells, but the header has {width}",

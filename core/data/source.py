@@ -7,6 +7,7 @@ from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from core.engines.job import Array
 from core.errors import UserError, translatable
@@ -14,12 +15,19 @@ from core.limits import MOST_COLUMNS, MOST_NUMBERS, MOST_ROWS
 
 CAUSES = {
     "empty": translatable("the cell is empty"),
+    "missing": translatable("“{text}” marks a missing value"),
     "text": translatable("“{text}” is not a finite number"),
     "ambiguous": translatable(
-        "“{text}” may have decimals or thousands: save the table without thousands marks, "
-        "or with other than three decimals"
+        "“{text}” may have decimals or thousands: choose the decimal mark when you open the table "
+        "in the window, or save it without thousands marks"
     ),
 }
+_AT_CELL = translatable("{table}, row {row}, column “{column}”: {cause}")
+_IN_COLUMN = translatable("{table}, column “{column}”: some values are missing")
+
+
+class MissingValue(UserError):
+    """A used column has a gap, and leaving such rows out would mend that."""
 
 
 def check_width(columns: int) -> None:
@@ -46,36 +54,63 @@ def check_size(rows: int, columns: int) -> None:
 class Fault(Struct, frozen=True, forbid_unknown_fields=True):
     """A column's first bad cell. It matters only once a formula uses the column."""
 
-    row: Annotated[int, Meta(ge=0, lt=2**53)]
+    row: Annotated[int, Meta(ge=0, lt=2**53)]  # in the file; 0 if that is no longer known
     text: str
-    cause: Literal["empty", "text", "ambiguous"]
+    cause: Literal["empty", "missing", "text", "ambiguous"]
 
 
 class Column(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     name: str
-    values: bytes = b""  # little-endian float64
+    values: bytes = b""  # little-endian float64; NaN where one is missing
     fault: Fault | None = None
+    labels: tuple[str, ...] = ()  # the words that 0 and 1 stand for
 
     def __post_init__(self) -> None:
-        if len(self.values) % 8 or not np.isfinite(np.frombuffer(self.values, "<f8")).all():
+        is_bad = np.isinf if self.has_gaps else lambda values: ~np.isfinite(values)
+        if len(self.values) % 8 or is_bad(self.numbers).any():
             raise UserError("{name} must hold finite numbers", name="values")
-        if self.fault and self.values:
+        if self.values and not self.is_numeric:
             raise UserError("a column has either values or a fault")
+        if len(self.labels) not in (0, 2):
+            raise UserError("a column has two labels, or none")
+
+    @property
+    def numbers(self) -> Array:
+        return np.frombuffer(self.values, "<f8")
+
+    @property
+    def has_gaps(self) -> bool:
+        return self.fault is not None and self.fault.cause == "missing"
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.fault is None or self.has_gaps
+
+    def on_rows(self, kept: Array) -> "Column":
+        if not self.is_numeric:
+            return self
+        gaps, fault = np.flatnonzero(np.isnan(self.numbers)), self.fault
+        if not kept[gaps].any():
+            fault = None
+        elif not kept[gaps[0]]:
+            fault = Fault(0, "", "missing")
+        return replace(self, values=self.numbers[kept].tobytes(), fault=fault)
 
 
 class Stored(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", tag="table"):
     name: str
     columns: tuple[Column, ...]
+    skipped: Annotated[int, Meta(ge=0, le=MOST_ROWS)] = 0  # rows left out for a missing value
 
     def __post_init__(self) -> None:
-        sizes = {len(column.values) for column in self.columns if column.fault is None}
+        sizes = {len(column.values) for column in self.columns if column.is_numeric}
         if len(sizes) > 1 or any(not 0 < size <= 8 * MOST_ROWS for size in sizes):
             raise UserError(
                 "the table's columns must hold equally many numbers, up to {limit:,}",
                 limit=MOST_ROWS,
             )
         check_names(self.names)
-        check_size(self.rows, sum(column.fault is None for column in self.columns))
+        check_size(self.rows, sum(column.is_numeric for column in self.columns))
 
     @property
     def rows(self) -> int:
@@ -85,19 +120,37 @@ class Stored(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", 
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 
+    def column(self, name: str) -> Column:
+        return self.columns[self.names.index(name)]
+
     def check(self, used: tuple[str, ...]) -> None:
-        faulty = [(c.fault, c.name) for c in self.columns if c.fault and c.name in used]
-        for fault, name in sorted(faulty, key=lambda pair: pair[0].row):
-            raise UserError(
-                "{table}, row {row}, column “{column}”: {cause}",
+        """A fault that leaving out rows would not mend is named first."""
+        faulty = [(c.fault, c) for c in self.columns if c.fault and c.name in used]
+        for fault, column in sorted(faulty, key=lambda pair: (pair[1].has_gaps, pair[0].row)):
+            cause = CAUSES[fault.cause if fault.text else "empty"]
+            raise (MissingValue if column.has_gaps else UserError)(
+                _AT_CELL if fault.row else _IN_COLUMN,
                 table=self.name,
                 row=fault.row,
-                column=name,
-                cause=UserError(CAUSES[fault.cause], text=fault.text),
+                column=column.name,
+                cause=UserError(cause, text=fault.text),
             )
 
     def values(self, name: str) -> Array:
-        return np.frombuffer(self.columns[self.names.index(name)].values, "<f8")
+        return self.column(name).numbers
+
+    def complete_rows(self, used: Sequence[str]) -> Array:
+        gaps = [np.isnan(c.numbers) for c in self.columns if c.has_gaps and c.name in used]
+        return np.asarray(~np.any([np.zeros(self.rows, bool), *gaps], axis=0))
+
+    def without_incomplete(self, used: Sequence[str]) -> "Stored":
+        """Less the rows that lack a value in one of these columns."""
+        if (kept := self.complete_rows(used)).all():
+            return self
+        if not kept.any():
+            raise UserError("every row of {table} has a missing value", table=self.name)
+        columns = tuple(column.on_rows(kept) for column in self.columns)
+        return Stored(self.name, columns, self.skipped + int((~kept).sum()))
 
 
 class Generated(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind", tag="generated"):
@@ -151,3 +204,9 @@ def scattered_rows(rows: int, most: int) -> Array:
     if rows <= most:
         return np.arange(rows)
     return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
+def has_two_values(values: Array) -> bool:
+    """Missing ones aside."""
+    values = values[~np.isnan(values)]
+    return len(values) > 0 and bool(((values == values.min()) ^ (values == values.max())).all())

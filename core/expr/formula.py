@@ -50,8 +50,7 @@ class _Parsed(NamedTuple):
 def read_formula(text: str, columns: Sequence[str] = (), given: Set[str] = frozenset()) -> Formula:
     """With a table's columns, the names that are neither columns nor `given` are the weights."""
     syntax, symbols, declared = _read(text, columns, given)
-    quoted = {leaf.text for leaf in leaves(syntax) if leaf.form == "column"}
-    used = tuple(name for name in columns if quote(name) in quoted)
+    used = _columns_in(syntax, columns)
     if columns and not used:
         raise FormulaError(
             "no column appears: the table has {names}", 0, names=", ".join(columns[:8])
@@ -90,6 +89,15 @@ def free_names(text: str, columns: Sequence[str], given: Set[str] = frozenset())
     """The formula's weights and constants together, the likeliest weights first."""
     _, symbols, declared = _read(text, columns, given)
     return likeliest_first(symbols.keys() - NUMBERS.keys(), declared)
+
+
+def used_columns(text: str, columns: Sequence[str]) -> tuple[str, ...]:
+    return _columns_in(_read(text, columns).syntax, columns)
+
+
+def _columns_in(syntax: Syntax, columns: Sequence[str]) -> tuple[str, ...]:
+    quoted = {leaf.text for leaf in leaves(syntax) if leaf.form == "column"}
+    return tuple(name for name in columns if quote(name) in quoted)
 
 
 def _read(text: str, columns: Sequence[str], given: Set[str] = frozenset()) -> _Parsed:

@@ -1,5 +1,6 @@
 """The table's part of the landscape card: sliders for a generated one, a name for one's own."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -15,6 +16,19 @@ from gui.widgets.scales import CountScale, LinearScale, LogScale, Scale
 from gui.widgets.value_slider import ValueSlider
 
 PLAIN_LOSS = "x^2 + 10y^2"
+
+
+def label_notes(table: Stored, used: Iterable[str]) -> list[str]:
+    return [
+        tr(
+            "In “{name}”, “{one}” is 1 and “{zero}” is 0.",
+            name=c.name,
+            one=c.labels[1],
+            zero=c.labels[0],
+        )
+        for c in map(table.column, used)
+        if c.labels
+    ]
 
 
 class DataControls(QWidget):
@@ -37,7 +51,8 @@ class DataControls(QWidget):
         self.remove = IconButton("close", tr("Remove the table"))
         head = row(self.summary, self.columns, self.remove, spacing=2)
         head.setStretch(0, 1)
-        self.setLayout(column(head, *self.sliders.values(), spacing=1))
+        self.notes = label(role="small", wrap=True)
+        self.setLayout(column(head, self.notes, *self.sliders.values(), spacing=1))
         self.columns.clicked.connect(self.columns_wanted)
         self.remove.clicked.connect(self._remove)
         session.document.changed.connect(self.refresh)
@@ -55,6 +70,12 @@ class DataControls(QWidget):
             self.summary.setText(
                 tr("{rows} rows of {table}", rows=f"{data.rows:,}", table=data.name)
             )
+            used = self._session.scene.landscape.loss.formula.columns
+            notes = [tr("Columns used: {names}.", names=", ".join(used)), *label_notes(data, used)]
+            if data.skipped:
+                notes.append(tr("Incomplete rows left out: {count}.", count=f"{data.skipped:,}"))
+            self.notes.setText(" ".join(notes)[:400])
+        self.notes.setVisible(isinstance(data, Stored))
 
     def _set(self, name: str, value: float, gesture: object) -> None:
         scene = with_generated(

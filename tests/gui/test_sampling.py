@@ -19,8 +19,8 @@ from gui.panels.table_dialog import TableDialog
 from gui.theme import font
 from gui.widgets.scales import CountScale
 from gui.widgets.value_slider import ValueSlider
-from tests.gui.driver import LEFT, PLAIN
-from tests.support import scene_of
+from tests.gui.driver import LEFT, PLAIN, drop
+from tests.support import ROOT, scene_of
 
 LINE = with_view(gallery_scene(GALLERY["line"]), overlays=())
 TABLE = "Children\n\nname;age;الطول\nAda;2;86,5\nBo;5;109\nCy;9;133,25\nDi;14;163\n"
@@ -90,6 +90,39 @@ def test_a_dropped_table_with_a_bad_cell_says_where(app, tmp_path):
     assert not dialog.fit.isEnabled()
     dialog.reject()
     assert app.scene == before
+
+
+def test_one_click_leaves_out_incomplete_rows(app):
+    app.window.tables.open_path(ROOT / "tests/cases/tables/r-with-na.csv")
+    app.settle()
+    dialog = app.window.findChild(TableDialog)
+    assert (dialog.feature.currentText(), dialog.target.currentText()) == ("hours", "score")
+    assert "“NA”" in dialog.message.text() and not dialog.fit.isEnabled()
+    app.click(dialog.skip, (8, dialog.skip.height() / 2))
+    app.click(dialog.fit)
+    assert app.scene.data.values("hours").tolist() == [1, 2, 3, 4, 5, 6, 8, 11]
+    notes = app.window.sidebar.landscape.data.notes.text()
+    assert notes == "Columns used: hours, score. Incomplete rows left out: 1."
+
+
+def test_two_labels_are_offered_logistic_regression(app):
+    app.window.tables.open_path(ROOT / "tests/cases/tables/yes-no.csv")
+    app.settle()
+    dialog = app.window.findChild(TableDialog)
+    assert (dialog.feature.currentText(), dialog.loss.currentData()) == ("hours", "logistic")
+    assert "“yes” is 1" in dialog.labels.text() and dialog.fit.isEnabled()
+    dialog.reject()
+
+
+@pytest.mark.parametrize(("mark", "values"), [(".", [1.2, 1.5]), (",", [1200, 1500])])
+def test_the_user_says_which_mark_is_decimal(mark, values, app):
+    drop(app.window, "x;y\n1.200;2\n1.500;4")
+    app.settle()
+    dialog = app.window.findChild(TableDialog)
+    assert dialog.mark.isVisible() and not dialog.fit.isEnabled()
+    dialog.mark.setCurrentIndex(dialog.mark.findData(mark))
+    app.click(dialog.fit)
+    assert app.scene.data.values("x").tolist() == values
 
 
 def test_fitting_prices_opens_the_fit_view_with_room_for_their_digits(app):

@@ -53,7 +53,7 @@ def test_files_as_people_save_them(text, tmp_path):
         ('x,y,n\n1,2,"a\n3,4,b\n', "unexpected end"),
         ("2019,2020\n3,4\n5,7\n6,9", "“2019,2020” may be the header"),
         ("0,1\n0.3,1.5\n-0.2,0.7\n1.0,2.0", "“0,1” may be the header"),
-        (",0,1\n0,0.3,1.5\n1,-0.2,0.7\n2,1.0,2.0", "“,0,1” may be the header"),
+        ("1,2\n1,5,2,5\n3,4", "row 2 has 4 cells"),
         ("x,x\n1,2", "two columns are named"),
         ("x,y\n", "no row of numbers"),
         ("", "no row of numbers"),
@@ -140,3 +140,15 @@ def test_the_fit_view_takes_a_loss_whose_slopes_overflow():
     data = read_table("u,v\n1,2\n3000,4", "rows").data
     scatter = scatter_of(landscape_of("exp(a u) + (b - v)^2", {}, data))
     assert scatter.names == ("u", "v")
+
+
+def test_a_workbooks_numbers_are_never_taken_for_thousands(tmp_path):
+    np.save(tmp_path / "t.npy", [[1.001, 2], [2.125, 3]])  # which is read as a workbook's cells are
+    assert open_table(tmp_path / "t.npy").data.values("x").tolist() == [1.001, 2.125]
+
+
+def test_the_fit_view_draws_the_chance_between_two_classes_of_any_number():
+    data = read_table("x,y\n1,-1\n2,1\n3,-1\n4,1", "t").data
+    landscape = landscape_of(ready_formula("logistic", data, "x", "y"), {}, data)
+    x, y = model_curve(scatter_of(landscape), np.array([0.4, -0.2])).T
+    np.testing.assert_allclose(y, np.tanh((0.4 * x - 0.2) / 2), atol=1e-9)

@@ -181,6 +181,7 @@ def test_what_is_past_a_limit_is_refused_under_a_memory_cap(tmp_path):
         "text": SCENE + " " * 17_000_000,
         "rows": 'format = 1\nloss = "(a - y)^2"\ndata = {kind = "generated", model = "line", rows = 1_000_000_000, noise = 1, scale = 1}',
         "wide.csv": "1," * 20_000,
+        "line.csv": "1" * 2_000_000,
         "huge": "",
         "large": "",
     }
@@ -198,7 +199,8 @@ def test_what_is_past_a_limit_is_refused_under_a_memory_cap(tmp_path):
         "run pipe": "not a file",
         "run rows": "1,000,000 rows",
         "run --data wide.csv": "16,384 columns",
-        "run --data huge": "longer than 1,000,000 characters",
+        "run --data huge": "larger than 1,000,000,000 bytes",
+        "run --data line.csv": "longer than 1,000,000 characters",
         "run --steps 1e12": "100,000",
         "sweep --vary lr=0:1:4097 --vary beta=0:1:4096 -o a.npz": "16,777,216",
         "sweep --vary lr=0:1:1e300 --vary beta=0:1:1e300 -o a.npz": "16,777,216",

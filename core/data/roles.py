@@ -1,0 +1,64 @@
+"""Which columns are the feature and the target, judged by what the columns are."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from core.data.reader import Sheet
+from core.data.source import Column, has_two_values
+
+_INDEX_NAME = re.compile(
+    r"(?i:id|index|idx|row|rownames?|no\.?|nr\.?|#|unnamed: 0(\.\d+)?|\.\.\.1|.*[ _.]id)"
+    r"|م|رقم|الرقم|.*[a-z]I[Dd]"
+)
+
+
+class Roles(NamedTuple):
+    feature: str
+    target: str
+    certain: bool  # else they are only a first offer
+
+
+def candidates(sheet: Sheet, *, classes: bool) -> list[Column]:
+    """The columns of numbers or of two labels, less any index."""
+    offered = [c for c in sheet.data.columns if c.name in sheet.numeric or c.labels]
+    columns = [c for c in offered if not _is_index(c, sheet)]
+    # A first column that counts 1, 2, 3 is an index too, if the others suffice without it.
+    enough = sum(classes or not c.labels for c in columns) > 2
+    counts = enough and columns[0] is sheet.data.columns[0] and _counts_rows(columns[0])
+    return columns[1:] if counts else columns
+
+
+def roles_in(sheet: Sheet, *, classes: bool = False) -> Roles:
+    """`classes` says that the model wants a target of two classes."""
+    names, columns = sheet.data.names, candidates(sheet, classes=classes)
+    if {"x", "y"} <= set(names):
+        return Roles("x", "y", certain=True)
+    if {"x", "y"} <= (by_letter := {c.name.lower(): c.name for c in columns}).keys():
+        return Roles(by_letter["x"], by_letter["y"], certain=True)
+    if (
+        classes
+        and len(columns) > 1
+        and (binary := [c for c in columns if has_two_values(c.numbers)])
+    ):
+        others = [c for c in columns if c is not binary[-1]]
+        return Roles(others[-1].name, binary[-1].name, certain=len(others) == 1)
+    numbers = [c for c in columns if not c.labels]
+    chosen = [c.name for c in (numbers if len(numbers) > 1 else columns)]
+    offer = chosen if len(chosen) > 1 else sheet.numeric or names
+    return Roles(offer[-2:][0], offer[-1], certain=len(chosen) == 2)
+
+
+def _counts_rows(column: Column) -> bool:
+    values = column.numbers
+    return len(values) > 1 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
+def _is_index(column: Column, sheet: Sheet) -> bool:
+    """Named as one, or first and not named at all, and with whole numbers only."""
+    is_unnamed = column.name in sheet.unnamed and column is sheet.data.columns[0]
+    if not (is_unnamed or _INDEX_NAME.fullmatch(column.name)):
+        return False
+    values = column.numbers[~np.isnan(column.numbers)]
+    return not column.labels and not (values % 1).any()

@@ -1,0 +1,196 @@
+"""From a file as Excel, R, pandas or NumPy saves it to the fitted weights, on the command line."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.support import ROOT
+
+TABLES = ROOT / "tests/cases/tables"
+HOURS, SCORES = [1, 2, 3, 4, 5, 6, 8, 11], [354, 548, 771, 940, 1180, 1339, 1777, 2350]
+PASSED = [0, 0, 1, 0, 1, 0, 1, 1]
+LINE = np.polyfit(HOURS, SCORES, 1)
+LOGISTIC = (0.53358161, -2.53417722)
+
+
+@pytest.fixture
+def fit(cli):
+    def weights(table, options="", text=None):
+        if text is not None:
+            Path(table).write_text(text, encoding="utf-8")
+        status, out, said = cli(f"run --data {table} {options} --optimizer newton --json")
+        return (json.loads(out)["runs"][0]["final"] if status == 0 else None), said
+
+    return weights
+
+
+def lines(row, header=None):
+    rows = [
+        row.format(n=n, x=x, y=y, c=c)
+        for n, (x, y, c) in enumerate(zip(HOURS, SCORES, PASSED, strict=True), 1)
+    ]
+    return "\n".join(([] if header is None else [header]) + rows) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "feature", "target"),
+    [
+        *(
+            (name, "hours", "score")
+            for name in [
+                "clean.csv",
+                "comments.csv",
+                "currency.csv",
+                "excel-unicode.txt",
+                "pandas-index.csv",
+                "r-row-names.csv",
+                "r-table.tsv",
+                "savetxt.txt",
+                "spaces.dat",
+                "workbook.xlsx",
+            ]
+        ),
+        ("excel-western.csv", "durée", "résultat"),
+        ("excel-arabic.csv", "الساعات", "الدرجة"),
+    ],
+)
+def test_a_saved_file_gives_the_clean_fit_and_names_its_columns(name, feature, target, fit):
+    weights, said = fit(TABLES / name)
+    assert weights == pytest.approx(LINE, rel=1e-10)
+    assert f"the feature is “{feature}” and the target is “{target}”" in said
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lines('"{n}" {x} {y}', '"hours" "score"'),
+        lines("{n}   {x:3}  {y:6}", "    hours   score"),
+        lines("{x},{y}", "# hours,score"),
+        lines("{x},{y}", "# hours score"),
+        lines("{x} {y}", "# Trial 3"),
+        lines("{x} {y}") + "# run 2\n",
+        lines("{x}|{y}", "hours|score"),
+        lines("{x};{y}", "sep=;\nhours;score"),
+        lines("{x},{y}", "A title alone"),
+        lines("{n},{x},{y}", "#,hours,score"),
+        lines("{n},{x},{y}", "Unnamed: 0,hours,score"),
+        lines("{n},{x},{y}", "student,hours,score"),
+        lines("{x},9{y}{n},{y}", "hours,PassengerId,score"),
+        lines("{n},{x},{y}", "X,hours,Y"),
+        lines("{y},{x},{n}", "Y,X,z"),
+        lines("{x},{y},g{c}", "hours,score,group"),
+        lines("{x},{y},", "hours,score,notes"),
+        ",0,1\n"
+        + "".join(f"{n},{x},{y}\n" for n, (x, y) in enumerate(zip(HOURS, SCORES, strict=True))),
+        lines("Town {n},T{n},{x},{y}", "town,code,2019,2020"),
+        lines("{x},{y}", "8,1,score"),
+        lines('{x}00%," £{y:,}.00 "', "hours,score"),
+        lines("{x};{y:,} €", "hours;score").replace(",", "."),
+    ],
+    ids=lambda text: text[:24],
+)
+def test_more_files_of_those_kinds(text, fit):
+    assert fit("t.csv", text=text)[0] == pytest.approx(LINE, rel=1e-10)
+
+
+@pytest.mark.parametrize("counts", ["8,2,class_0", "8,3", "8,3,a,b", "8,3,class_0,,"])
+def test_a_line_of_counts_is_a_title(counts, fit):
+    text = lines("{x},{y},{c},{c}", counts)
+    assert fit("t.csv", "--columns c1,c2", text)[0] == pytest.approx(LINE)
+
+
+def test_a_numpy_array(fit):
+    np.save("t.npy", np.column_stack([HOURS, SCORES]))
+    np.save("named.npy", np.rec.fromarrays([HOURS, SCORES], names="hours,score"))
+    assert fit("t.npy")[0] == fit("named.npy")[0] == pytest.approx(LINE)
+
+
+@pytest.mark.parametrize(("name", "row"), [("r-with-na.csv", 5), ("first-row-na.csv", 1)])
+def test_a_missing_value_is_named_and_can_be_left_out(name, row, fit):
+    weights, said = fit(TABLES / name)
+    assert weights is None
+    assert all(words in said for words in (f"row {row},", "“NA”", "--skip-incomplete"))
+    weights, said = fit(TABLES / name, "--skip-incomplete")
+    assert weights == pytest.approx(LINE)
+    assert "1 row left out" in said
+
+
+@pytest.mark.parametrize("gap", ["", "NaN", "#N/A", "#DIV/0!", "<NA>", "null", "?", "-"])
+def test_only_the_used_columns_decide_which_rows_are_complete(gap, fit):
+    text = lines(f"{{x}},{{y}},{gap}", "a1,a2,a3") + f"{gap},1,1\n9,{gap},2\n"
+    assert fit("t.csv", "--columns a1,a2", text)[0] is None
+    for options in ("--columns a1,a2", "--loss '(p a1 + q - a2)^2'"):
+        weights, said = fit("t.csv", f"{options} --skip-incomplete")
+        assert (weights, "2 rows left out" in said) == (pytest.approx(LINE), True)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (lines("{x},{y},{c}.5", "a,b,c"), "", "--columns FEATURE,TARGET"),
+        (lines("{x},{y},{c}.5", "a,b,c") + "1,oops,3", "", "--columns FEATURE,TARGET"),
+        (lines("{n},{y}", "id,score"), "", "--columns FEATURE,TARGET"),
+        (lines("{n},{x},{y}", "id,a,b") + "9,1,oops", "--skip-incomplete", "“oops” is not"),
+        ("7,oops\n" + lines("{x},{y}"), "", "row 1, column “y”: “oops”"),
+        (lines("{x},{y}", "a,b"), "--columns a,c", "two of a, b"),
+        (lines("{x},{y}", "a,b"), "--columns a,b --loss p*a", "names its own columns"),
+        ("a,b\n1,NA\nNA,2\n", "--skip-incomplete", "every row"),
+        (lines("{x},{y}", "a,b"), "--loss logistic", "two classes"),
+    ],
+)
+def test_doubt_gets_a_message(text, options, message, fit):
+    weights, said = fit("t.csv", options, text)
+    assert (weights, message in said) == (None, True), said
+
+
+def test_yes_is_1(fit):
+    weights, said = fit(TABLES / "yes-no.csv", "--loss logistic")
+    assert weights == pytest.approx(LOGISTIC)
+    assert "“yes” is 1 and “no” is 0" in said
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "False,True",
+        "FALSE,TRUE",
+        "-1,1",
+        "1,2",
+        "2,4",
+        "fail,pass",
+        "low,high",
+        "-,+",
+        "B,M",
+        "لا,نعم",
+        "not-spam,spam",
+        "unwell,healthy",
+    ],
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_two_classes_of_any_spelling_in_either_column(pair, order, fit):
+    rows = [
+        ("hours", "result"),
+        *((x, pair.split(",")[c]) for x, c in zip(HOURS, PASSED, strict=True)),
+    ]
+    text = "".join("{},{}\n".format(*row[::order]) for row in rows)
+    assert fit("t.csv", "--loss logistic", text)[0] == pytest.approx(LOGISTIC)
+
+
+def test_indexed_weights_and_a_saturated_sigmoid(fit, cli):
+    loss = "--loss '(theta[0] + theta[1]*hours - score)**2'"
+    assert fit(TABLES / "clean.csv", loss)[0] == pytest.approx(LINE[::-1])
+    loss = "'-y*log(sigmoid(a*x+b)) - (1-y)*log(1-sigmoid(a*x+b))'"
+    out = cli(f"run --data {TABLES}/saturating.csv --loss {loss} --start 0,0 --optimizer gd:lr=0.1")
+    assert float(out[1].splitlines()[4].split(",")[-1]) == pytest.approx(18.751265)
+
+
+def test_a_saved_scene_keeps_the_gaps_of_its_other_columns(fit, cli):
+    Path("t.csv").write_text(lines("{x},{y},{c}", "a,b,c") + "9,NA,NA\n7,1,NA\n")
+    assert cli("save --data t.csv --columns a,b --skip-incomplete -o s.descent")[0] == 0
+    assert "some values are missing" in cli("run s.descent --columns a,c")[2]
+    line = "run s.descent --columns a,c --skip-incomplete --loss logistic --optimizer newton --json"
+    _, out, said = cli(line)
+    assert json.loads(out)["runs"][0]["final"] == pytest.approx(LOGISTIC)
+    assert "2 rows left out" in said
