@@ -15,11 +15,13 @@ from core.expr.formula import (
     weight_variable,
 )
 from core.expr.graph import FALSE, ROW, Node, mean, ordered, select, substitute, variable
+from core.expr.rounding import rounding_error
 from core.expr.structure import outside_domain, without_offset
 from core.expr.vector import Vector
 
 ROWS = variable("rows", uniform=True)
 SURVEY_ROWS = 600
+_PIECEWISE = {"select", "abs", "max", "relu", "floor", "sign"}
 
 
 @lru_cache(maxsize=64)
@@ -79,6 +81,10 @@ class Loss:
         """The value without its constant terms, for comparing heights."""
         return self._mean_at([self._relief], point).parts[0]
 
+    def rounding(self, point: Vector) -> Node:
+        """A bound on the rounding error of `relief`."""
+        return self._mean_at([rounding_error(self._relief)], point).parts[0]
+
     def gradient(self, point: Vector) -> Vector:
         return self._mean_at(self._slopes, point)
 
@@ -91,10 +97,24 @@ class Loss:
             return FALSE
         return self._mean_at([select(self._outside, 1, 0)], point).parts[0] > 0
 
-    @cached_property
+    @property
     def may_have_poles(self) -> bool:
-        nodes = ordered([self.formula.graph])
-        return self._outside is not FALSE or any(node.op == "tan" for node in nodes)
+        return self._outside is not FALSE or "tan" in self.operations
+
+    @cached_property
+    def operations(self) -> set[str]:
+        return {node.op for node in ordered([self.formula.graph])}
+
+    @property
+    def is_smooth(self) -> bool:
+        """Whether it surely has no kink, cusp or jump."""
+        return not self.operations & (_PIECEWISE | {"sqrt", "cbrt", "pow"})
+
+    @property
+    def may_underflow(self) -> bool:
+        """Whether level ground can only be a slope too small to hold: no piece of it is flat."""
+        saturates = self.operations & {"exp", "sigmoid", "softplus", "tanh"}
+        return bool(saturates and not self.operations & _PIECEWISE)
 
     def gradient_of_row(self, point: Vector, row: Node) -> Vector:
         return self._at(self._slopes, point, {ROW: row})

@@ -10,8 +10,9 @@ from core.experiments.chart import Chart, charts_of, dimension_of
 from core.region import Region, extent
 from core.scene.defaults import usual_minima, usual_region
 from core.scene.model import Run, Scene
+from core.terrain.kinds import kinds_of
 from core.terrain.sample import Sampler
-from core.terrain.stationary import kinds_of, nearest
+from core.terrain.stationary import nearest
 from core.verdict import Verdict
 
 NOWHERE, LOST = -1, -2

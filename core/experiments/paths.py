@@ -13,8 +13,8 @@ from core.kernels.orbit import NEAR_RETURN
 from core.kernels.rest import LONGEST_TRAVEL
 from core.limits import check_budget
 from core.scene.model import Run, Scene
+from core.terrain.kinds import kinds_of
 from core.terrain.sample import Sampler
-from core.terrain.stationary import kinds_of
 from core.verdict import Verdict
 
 
@@ -28,7 +28,7 @@ class Path:
     verdict: Verdict = Verdict.UNFINISHED
     reached: int = 0
     period: int = 0
-    stationary: str = ""  # for a converged run: minimum, saddle, maximum or flat
+    stationary: str = ""  # for a converged run: minimum, saddle, maximum, flat or undecided
     complete: bool = True  # whether it got to step K
     noisy: bool = False
     average: "Path | None" = None
@@ -109,6 +109,8 @@ def trace_path(scene: Scene, run: Run, engines: Engines, control: Control | None
         travel = min(abs(weights[-1] - weights[0]).sum(), LONGEST_TRAVEL) or 1
         radius = 1e-4 * travel + 1e-11 * abs(weights[-1]).sum()
         stationary = str(kinds_of(sampler, weights[-1:], radius)[0])
+        if stationary == "undecided" and run.rule.on_host:  # it stops where rounding blinds it
+            verdict, reached, stationary = Verdict.UNFINISHED, scene.steps, ""
     path = Path(
         weights,
         sampler.value(weights),

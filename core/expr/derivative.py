@@ -12,7 +12,7 @@ def derivative(root: Node, by: Node) -> Node:
     slopes: dict[Node, Node] = {by: ONE}
     for node in ordered([root], lambda n: n is by or by.name not in n.variables):
         if node.kind == "real":
-            slopes[node] = _slope(node, [slopes.get(a, ZERO) for a in node.args])
+            slopes[node] = slope_of(node, [slopes.get(a, ZERO) for a in node.args])
     return slopes.get(root, ZERO)
 
 
@@ -35,7 +35,8 @@ def _times(a: Node, b: Node) -> Node:
     return (p * q) * (u * v) if 1e-300 < abs(p * q) < 1e300 else a * b
 
 
-def _slope(node: Node, slopes: list[Node]) -> Node:
+def slope_of(node: Node, slopes: list[Node]) -> Node:
+    """Of one operation, given the slopes of its arguments."""
     a, b = node.args[0], node.args[-1]
     da, db = slopes[0], slopes[-1]
     match node.op:

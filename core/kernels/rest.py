@@ -6,13 +6,13 @@ Every test compares lengths with lengths, so none depends on the loss's scale or
 from functools import reduce
 
 from core.expr.functions import larger, smaller, sqrt
-from core.expr.graph import ZERO, Node, equal
+from core.expr.graph import FALSE, ZERO, Node, constant, equal, select
+from core.expr.rounding import EPSILON
 from core.expr.vector import Vector
 from core.kernels.stepping import Recipe
 from core.landscape import Loss
 from core.theory.roots import margins
 
-EPSILON = 2.0**-52
 REST = 1e-6  # of the distance from the start
 SETTLED = 1e-9  # the same, for stopping early
 LONGEST_TRAVEL = 100  # that counts; else a distant start would blur whole wells into a point
@@ -44,18 +44,35 @@ def is_stationary(w: Vector, gradient: Vector, curvature: Vector, within: Node) 
         # Multiplied through by the determinant, which is 0 along the floor of a level valley.
         (xx, xy, yy), (gx, gy) = entries, scaled
         newton = abs(yy * gx - xy * gy) + abs(xx * gy - xy * gx)
-        rounding = 16 * EPSILON * (w.size() + within)
+        rounding = 16 * EPSILON * (w.size() + within) * (abs(xx * yy) + abs(xy))
         close &= newton <= within * abs(xx * yy - xy * xy) + rounding
     return close | equal(gradient.size(), 0)
 
 
-def is_singular(loss: Loss, w: Vector, start: Vector) -> Node:
-    """Whether a run that seems at rest is stuck beside a pole or a cusp, where Newton's step is
-    short too. A little way uphill the slope is gentler there, and steeper at a stationary point.
+def newton_step(gradient: Vector, hessian: Vector) -> Vector:
+    """For two weights. A trace of curvature is added, for the floor of a level valley."""
+    inverse, xx, xy, yy = normalised(hessian)
+    xx, yy, (gx, gy) = xx + 1e-9, yy + 1e-9, inverse * gradient
+    return Vector([yy * gx - xy * gy, xx * gy - xy * gx]) / (xx * yy - xy * xy)
+
+
+def only_seems_at_rest(loss: Loss, w: Vector, start: Vector) -> Node:
+    """Newton's step is short beside a pole or a cusp too, and where rounding has eaten the slope.
+
+    Only beside a stationary point is the slope, a little way uphill, clearly steeper.
     """
     gradient = loss.gradient(w)
-    uphill = w + 32 * tolerance(w, start, REST) * (gradient / gradient.size())
-    return loss.gradient(uphill).size() < 0.5 * gradient.size()
+    slope, travel = gradient.size(), (w - start).size()
+    level = equal(slope, 0)
+    uphill = (gradient / slope).where(~level, Vector(map(constant, (0.37, 0.63)[: len(w)])))
+    away = 32 * larger(tolerance(w, start, REST), select(equal(travel, 0), REST, 0))
+    steeper = loss.gradient(w + away * uphill).size()
+    # So far out that whole waves lie between two floats, a slope is steeper only by chance.
+    upper = loss.hessian(w).parts
+    bend = Vector((Vector(upper[i : i + len(w)]) * uphill).total() for i in range(len(w))).size()
+    aliased = (resolution(w) > REST * LONGEST_TRAVEL) & (steeper < 0.01 * away * bend)
+    is_flat = FALSE if loss.may_underflow else level
+    return ~is_flat & (~(steeper > 2 * slope) | aliased)
 
 
 def eigenvalues(curvature: Vector) -> list[Node]:

@@ -75,8 +75,8 @@ class _Trajectory:
         code, recipe = self.code, self.recipe
         self.run()
         with code.when(self.resting):
-            beside_a_pole = rest.is_singular(recipe.loss, self.final, recipe.start)
-            code.set({self.resting: self.resting & ~beside_a_pole})
+            seeming = rest.only_seems_at_rest(recipe.loss, self.final, recipe.start)
+            code.set({self.resting: self.resting & ~seeming})
         final_loss = code.local(recipe.loss.value(self.final))
         diverged = code.local(self.lost | self.has_no_loss(final_loss) | self.is_escaping())
         undecided = code.local(~self.resting & ~diverged)
@@ -224,8 +224,11 @@ class _Trajectory:
             parked = ~steeper & (self.move * self.steps < PARKED * self.peak)
             code.set({escaping: escaping & ~parked & (uphill | (very_far & runaway))})
         if self.recipe.rule.on_host:  # Newton stops dead where the curvature rounds to 0
-            stranded = self.distance_of(self.final) > FAR_DOWNHILL * self.scale
-            stranded &= loss.relief(self.final) > loss.relief(start)
+            distance = self.distance_of(self.final)
+            stranded = (distance > FAR_DOWNHILL * self.scale) & (
+                (loss.relief(self.final) > loss.relief(start))
+                | (rest.resolution(self.final) > self.scale)  # a line search gets this far
+            )
             return escaping | (stranded & ~self.resting & ~self.lost)
         return escaping
 

@@ -47,6 +47,9 @@ class Sampler:
     def relief(self, points: Array) -> Array:
         return self._parts("relief", points)[..., 0]
 
+    def rounding(self, points: Array) -> Array:
+        return np.nan_to_num(self._parts("rounding", points)[..., 0], posinf=0)
+
     def gradient(self, points: Array) -> Array:
         return self._parts("gradient", points)
 

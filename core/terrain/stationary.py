@@ -1,33 +1,16 @@
-"""Finds minima, and tells what kind of stationary point a point is."""
+"""Finds minima."""
 
 import numpy as np
 
 from core.engines.job import Array
 from core.region import Region, extent
+from core.terrain.kinds import kinds_of, lowest_on_circles
 from core.terrain.sample import Sampler, compass, grid
 
 SEARCH_ROUNDS = 70
+KINK_ROUNDS = 24
+MOST_FOLLOWED = 3  # of the searches that stall in a kink
 PRECISION = 1e-7  # of the region's extent
-
-
-@np.errstate(all="ignore")
-def kinds_of(sampler: Sampler, points: Array, radius: Array | float) -> Array:
-    """Minimum, maximum, saddle or flat, from the slope outwards on a small circle.
-
-    Unlike the Hessian's signs, this also holds at kinks and where the curvature is 0.
-    """
-    values, vectors = sampler.curvatures(points)
-    stiff = abs(values) > 1e-4 * abs(values).max(-1, keepdims=True)
-    along = np.einsum("nij,ni->nj", vectors, sampler.gradient(points))
-    newton = np.einsum("nij,nj->ni", vectors, np.where(stiff, along / values, 0))
-    radius = np.reshape(radius, (-1, 1))
-    centres = points - np.where(abs(newton).sum(-1, keepdims=True) < radius / 10, newton, 0)
-    outwards = np.einsum("nij,kj->nki", vectors, compass(sampler.dimension, 16))
-    slopes = (sampler.gradient(centres[:, None] + radius[:, None] * outwards) * outwards).sum(-1)
-    slopes = np.nan_to_num(slopes)
-    level = 1e-10 * abs(slopes).max(-1, keepdims=True)
-    rises, falls = (slopes > level).any(-1), (slopes < -level).any(-1)
-    return np.asarray(np.take(["flat", "minimum", "maximum", "saddle"], rises + 2 * falls))
 
 
 @np.errstate(all="ignore")
@@ -62,16 +45,45 @@ def descend(sampler: Sampler, seeds: Array, reach: Array) -> Array:
         return np.empty((0, sampler.dimension))
     grain = 1e-4 * reach + 1e-11 * abs(points).sum(-1)
     around = sampler.value(points[:, None] + grain[:, None, None] * directions)
-    found = (kinds_of(sampler, points, grain) == "minimum") & np.isfinite(around).all(-1)
-    return _isolated(sampler, points[found], 100 * grain[found])
-
-
-def _isolated(sampler: Sampler, points: Array, grain: Array) -> Array:
-    """One point for each minimum, lowest first, and only one for a whole level valley floor."""
+    kept = _distinct(points, 100 * grain) & np.isfinite(around).all(-1)
+    points, grain, reach = points[kept], grain[kept], reach[kept]
     if not len(points):
         return points
+    if sampler.dimension == 2 and not sampler.landscape.loss.is_smooth:
+        lowest = np.argsort(sampler.relief(points), kind="stable")[:MOST_FOLLOWED]
+        stuck = lowest[kinds_of(sampler, points[lowest], grain[lowest]) == "saddle"]
+        points[stuck] = _along_kinks(sampler, points[stuck], reach[stuck])
+    found = _distinct(points, 100 * grain) & (kinds_of(sampler, points, grain) == "minimum")
+    return _ranked(sampler, points[found])
+
+
+def _distinct(points: Array, grain: Array) -> Array:
     near = abs(points[:, None] - points).sum(-1) <= np.minimum(grain[:, None], grain)
-    points = points[~np.tril(near, -1).any(1)]
+    return np.asarray(~np.tril(near, -1).any(1))
+
+
+def _along_kinks(sampler: Sampler, points: Array, reach: Array) -> Array:
+    """A compass search stalls in a sharp valley that runs between its directions."""
+    radius, heights = reach.copy(), sampler.relief(points) if len(points) else reach
+    for _ in range(KINK_ROUNDS):
+        if (radius < PRECISION * reach).all():
+            break
+        radii = radius[:, None] * [4, 1, 1 / 4, 1 / 16, 1 / 64]
+        tried, lowest, _ = lowest_on_circles(sampler, points[:, None], radii)
+        best = np.arange(len(points)), lowest.argmin(1)
+        better = lowest[best] < heights
+        points = np.where(better[:, None], tried[best], points)
+        heights, radius = (
+            np.fmin(lowest[best], heights),
+            np.where(better, radii[best], radius / 256),
+        )
+    return points
+
+
+def _ranked(sampler: Sampler, points: Array) -> Array:
+    """Lowest first, and only one for a whole level valley floor."""
+    if not len(points):
+        return points
     points = points[np.argsort(abs(points).sum(-1), kind="stable")]
     values, _ = sampler.curvatures(points)
     level = (values[:, -1] > 0) & (abs(values[:, 0]) < 1e-7 * values[:, -1])

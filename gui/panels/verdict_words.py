@@ -14,6 +14,7 @@ def verdict_in_words(path: Path) -> str:
                 "saddle": tr("at rest on a saddle from step {step}", step=step),
                 "maximum": tr("at rest on a maximum from step {step}", step=step),
                 "flat": tr("at rest on flat ground from step {step}", step=step),
+                "undecided": tr("at rest from step {step}", step=step),
             }[path.stationary]
         case Verdict.DIVERGED:
             return tr("diverged at step {step}", step=step)

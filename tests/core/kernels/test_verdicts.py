@@ -4,13 +4,14 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from core.data.reader import read_table
+from core.data.reader import open_table, read_table
 from core.engines.choice import Engines
 from core.experiments.paths import trace_path
 from core.experiments.sweep import Axis, sweep
+from core.lessons.library import lesson_named
 from core.scene.edits import with_setting
 from core.verdict import Verdict
-from tests.support import path_of, scene_of
+from tests.support import ROOT, path_of, scene_of
 
 LESSARD = "if(x < 1, 12.5x^2, if(x < 2, 0.5x^2 + 24x - 12, 12.5x^2 - 24x + 36))"
 ROSENBROCK = "(1-x)^2 + 100(y-x^2)^2"
@@ -88,6 +89,47 @@ TABLE = [
     ("x^2/2", 1, "momentum:lr=0.1,beta=0.995,noise=0.001", 200, "unfinished", {}),
     ("x^2/2", 1, "momentum:lr=0.1,beta=1.005,noise=1", 200, "unfinished", {}),
     ("x^2/2", 1, "sgd:lr=2.5,noise=1", 200, "diverged", {}),
+    # A singular Hessian decides nothing: along y = 1.5x² the first of these is −x⁴/4.
+    ("(y - x^2)(y - 2x^2)", (0, 1), "gd:lr=0.1", 200, "converged", {"stationary": "saddle"}),
+    (
+        "(x - 3 - y^2)(x - 3 - 1.1y^2) + 7",
+        (4, 0),
+        "gd:lr=0.1",
+        200,
+        "converged",
+        {"stationary": "saddle"},
+    ),
+    ("(x + y)^2 + (x - y)^3", (1, 1), "gd:lr=0.1", 200, "converged", {"stationary": "saddle"}),
+    ("(x + y)^2 + (x - y)^6", (1, 1), "gd:lr=0.1", 200, "converged", {"stationary": "minimum"}),
+    ("(y - x^2)^2 + x^8", (0, 1), "gd:lr=0.1", 200, "converged", {"stationary": "minimum"}),
+    ("x^3 - 3x y^2", (0, 0), "gd:lr=0.1", 10, "converged", {"stationary": "saddle"}),
+    ("x^3", 1, "newton", 200, "converged", {"stationary": "saddle"}),
+    ("x^4 + y^4", (1, 2), "newton", 200, "converged", {"stationary": "minimum"}),
+    ("-x^4 - y^2", (1, 2), "newton", 200, "converged", {"stationary": "maximum"}),
+    ("x^2 - |x|", 0, "gd:lr=0.1", 10, "converged", {"stationary": "maximum"}),
+    ("|x - 0.3y| - 0.001|y|", (0, 0), "gd:lr=0.1", 10, "converged", {"stationary": "saddle"}),
+    (
+        "x cos(y) + y sin(x)",
+        (-297999999999.2, 185999999999.4),
+        "gd:lr=2.5e-12",
+        200,
+        "converged",
+        {"stationary": "minimum"},
+    ),
+    # Slopes that fade, underflow or alias are no stationary points.
+    ("x + sin(x)", 0, "lbfgs", 200, "diverged", {}),
+    ("x + y + cos(x) sin(y)/2", (0, 0), "lbfgs", 200, "diverged", {}),
+    ("exp(-x)", 0, "newton", 2000, "unfinished", {}),
+    ("exp(-x) + y^2", (0, 1), "newton", 200, "unfinished", {}),
+    ("exp(-x - y) + (x - y)^2", (0, 1), "newton", 200, "unfinished", {}),
+    ("1 - exp(-x^2)", 40, "gd:lr=0.1", 200, "unfinished", {}),
+    ("softplus(x) - x", 0, "gd:lr=100", 200, "unfinished", {}),
+    # A noise floor needs a minimum that the run surrounds.
+    ("exp(-x)", -1.85, "sgd:lr=0.14,noise=0.42", 200, "unfinished", {}),
+    ("exp(-x - y) + (x - y)^2", (0, 0), "sgd:lr=0.14,noise=0.4", 2000, "unfinished", {}),
+    (ROSENBROCK, (-1.2, 1), "sgd:lr=0.0001,noise=300", 1000, "unfinished", {}),
+    ("(x + y)^2", (1, 1), "sgd:lr=0.1,noise=1", 500, "noise-floor", {}),
+    ("|x| + |y|", (1, 1), "sgd:lr=0.05,noise=1", 500, "noise-floor", {}),
 ]
 
 
@@ -203,3 +245,29 @@ def test_a_cycle_begins_when_the_run_stays_on_it():
     assert (path.verdict.label, path.period) == ("cycling", 2)
     assert np.ptp(path.weights[path.reached :]) == pytest.approx(0.025)
     assert np.ptp(path.weights[path.reached - 1 :]) == pytest.approx(0.05)
+
+
+@pytest.mark.parametrize("spec", ["newton", "lbfgs", "gd:lr=1000", "adam:lr=10"])
+@pytest.mark.parametrize(
+    "loss",
+    [
+        "softplus(a x + b) - y (a x + b)",
+        "-y log(sigmoid(a x + b)) - (1 - y) log(1 - sigmoid(a x + b))",
+    ],
+)
+def test_separable_classes_have_no_minimum(loss, spec):
+    data = open_table(ROOT / "tests/cases/tables/separable.csv").data
+    assert path_of(loss, (0, 0), spec, 2000, data=data).verdict != Verdict.CONVERGED
+
+
+def test_a_short_run_is_not_put_on_a_floor_that_it_has_yet_to_reach():
+    scene = lesson_named("sgd-expectation").slides[0].scene
+    short, long = (
+        trace_path(replace(scene, steps=k), scene.runs[0], Engines()) for k in (40, 2000)
+    )
+    x, y = scene.landscape.columns
+    excess = long.losses - np.mean((np.polyval(np.polyfit(x, y, 1), x) - y) ** 2) / 2
+    assert excess[14] > 5 * excess[1000:].mean()
+    assert (short.verdict.label, long.verdict.label) == ("unfinished", "noise-floor")
+    assert excess[long.reached] < 2 * excess[1000:].mean()
+    assert long.reached == pytest.approx(54, abs=5)
