@@ -12,10 +12,10 @@ from core.optimizers.rule import Hyperparameter
 from core.scene import edits
 from core.scene.model import Run
 from core.theory.diagnosis import Diagnosis
-from gui.panels.advice import advice_for, rates_of, theory_scope
 from gui.panels.run_menu import fill_run_menu
 from gui.panels.schedule_row import ScheduleRow
 from gui.panels.slider_scales import setting_scale
+from gui.panels.theory_words import advice_for, rates_of, theory_scope
 from gui.panels.tips import tip_for
 from gui.panels.verdict_words import verdict_in_words
 from gui.state.session import Session

@@ -12,7 +12,7 @@ from core.gallery import GALLERY
 from core.scene.defaults import completed, gallery_scene
 from core.scene.edits import with_setting
 from core.scene.spec import read_spec
-from gui.panels.advice import advice_for
+from gui.panels.theory_words import advice_for
 from gui.text import tr
 from tests.support import ROOT, scene_of
 
@@ -86,7 +86,7 @@ def test_the_longest_advice_fits_its_two_lines(language, app):
     app.window.choose_language(language)
     app.settle()
     lines = app.cards[0].advice
-    source = (ROOT / "gui/panels/advice.py").read_text(encoding="utf-8")
+    source = (ROOT / "gui/panels/theory_words.py").read_text(encoding="utf-8")
     sentences = [tr(text) for text in re.findall(r'"([A-Z][^"{}\n]+\.)"', source)]
     remedy = tr(
         "At this {other}, {symbol} = {value} settles fastest.", other="β", symbol="γ", value=0.00383

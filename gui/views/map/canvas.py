@@ -16,7 +16,7 @@ from core.region import Span
 from core.theory.map_lines import MapLines, map_lines
 from core.ticks import log_ticks, round_ticks
 from core.verdict import Verdict
-from gui.panels.advice import theory_scope
+from gui.panels.theory_words import theory_scope
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.text import explain, number, tick_label, tr
