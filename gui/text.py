@@ -3,8 +3,10 @@
 import html
 import math
 import string
+from collections.abc import Iterable
 
 from core.errors import FormulaError, UserError
+from core.messages import Message, capitalised
 
 # By their English text. A QTranslator written in Python would be called from Qt's own threads,
 # which deadlocks when the interface thread waits for one of them and holds the interpreter.
@@ -38,11 +40,15 @@ def tooltip(*paragraphs: str) -> str:
 def explain(error: Exception) -> str:
     message = str(_message(error))
     names_a_file = isinstance(error, UserError) and error.template.startswith(("{table}", "{path}"))
-    return message if names_a_file else message[:1].upper() + message[1:]
+    return message if names_a_file else capitalised(message)
+
+
+def in_sentences(messages: Iterable[Message]) -> str:
+    return " ".join(capitalised(str(_message(message))) for message in messages)
 
 
 def _message(error: object) -> object:
-    if not isinstance(error, UserError):
+    if not isinstance(error, UserError | Message):
         return error
     message = tr(error.template, **{name: _message(value) for name, value in error.fields.items()})
     if isinstance(error, FormulaError):

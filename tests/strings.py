@@ -4,7 +4,7 @@ import ast
 
 from tests.support import ROOT
 
-MARKERS = {"tr", "translatable", "UserError", "FormulaError", "EngineError"}
+MARKERS = {"tr", "translatable", "Message", "UserError", "FormulaError", "EngineError"}
 COMMAND_LINE_ONLY = ("core/commands/", "core/scene/spec.py", "gui/export/render.py")
 
 

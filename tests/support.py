@@ -5,7 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from core.advice.advice import advise
 from core.engines.choice import Engines
+from core.engines.job import Control
+from core.experiments.outcome import outcome_of
 from core.experiments.paths import trace_path
 from core.landscape import landscape_of
 from core.scene.defaults import completed
@@ -32,3 +35,9 @@ def path_of(loss, start, spec, steps=200, engine="native", **fields):
 
 def sampler_of(text, engine="numpy", **constants):
     return Sampler(landscape_of(text, constants), Engines(engine))
+
+
+def advice_on(scene):
+    """Each run's case, and what its card says."""
+    cases = outcome_of(scene, "auto", Control()).cases
+    return [(case, advise(case, Engines(), Control())) for case in cases]

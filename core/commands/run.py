@@ -5,23 +5,29 @@ import math
 import sys
 from argparse import Namespace
 
+from core.advice.advice import advise
+from core.advice.observation import Case
 from core.commands.options import scene_from
 from core.commands.reporting import report_handovers
 from core.engines.choice import Engines
+from core.engines.job import Control
+from core.experiments.outcome import outcome_of
 from core.experiments.paths import Path, trace_path
 from core.export.table import csv_lines
-from core.scene.model import Run
+from core.expr.plain_text import plain_text
+from core.scene.model import Run, Scene
 from core.verdict import Verdict
+
+REGIMES = {"ripples": "underdamped", "sign-flipping": "zigzagging", "divergent": "unstable"}
 
 
 def main(options: Namespace) -> None:
     scene, engines = scene_from(options), Engines(options.engine)
+    if options.json:
+        _print_summary(scene, engines)
+        return
     paths = [trace_path(scene, run, engines) for run in scene.runs]
     report_handovers(engines)
-    if options.json:
-        runs = list(map(_summary, scene.runs, paths))
-        print(json.dumps({"engine": engines.used, "runs": runs}, allow_nan=False))
-        return
     for lines in csv_lines(scene, paths):
         print(lines)
     for number, (run, path) in enumerate(zip(scene.runs, paths, strict=True), 1):
@@ -36,7 +42,22 @@ def _in_words(run: Run, path: Path) -> str:
     return f"{path.verdict.label} at step {path.reached}{detail}"
 
 
-def _summary(run: Run, path: Path) -> dict[str, object]:
+def _print_summary(scene: Scene, engines: Engines) -> None:
+    outcome, formula = outcome_of(scene, engines.choice, Control()), scene.landscape.loss.formula
+    engines.used, engines.handovers = outcome.engine, outcome.handovers
+    report = {
+        "engine": outcome.engine,
+        "loss": plain_text(formula),
+        "weights": formula.weights,
+        "runs": [_summary(case, engines) for case in outcome.cases],
+    }
+    report_handovers(engines)
+    print(json.dumps(report, allow_nan=False))
+
+
+def _summary(case: Case, engines: Engines) -> dict[str, object]:
+    run, path, motion = case.run, case.path, case.diagnosis.motion
+
     def strict(value: float) -> float | None:
         return float(value) if path.complete and math.isfinite(value) else None
 
@@ -48,6 +69,8 @@ def _summary(run: Run, path: Path) -> dict[str, object]:
         "final": [strict(value) for value in path.weights[-1]],
         "final_loss": strict(path.losses[-1]),
         "period": path.period or None,
+        "advice": str(advise(case, engines, Control())),
+        "regime": motion and REGIMES.get(motion.regime, motion.regime),
     }
     if run.rule.on_host:
         summary["evaluations"] = path.evaluations

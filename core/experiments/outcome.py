@@ -6,18 +6,20 @@ from functools import lru_cache
 
 import numpy as np
 
+from core.advice.observation import Case, observe
 from core.data.source import Generated
 from core.engines.choice import Engines
 from core.engines.job import Control
+from core.experiments.lowest import Lowest, lowest_known
 from core.experiments.paths import Path, trace_path
 from core.landscape import Landscape
+from core.messages import Message
 from core.region import extent
 from core.scene.defaults import pace_of, usual_minima, usual_region
 from core.scene.model import Run, Scene
 from core.terrain.sample import Sampler
 from core.terrain.survey import Pace
 from core.theory.diagnosis import Diagnosis, Well, diagnose, heading, well_at
-from core.theory.trial import tried
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,17 +27,24 @@ class Outcome:
     scene: Scene
     paths: tuple[Path, ...]
     diagnoses: Mapping[Path, Diagnosis]
-    lowest: float | None  # the loss at the best minimum known
+    observations: Mapping[Path, Message]  # the part of a card's advice that needs no further run
+    lowest: Lowest | None
     pace: Pace  # kept while the formula is, so that sliders' ranges hold still
     choice: str
     engine: str
     handovers: dict[str, str] = field(default_factory=dict)
-    trials: Mapping[object, Path] = field(default_factory=dict)  # of advice, which a drag repeats
 
     @property
     def shown(self) -> list[tuple[Run, Path]]:
         return [
             pair for pair in zip(self.scene.runs, self.paths, strict=True) if not pair[0].hidden
+        ]
+
+    @property
+    def cases(self) -> list[Case]:
+        pairs = zip(self.scene.runs, self.paths, strict=True)
+        return [
+            Case(self.scene, run, path, self.diagnoses[path], self.lowest) for run, path in pairs
         ]
 
     def pair_of(self, style: int) -> tuple[Run, Path] | None:
@@ -69,25 +78,21 @@ def outcome_of(
     diagnoses: dict[Path, Diagnosis] = {}
     if previous and previous.choice == choice and ground_of(previous.scene) == ground_of(scene):
         known = dict(zip(map(identity_of, previous.scene.runs), previous.paths, strict=True))
-        known |= previous.trials
         engines.used, engines.handovers = previous.engine, dict(previous.handovers)
         diagnoses = dict(previous.diagnoses)
-    paths, trials = [], {}
-
-    def trial_of(run: Run) -> Path:
-        identity = identity_of(run)
-        trials[identity] = known.get(identity) or trace_path(scene, run, engines, control)
-        return trials[identity]
-
+    paths, sampler = [], Sampler(landscape, control=control)
     for run in scene.runs:
         identity = identity_of(run)
         own = Engines(replays[identity]) if choice == "auto" and identity in replays else engines
         paths.append(path := known.get(identity) or trace_path(scene, run, own, control))
         if path not in diagnoses:
-            diagnosis = diagnose(run, path, _well_for(landscape, path))
-            diagnoses[path] = tried(run, path, diagnosis, trial_of)
-    floors = [float(path.losses[-1]) for path in paths if path.stationary == "minimum"]
-    lowest = min([*floors, *_lowest_usual(landscape)], default=None)
+            diagnoses[path] = diagnose(sampler, run, path, _well_for(landscape, path))
+    lowest = lowest_known(landscape, paths)
+    observed = previous.observations if previous and previous.lowest == lowest else {}
+    observations = {
+        path: observed.get(path) or observe(Case(scene, run, path, diagnoses[path], lowest))
+        for run, path in zip(scene.runs, paths, strict=True)
+    }
     same_kind = (
         previous
         and previous.scene.landscape.loss is landscape.loss
@@ -98,12 +103,12 @@ def outcome_of(
         scene,
         tuple(paths),
         {path: diagnoses[path] for path in paths},
+        observations,
         lowest,
         pace,
         choice,
         engines.used or choice,
         engines.handovers,
-        trials,
     )
 
 
@@ -115,8 +120,3 @@ def _well_for(landscape: Landscape, path: Path) -> Well | None:
 @lru_cache(maxsize=32)
 def _well(landscape: Landscape, point: tuple[float, ...]) -> Well | None:
     return well_at(Sampler(landscape), np.array(point), extent(usual_region(landscape)))
-
-
-@lru_cache(maxsize=8)
-def _lowest_usual(landscape: Landscape) -> list[float]:
-    return [float(value) for value in Sampler(landscape).value(usual_minima(landscape)[:1])]

@@ -56,11 +56,9 @@ class Path:
         )
 
     @property
-    def is_erratic(self) -> bool:
-        """Whether noise has thrown it far beyond where it usually is."""
-        with np.errstate(all="ignore"):
-            travel = abs(self.weights - self.weights[0]).sum(-1)
-            return bool(self.noisy and travel.max() > 20 * np.median(travel))
+    def late_loss(self) -> float:
+        """The highest of the last tenth, since an oscillating run passes through its minimum."""
+        return float(self.losses[-1 - self.last // 10 :].max())
 
     @property
     def is_wandering(self) -> bool:

@@ -3,12 +3,14 @@
 import numpy as np
 
 from core.engines.job import Array
+from core.landscape import SURVEY_ROWS
 from core.region import Region, extent
 from core.terrain.kinds import kinds_of, lowest_on_circles
 from core.terrain.sample import Sampler, compass, grid
 
 SEARCH_ROUNDS = 70
 KINK_ROUNDS = 24
+POLISHING_ROUNDS = 12
 MOST_FOLLOWED = 3  # of the searches that stall in a kink
 PRECISION = 1e-7  # of the region's extent
 
@@ -52,7 +54,7 @@ def descend(sampler: Sampler, seeds: Array, reach: Array) -> Array:
     if sampler.dimension == 2 and not sampler.landscape.loss.is_smooth:
         lowest = np.argsort(sampler.relief(points), kind="stable")[:MOST_FOLLOWED]
         stuck = lowest[kinds_of(sampler, points[lowest], grain[lowest]) == "saddle"]
-        points[stuck] = _along_kinks(sampler, points[stuck], reach[stuck])
+        points[stuck] = _along_kinks(sampler, points[stuck], reach[stuck], PRECISION)
     found = _distinct(points, 100 * grain) & (kinds_of(sampler, points, grain) == "minimum")
     return _ranked(sampler, points[found])
 
@@ -62,11 +64,11 @@ def _distinct(points: Array, grain: Array) -> Array:
     return np.asarray(~np.tril(near, -1).any(1))
 
 
-def _along_kinks(sampler: Sampler, points: Array, reach: Array) -> Array:
+def _along_kinks(sampler: Sampler, points: Array, reach: Array, precision: float) -> Array:
     """A compass search stalls in a sharp valley that runs between its directions."""
     radius, heights = reach.copy(), sampler.relief(points) if len(points) else reach
     for _ in range(KINK_ROUNDS):
-        if (radius < PRECISION * reach).all():
+        if (radius < precision * reach).all():
             break
         radii = radius[:, None] * [4, 1, 1 / 4, 1 / 16, 1 / 64]
         tried, lowest, _ = lowest_on_circles(sampler, points[:, None], radii)
@@ -96,22 +98,41 @@ def _ranked(sampler: Sampler, points: Array) -> Array:
 
 
 @np.errstate(all="ignore")
-def _polished(sampler: Sampler, points: Array) -> Array:
-    """Takes the minima of some of a table's rows to those of all of them."""
-    for point in points:
-        for _ in range(5):
-            values, vectors = sampler.curvatures(point)
-            move = vectors @ (sampler.gradient(point) @ vectors / values)
-            if not sampler.relief(point - move) < sampler.relief(point):
-                break
-            point -= move
-    return points
+def polished(sampler: Sampler, point: Array, size: float) -> Array:
+    """Takes a point close to a minimum onto it. `size` is that of the view."""
+    height = sampler.relief(point)
+    for _ in range(POLISHING_ROUNDS):
+        values, vectors = sampler.curvatures(point)
+        curved = abs(values) > 1e-14 * abs(values).max()
+        moved = point - vectors @ np.where(curved, sampler.gradient(point) @ vectors / values, 0)
+        if not (lower := sampler.relief(moved)) < height:
+            break
+        point, height = moved, lower
+    if sampler.landscape.loss.is_smooth or sampler.landscape.rows > SURVEY_ROWS:
+        return point
+    return _along_kinks(sampler, point[None], np.array([1e-6 * size]), 1e-11)[0, :]
+
+
+def minimum_below(sampler: Sampler, point: Array, size: float) -> Array | None:
+    return next(iter(descend(sampler, point[None], np.array([size / 64]))), None)
+
+
+@np.errstate(all="ignore")
+def deepens_outwards(sampler: Sampler, minimum: Array) -> bool:
+    """Whether the loss is lower somewhere further from the origin than this minimum is."""
+    radii = max(abs(minimum).max(), 1) * np.geomspace(1.3, 3000, 300)
+    turns = np.arange(len(radii))[:, None] * 2.4 + np.arange(8) * np.pi / 4
+    ways = np.stack([np.cos(turns), np.sin(turns)], -1)[..., : sampler.dimension]
+    height = sampler.relief(minimum)
+    slack = 1e-6 * abs(height) + 4 * sampler.rounding(minimum)
+    return bool((sampler.relief(radii[:, None, None] * ways) < height - slack).any())
 
 
 def minima_in(sampler: Sampler, region: Region) -> Array:
     """The minima inside a region, sought from the dips of a grid over it."""
     if (thinned := sampler.landscape.thinned()) is not sampler.landscape:
-        return _polished(sampler, minima_in(sampler.on(thinned), region)[:4])
+        rough = minima_in(sampler.on(thinned), region)[:4]
+        return np.reshape([polished(sampler, each, extent(region)) for each in rough], rough.shape)
     points = grid(region, 512 if sampler.dimension == 1 else 64)
     heights = np.nan_to_num(sampler.relief(points), nan=np.inf)
     padded = np.pad(heights, 1, constant_values=np.inf)

@@ -14,6 +14,8 @@ from core.theory.roots import Landmarks, Regime, landmarks, rate, regime_of, roo
 from core.verdict import Verdict
 
 WORTHWHILE = 1.05  # advice must bring at least this much more speed
+QUADRATIC = 0.3  # of the error: how far Newton's step may miss the minimum, for a run to be near it
+_SETTLED = (Verdict.CONVERGED, Verdict.NOISE_FLOOR)
 
 
 class Well(NamedTuple):
@@ -31,14 +33,23 @@ class Theory:
     rate: float
     regime: Regime  # of the slowest direction
     landmarks: dict[str, Landmarks]
-    advice: tuple[str, float] | None  # a key, and its best value with the others as they are
-    refuted: bool = False  # there was such a value, but it did no better from the real start
+    advice: tuple[str, float] | None  # a key, and its best value near the minimum; yet to be tried
+
+
+class Motion(NamedTuple):
+    """Theory along the directions in which this run has any error."""
+
+    rate: float
+    regime: Regime  # of the slowest of them
+    overshoots: bool  # whether the path does pass the minimum along it
+    swings: list[tuple[Regime, float]]  # the regime and the rate of each along which it does
 
 
 class Diagnosis(NamedTuple):
     well: Well | None = None
     theory: Theory | None = None
     measured_rate: float | None = None
+    motion: Motion | None = None  # only where the theory describes this run
 
 
 @np.errstate(all="ignore")
@@ -70,11 +81,46 @@ def heading(path: Path, minima: Array) -> Array | None:
 
 
 @np.errstate(all="ignore")
-def diagnose(run: Run, path: Path, well: Well | None) -> Diagnosis:
+def diagnose(sampler: Sampler, run: Run, path: Path, well: Well | None) -> Diagnosis:
     if well is None:
         return Diagnosis()
     holds = run.rule.characteristic is not None and not run.changing
-    return Diagnosis(well, _theory(run, well) if holds else None, measured_rate(path, well))
+    theory = _theory(run, well) if holds else None
+    if not (well.exact or _is_near(sampler, path, well)):
+        return Diagnosis(well, theory)
+    motion = _motion(path, well, theory) if theory else None
+    return Diagnosis(well, theory, measured_rate(path, well), motion)
+
+
+def _is_near(sampler: Sampler, path: Path, well: Well) -> bool:
+    """Whether the run ends (or, if it is lost, begins) where the loss is nearly the quadratic."""
+    if path.stationary == "minimum":
+        return True
+    part = path.weights[:3] if path.is_lost else path.weights[-2 - path.last // 10 :]
+    points = part[np.linspace(0, len(part) - 1, 9).astype(int)]
+    errors = (points - well.minimum) @ well.directions
+    predicted = sampler.gradient(points) @ well.directions / well.curvatures
+    misfit = abs(predicted - errors).sum(-1) - QUADRATIC * abs(errors).sum(-1)
+    return bool(np.mean(misfit <= 0) >= (0.5 if path.noisy else 1))
+
+
+def _motion(path: Path, well: Well, theory: Theory) -> Motion | None:
+    """None if the run does not move, or if its verdict is not what the theory predicts."""
+    errors = np.nan_to_num((path.weights - well.minimum) @ well.directions)
+    largest, grain = abs(errors).max(0), 1e-13 * abs(well.minimum).sum()
+    counts = largest > 1e-9 * abs(errors[:2]).max() + grain
+    if not (counts.any() and np.ptp(path.weights, axis=0).any()):
+        return None
+    passes = ((errors > grain).any(0) & (errors < -grain).any(0))[counts]
+    rates = np.nan_to_num(abs(theory.roots[counts, 0]), nan=np.inf)
+    regimes, slowest = list(map(regime_of, theory.roots[counts])), rates.round(9).argmax()
+    is_stable = regimes[slowest] != "divergent"
+    if path.verdict != Verdict.UNFINISHED and is_stable != (path.verdict in _SETTLED):
+        return None
+    if not (is_stable or well.exact or path.is_lost):  # the loss's higher terms hold it in
+        return None
+    swings = [(regimes[i], float(rates[i])) for i in np.flatnonzero(passes)]
+    return Motion(float(rates[slowest]), regimes[slowest], bool(passes[slowest]), swings)
 
 
 def _theory(run: Run, well: Well) -> Theory:

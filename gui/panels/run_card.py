@@ -15,11 +15,11 @@ from core.theory.diagnosis import Diagnosis
 from gui.panels.run_menu import fill_run_menu
 from gui.panels.schedule_row import ScheduleRow
 from gui.panels.slider_scales import setting_scale
-from gui.panels.theory_words import advice_for, rates_of, theory_scope
+from gui.panels.theory_words import rates_of, theory_scope
 from gui.panels.tips import tip_for
 from gui.panels.verdict_words import verdict_in_words
 from gui.state.session import Session
-from gui.text import tr
+from gui.text import in_sentences, tr
 from gui.theme import font
 from gui.tuning import Tuner
 from gui.views import marks
@@ -58,9 +58,10 @@ class RunCard(QFrame):
         self.verdict, self.rates = label(role="note"), label(role="small")
         self.advice = label(role="small", wrap=True)
         # Sizes that do not follow the words, or the sliders would move under the hand.
-        for words in (self.title, self.verdict, self.rates, self.advice):
+        for words in (self.title, self.verdict, self.rates):
             words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.advice.setFixedHeight(2 * QFontMetrics(font(11)).lineSpacing() + 1)
+        # The advice stands below them, and takes more than its two lines when it needs to.
+        self.advice.setMinimumSize(1, 2 * QFontMetrics(font(11)).lineSpacing() + 1)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.rates.setToolTip(tr("The factor by which the error shrinks at each step"))
         self.tune = IconButton("tune", tr("Tune: find the best γ and β for this many steps"))
@@ -191,12 +192,12 @@ class RunCard(QFrame):
         diagnosis = outcome.diagnoses[path] if outcome and path else Diagnosis()
         if path and not (session.scene.view.future or session.playback.position >= path.reached):
             path, diagnosis = None, Diagnosis()  # the class is still guessing
-        well, theory, _ = diagnosis
+        well, theory, *_ = diagnosis
         scope = theory_scope(run, bool(well and well.exact))
         for key, slider in self.sliders.items():
             slider.show_landmarks(theory.landmarks.get(key) if theory else None, scope)
         self.rates.setText(rates_of(diagnosis))
-        self.advice.setText(advice_for(run, path, diagnosis) if path else "")
+        self.advice.setText(in_sentences(session.laboratory.advice(path).sentences) if path else "")
         if path is None:
             self.verdict.setText("…")
             styled(self.verdict, "role", "note")

@@ -13,12 +13,13 @@ from gui.text import tr
 from gui.tuning import Tuner
 from gui.widgets.parts import SideColumn, column, discard, row, text_button
 
-WIDTH = 330
+WIDTH = 328
+SCROLL_BAR = 8  # its room is always kept, or a card that grows would move the sliders
 
 
 class Sidebar(SideColumn):
     def __init__(self, session: Session) -> None:
-        super().__init__(WIDTH)
+        super().__init__(WIDTH + SCROLL_BAR)
         self._session = session
         self._cards: dict[tuple[object, ...], RunCard] = {}
         self.landscape = LandscapeCard(session)
@@ -40,6 +41,7 @@ class Sidebar(SideColumn):
         self._runs = column(spacing=5)
         content = QWidget()
         content.setObjectName("sidebar")
+        content.setFixedWidth(WIDTH)
         content.setLayout(
             column(
                 self.landscape, self._runs, row(self.add_button, self.race_button), None, spacing=5
@@ -53,6 +55,7 @@ class Sidebar(SideColumn):
             session.steering_changed,
         ):
             signal.connect(self._refresh)
+        session.laboratory.advice_changed.connect(self._show_advice)
         session.playback.moved.connect(self._follow_playhead)
         self._refresh()
 
@@ -83,6 +86,10 @@ class Sidebar(SideColumn):
                 self._runs.addWidget(card)
         for card in self.cards:
             card.refresh()
+
+    def _show_advice(self) -> None:
+        for card in self.cards:
+            card.refresh_verdict()
 
     def _follow_playhead(self) -> None:
         if [card_key(run) for run in self._session.scene.runs] != list(self._cards):

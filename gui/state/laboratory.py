@@ -1,11 +1,16 @@
 """Keeps the results that several views share up to date with the scene."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from core.advice.advice import Advice, advise
+from core.engines.choice import Engines
 from core.engines.job import Array, Control
 from core.errors import UserError
 from core.experiments.outcome import Outcome, ground_of, identity_of, outcome_of
+from core.experiments.paths import Path
 from core.landscape import Landscape
 from core.scene.model import Run
 from core.terrain.sample import Sampler
@@ -16,6 +21,7 @@ from gui.state.worker import Worker
 
 class Laboratory(QObject):
     outcome_changed = Signal()
+    advice_changed = Signal()
     minima_changed = Signal()
     batch_changed = Signal()
 
@@ -28,7 +34,8 @@ class Laboratory(QObject):
         self._replays: dict[object, str] = {}
         self._document = document
         self._minima: tuple[Landscape, Array] | None = None
-        self._paths, self._survey = Worker(self), Worker(self)
+        self._advice: dict[Path, Advice] = {}
+        self._paths, self._survey, self.advising = Worker(self), Worker(self), Worker(self)
         self._paths.failed.connect(self._fail)
         document.changed.connect(self._refresh)
         self._refresh()
@@ -55,6 +62,11 @@ class Laboratory(QObject):
             return self._minima[1]
         return np.empty((0, len(landscape.weights) + 1))
 
+    def advice(self, path: Path) -> Advice:
+        """For a path of the present outcome. Until its trials have run, only what it does."""
+        assert self.outcome is not None
+        return self._advice.get(path) or Advice(self.outcome.observations[path])
+
     def _refresh(self) -> None:
         scene, choice = self._document.scene, self.choice
         landscape, region = scene.landscape, scene.view.region
@@ -74,8 +86,24 @@ class Laboratory(QObject):
         self._survey.submit(find_minima, self._mark, (landscape, region))
 
     def _arrive(self, outcome: Outcome) -> None:
+        same = self.outcome and self.outcome.lowest == outcome.lowest
+        self._advice = {p: self._advice[p] for p in outcome.paths if same and p in self._advice}
         self.outcome, self.failure = outcome, None
         self.outcome_changed.emit()
+        cases = [c for c in outcome.cases if not (c.run.hidden or c.path in self._advice)]
+
+        def stages(control: Control) -> Iterator[dict[Path, Advice]]:
+            control.before_refining()
+            engines = Engines(outcome.choice)
+            for case in cases:
+                yield {case.path: advise(case, engines, control)}
+
+        self.advising.cancel()
+        self.advising.submit_stages(stages, self._take_advice)
+
+    def _take_advice(self, advice: dict[Path, Advice]) -> None:
+        self._advice |= advice
+        self.advice_changed.emit()
 
     def _fail(self, error: UserError) -> None:
         self.outcome, self.failure = None, error

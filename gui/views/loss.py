@@ -78,7 +78,7 @@ class LossView(StepPlot):
         scale = fit_loss_axis(
             [path.losses for path in paths if path.verdict != Verdict.DIVERGED],
             [path.losses for path in paths if path.verdict == Verdict.DIVERGED],
-            outcome.lowest,
+            outcome.lowest and outcome.lowest.value,
         )
         if self.settling.isActive() and not is_exported(self) and self.scale.holds(scale):
             scale = self.scale  # it shrinks when the hand stops, and not under it

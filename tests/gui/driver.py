@@ -70,9 +70,10 @@ class Driver:
                 and not host.apology.isVisible()
                 and not host.view.complete
             )
-            return not drawing and not any(
-                worker.busy for worker in self.window.findChildren(Worker)
-            )
+            busy = {worker for worker in self.window.findChildren(Worker) if worker.busy}
+            if self.session.course.animator.isActive():  # advice waits for the animation's end
+                busy.discard(self.session.laboratory.advising)
+            return not drawing and not busy
 
         for _ in range(2):  # a result can prompt another request
             self.qtbot.wait(25)

@@ -51,5 +51,5 @@ def study_of(session: Session) -> Study | None:
     pair = outcome.pair_of(chosen.style) if outcome and chosen else None
     if not (outcome and pair):
         return None
-    well, theory, _ = outcome.diagnoses[pair[1]]
+    well, theory, *_ = outcome.diagnoses[pair[1]]
     return Study(outcome.scene, *pair, well, theory)

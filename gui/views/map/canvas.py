@@ -13,6 +13,7 @@ from core.errors import UserError
 from core.experiments.chart import Chart, Dimension, charts_of
 from core.experiments.colouring import Colouring, MapPalette, colour_cells
 from core.region import Span
+from core.theory.diagnosis import Diagnosis
 from core.theory.map_lines import MapLines, map_lines
 from core.ticks import log_ticks, round_ticks
 from core.verdict import Verdict
@@ -120,7 +121,7 @@ class MapCanvas(Plot):
         self.sweeping.submit_stages(stages, self._receive, (basis, subject.window, choice))
         self._recolour()
         path = outcome.path_of(subject.run.style)
-        well, theory, _ = outcome.diagnoses[path] if path else (None, None, None)
+        well, theory, *_ = outcome.diagnoses[path] if path else Diagnosis()
         if well and theory and not subject.run.changing:
             key = basis, subject.window, [number(value, 6) for value in well.curvatures]
             self._theory.submit(

@@ -54,7 +54,11 @@ def test_json_reports_step_k(cli):
         "final": [2.0**-90],
         "final_loss": 2.0**-181,
     }
-    assert report["engine"] == "numpy"
+    expected |= {
+        "regime": "overdamped",
+        "advice": "It is overdamped, but quick. γ = 1 settles fastest.",
+    }
+    assert (report["engine"], report["loss"], report["weights"]) == ("numpy", "a*x^2", ["x"])
     assert report["runs"] == [
         expected | {"settings": {"lr": 0.5}, "period": None, "stationary": "minimum"}
     ]

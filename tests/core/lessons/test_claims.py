@@ -98,7 +98,7 @@ def _(slide):
 @claims("log-search", 2)
 def _(slide):
     smooth, zigzagging = paths(slide.scene)
-    well, theory, _ = diagnosis(slide.scene, 1)
+    well, theory, *_ = diagnosis(slide.scene, 1)
     assert well.curvatures[-1] == pytest.approx(25)
     assert 1 / 25 < theory.landmarks["lr"].best < 2 / 25
     assert theory.roots[1, 0].real < 0
@@ -157,7 +157,7 @@ def _(slide):
 @claims("cheap-steps", 1)
 def _(slide):
     result = outcome(slide.scene)
-    exact, sampled = (path.losses - result.lowest for path in result.paths)
+    exact, sampled = (path.losses - result.lowest.value for path in result.paths)
     assert max(exact[100], sampled[100]) < 0.1 * exact[0]
     assert exact[-1] < sampled[-1] / 10
 

@@ -5,7 +5,7 @@ from core.engines.job import Control
 from core.experiments.chart import charts_of, dimensions_of
 from core.experiments.outcome import outcome_of
 from core.experiments.sharpness import sharpness_of
-from core.gallery import GALLERY, OPENING
+from core.gallery import OPENING
 from core.optimizers import RULES
 from core.scene.defaults import gallery_scene
 from core.scene.edits import with_setting
@@ -91,7 +91,7 @@ def test_the_roots_are_those_of_the_step_matrix():
     ],
 )
 def test_regimes_rates_and_envelopes(spec, regime, advised):
-    _, path, (well, theory, measured) = diagnosed(spec)
+    _, path, (well, theory, measured, _) = diagnosed(spec)
     assert well.exact
     assert theory.regime == regime
     assert (theory.advice or [None])[0] == advised
@@ -110,30 +110,8 @@ def test_a_run_that_closes_in_has_a_measured_rate_below_1():
     assert 1 - 25e-4 <= outcome.diagnoses[outcome.paths[0]].measured_rate <= 1 - 1e-4
 
 
-@pytest.mark.parametrize("entry", GALLERY.values(), ids=GALLERY)
-def test_advice_helps_when_it_is_typed_as_printed(entry):
-    scene = gallery_scene(entry)
-    before = outcome_of(scene, "auto", Control())
-    for index, path in enumerate(before.paths):
-        if (theory := before.diagnoses[path].theory) and theory.advice:
-            key, value = theory.advice
-            advised = with_setting(scene, index, key, float(f"{value:.3g}"))
-            after = outcome_of(advised, "auto", Control(), before)
-            better = after.paths[index]
-            assert after.diagnoses[better].theory.rate < theory.rate
-            assert better.reached < path.reached or better.losses[-1] < path.losses[-1]
-
-
 def test_jitter_on_a_floor_has_no_rate():
     assert diagnosed("sgd:lr=0.01,noise=1", start=(0, 0))[2].measured_rate is None
-
-
-def test_advice_that_fails_from_the_real_start_is_withheld():
-    scene = gallery_scene(GALLERY["beale"])
-    theory = (outcome := outcome_of(scene, "auto", Control())).diagnoses[outcome.paths[0]].theory
-    best = with_setting(scene, 0, "lr", theory.landmarks["lr"].best)
-    assert outcome_of(best, "auto", Control()).paths[0].verdict == Verdict.DIVERGED
-    assert (theory.advice, theory.refuted) == (None, True)
 
 
 def test_theory_is_offered_only_where_it_holds():

@@ -1,0 +1,53 @@
+"""f*: the loss at the lowest minimum known, to the last digit that rounding allows."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from core.experiments.paths import Path
+from core.expr.rounding import EPSILON
+from core.landscape import Landscape
+from core.region import extent
+from core.scene.defaults import usual_minima, usual_region
+from core.terrain.sample import Sampler
+from core.terrain.stationary import deepens_outwards, minimum_below, polished
+
+
+class Lowest(NamedTuple):
+    value: float
+    rounding: float  # losses closer to it than this cannot be told from it
+
+
+@np.errstate(all="ignore")
+def lowest_known(landscape: Landscape, paths: Sequence[Path]) -> Lowest | None:
+    """Of the minima in the usual view, those that runs reached, and one below the lowest run."""
+    known = [_at(landscape, tuple(point)) for point in usual_minima(landscape)[:1]]
+    for path in sorted((p for p in paths if not p.is_lost), key=lambda path: path.losses.min()):
+        lowest, point = min(known, default=None), tuple(path.weights[path.losses.argmin()])
+        if lowest and not path.losses.min() < lowest.value - lowest.rounding:
+            break
+        if path.stationary in ("minimum", "flat"):
+            known.append(_at(landscape, tuple(path.weights[-1])))
+        elif len(known) < 2 and (below := _below(landscape, point)):
+            known.append(below)
+    return min(known, default=None)
+
+
+@lru_cache(maxsize=32)
+def _at(landscape: Landscape, point: tuple[float, ...]) -> Lowest:
+    sampler = Sampler(landscape)
+    minimum = polished(sampler, np.array(point), extent(usual_region(landscape)))
+    value = float(sampler.value(minimum))
+    return Lowest(value, 2 * (float(sampler.rounding(minimum)) + EPSILON * abs(value)))
+
+
+@lru_cache(maxsize=32)
+def _below(landscape: Landscape, point: tuple[float, ...]) -> Lowest | None:
+    """One of a series of ever deeper wells is no bottom to measure from."""
+    sampler = Sampler(landscape.thinned())
+    found = minimum_below(sampler, np.array(point), extent(usual_region(landscape)))
+    if found is None or deepens_outwards(sampler, found):
+        return None
+    return _at(landscape, tuple(found))
