@@ -17,9 +17,10 @@ from core.optimizers.rule import BATCH, NOISE
 from core.region import Region, extent, including
 from core.scene.model import Run, Scene, View
 from core.scene.spec import read_spec
+from core.terrain.first_view import first_view
 from core.terrain.sample import Sampler
 from core.terrain.stationary import minima_in
-from core.terrain.survey import Pace, home_region, home_start, pace_for
+from core.terrain.survey import Pace, home_start, pace_for
 
 USUAL_RUNS = (Run("gd"), Run("sgd"), Run("momentum"))
 
@@ -45,7 +46,7 @@ def usual_runs(loss: str, data: Data | None) -> tuple[Run, ...]:
 
 def usual_region(landscape: Landscape) -> Region:
     entry = entry_with(landscape.loss.formula.text, landscape.data)
-    return entry.region if entry else home_region(landscape)
+    return entry.region if entry else first_view(landscape).region
 
 
 @lru_cache(maxsize=8)

@@ -32,3 +32,25 @@ def _is_pole(sampler: Sampler, region: Region, values: Array, sign: int) -> bool
     around = np.median(np.where(np.isfinite(values), sign * values, usual))
     depth = usual - tips[ZOOMS // 2]
     return bool(max(tips[ZOOMS // 2] - tips[-1], around - tips[-1]) > 0.1 * depth > 0)
+
+
+@np.errstate(all="ignore")
+def first_poles(sampler: Sampler, origin: Array, ends: Array) -> Array:
+    """The share of the way to each end at which a pole or a gap in the domain lies; else ∞."""
+    shares = np.full(len(ends), np.inf)
+    if sampler.landscape.data or not sampler.landscape.loss.may_have_poles or not len(ends):
+        return shares
+    rows = np.arange(len(ends))
+    for _ in range(3):  # the sharpest bend on a line need not be its first pole
+        low, high, peaks = np.zeros(len(ends)), np.minimum(0.97 * shares, 1), []
+        for count in (129, *[16] * 5):
+            places = low[:, None] + (high - low)[:, None] * np.linspace(0, 1, count)
+            heights = sampler.relief(origin + places[..., None] * (ends - origin)[:, None])
+            bends = np.nan_to_num(abs(np.diff(heights, 2)), nan=np.inf, posinf=np.inf)
+            sharpest = bends.argmax(-1)
+            peaks.append(bends[rows, sharpest])
+            low, high = places[rows, sharpest], places[rows, sharpest + 2]
+        # Closer and closer looks at a smooth bend, a kink or a cusp find less and less of one.
+        is_pole = peaks[-1] > 3 * np.min(peaks[:3], axis=0) + 1e-9 * abs(heights).max(-1)
+        shares = np.where(np.isinf(peaks[-1]) | is_pole, low, shares)
+    return shares

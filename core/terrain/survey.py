@@ -1,21 +1,19 @@
-"""Chooses a view, a start, a step size and a noise level for a landscape nobody has tuned."""
+"""Chooses a start, a step size and a noise level for a landscape nobody has tuned."""
 
 from functools import lru_cache
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from core.engines.job import Array
-from core.expr.graph import ordered
 from core.landscape import Landscape
 from core.numbers import rounded
-from core.region import LARGEST, Region, extent
-from core.terrain.sample import Sampler, compass, grid
-from core.terrain.stationary import descend
+from core.region import Region, extent
+from core.terrain.first_view import first_view
+from core.terrain.poles import first_poles
+from core.terrain.sample import Sampler, grid
 
-PLAIN_REACH = 2.5  # half the view, for a landscape with no length scale of its own
-FEW_MINIMA = 6
+ROLLING_STEPS = 30
 
 
 class Pace(NamedTuple):
@@ -23,86 +21,9 @@ class Pace(NamedTuple):
     noise: float
 
 
-@lru_cache(maxsize=32)
-@np.errstate(all="ignore")
-def home_region(landscape: Landscape) -> Region:
-    sampler = Sampler(landscape.thinned())
-    minima = _minima_anywhere(sampler)
-    if len(minima) and landscape.data:  # a fit starts from 0, so both belong in the view
-        ends = np.array([0 * minima[0], minima[0]])
-        return _around(sampler, ends, 0.7 * abs(minima[0]).max() or PLAIN_REACH)
-    if len(minima):
-        centre = minima[0]
-        distances = abs(minima - centre).max(-1)
-        nearest = np.sort(distances)[1:]
-        if len(minima) > FEW_MINIMA:  # a lattice: show a few of its cells
-            return _around(sampler, centre[None], 2.6 * nearest[0])
-        reach = _well_size(sampler, centre)
-        shown = minima[distances <= 20 * reach]
-        if len(shown) > 1:
-            return _around(sampler, shown, 0.45 * np.ptp(shown, axis=0).max())
-        return _around(sampler, shown, reach)
-    points = _seeds(sampler.dimension)[0]
-    defined = points[np.isfinite(sampler.value(points))]
-    centre = defined[abs(defined).sum(-1).argmin()] if len(defined) else points[0] * 0
-    return _around(sampler, centre[None], max(PLAIN_REACH, abs(centre).max()))
-
-
-def _seeds(dimension: int) -> tuple[Array, Array]:
-    """Points at several scales, off the axes and diagonals, and the scale of each."""
-    unit = grid(((-0.93, 1.0),) * dimension, 5 if dimension == 2 else 13).reshape(-1, dimension)
-    unit = unit + np.array([0, 0.013])[:dimension]
-    scales = np.array([0.03, 0.5, 2, 5, 30, 1000])
-    return (scales[:, None, None] * unit).reshape(-1, dimension), np.repeat(scales / 4, len(unit))
-
-
-def _minima_anywhere(sampler: Sampler) -> Array:
-    found = descend(sampler, *_seeds(sampler.dimension))
-    return found if len(found) else descend(sampler, *_named_seeds(sampler.landscape))
-
-
-def _named_seeds(landscape: Landscape) -> tuple[Array, Array]:
-    """Where the formula's own numbers point: a well as far off as exp(−(x − 500)²) has no slope
-    that could be followed from the origin.
-    """
-    numbers = {node.value for node in ordered([landscape.loss.formula.graph]) if node.is_constant}
-    sizes = sorted({abs(n) for n in (*numbers, *landscape.constants) if 1 < abs(n) < LARGEST})[-4:]
-    along = [0.0, *sizes, *(-size for size in sizes)]
-    points = np.array(list(product(along, repeat=landscape.loss.dimension)))
-    return points, 0.1 + 1e-9 * abs(points).sum(-1)
-
-
-def _well_size(sampler: Sampler, centre: Array) -> float:
-    """For a well that levels off, a few times the distance to its steepest point."""
-    radii = np.geomspace(1e-4, 1e4, 81)
-    outwards = compass(sampler.dimension, 8)
-    slopes = (sampler.gradient(centre + radii[:, None, None] * outwards) * outwards).sum(-1)
-    slope = np.nan_to_num(slopes).mean(-1)
-    for peak in np.flatnonzero(slope < 0.5 * np.maximum.accumulate(slope))[:1]:
-        steepest = slope[:peak].argmax()
-        if steepest > 0:
-            return float(3.5 * radii[steepest])
-    return PLAIN_REACH
-
-
-def _around(sampler: Sampler, points: Array, margin: float) -> Region:
-    """A box around the points, less most of what lies outside the domain."""
-    margin = max(margin, 1e-9 * abs(points).max())
-    low, high = points.min(0) - margin, points.max(0) + margin
-    probes = grid(tuple(zip(low, high, strict=True)), 41)
-    defined = probes[np.isfinite(sampler.value(probes))]
-    if len(defined) > 1:
-        border = 0.1 * np.ptp(defined, axis=0) + 0.025 * (high - low)
-        low, high = (
-            np.maximum(low, defined.min(0) - border),
-            np.minimum(high, defined.max(0) + border),
-        )
-    return tuple(zip(low.tolist(), high.tolist(), strict=True))
-
-
 @np.errstate(all="ignore")
 def home_start(landscape: Landscape, region: Region) -> tuple[float, ...]:
-    """High on the left, if the loss is defined there and has a slope worth following."""
+    """High on the left, with a long way down inside the view and no pole before the minimum."""
     sampler = Sampler(landscape.thinned())
     origin = np.zeros(len(region))
     if landscape.data and 0 < abs(sampler.gradient(origin)).sum() < np.inf:
@@ -112,9 +33,34 @@ def home_start(landscape: Landscape, region: Region) -> tuple[float, ...]:
     points = (low + shares * (high - low)).round(2 - int(np.floor(np.log10(extent(region)))))
     slope = abs(sampler.gradient(points)).sum(-1)
     slope = np.where(np.isfinite(slope + sampler.value(points)), slope, -1)
+    if minimum := first_view(landscape).minimum:
+        is_reached = first_poles(sampler, np.array(minimum), points) > 1
+        slope = np.where(is_reached | ~is_reached.any(), slope, -1)
     worthwhile = slope >= 0.05 * min(np.percentile(slope, 90), 3 * np.percentile(slope, 75)).clip(0)
+    worthwhile &= (slope >= 0) | (slope < 0).all()
+    ends = _rolled(sampler, points, extent(region))
+    tops, bottoms = sampler.relief(points), sampler.relief(ends)
+    stays = (abs((ends - low) / (high - low) - 0.5) < 0.47).all(-1)
+    # A long way over level ground is not worth showing.
+    falls = tops - bottoms > 0.05 * (
+        tops - np.min(bottoms, where=stays & worthwhile, initial=np.inf)
+    )
+    travel = np.where(stays & falls, np.hypot.reduce(abs(ends - points), -1), 0)
+    worthwhile &= travel >= 0.6 * np.max(travel, where=worthwhile, initial=0)
     distance = abs(shares - np.array([0.13, 0.73])[: len(region)]).sum(-1)
     return tuple(points[np.where(worthwhile, distance, np.inf).argmin()].tolist())
+
+
+def _rolled(sampler: Sampler, points: Array, size: float) -> Array:
+    """About where short steps downhill take each point."""
+    heights, strides = sampler.relief(points), np.full(len(points), size / 30)
+    for _ in range(ROLLING_STEPS):
+        slopes = sampler.gradient(points)
+        moved = points - slopes / abs(slopes).sum(-1)[:, None] * strides[:, None]
+        is_lower = (lower := sampler.relief(moved)) < heights
+        points, heights = np.where(is_lower[:, None], moved, points), np.fmin(lower, heights)
+        strides = np.where(is_lower, np.minimum(1.5 * strides, size / 20), strides / 2)
+    return points
 
 
 @lru_cache(maxsize=32)
