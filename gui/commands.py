@@ -14,6 +14,7 @@ from core.lessons.library import NAMES, shipped
 from core.lessons.model import in_language
 from gui.language import LANGUAGES, language
 from gui.menus import Action, Listing, Row, Submenu
+from gui.panels.range_dialog import RangeDialog
 from gui.recent import forget_files, recent_files
 from gui.text import tr
 from gui.views.catalogue import VIEWS
@@ -99,6 +100,9 @@ def _view(window: Window) -> list[Row]:
         "projector": tr("Projector theme"),
     }
 
+    def ask_range() -> None:
+        RangeDialog(document, window).open()
+
     def speak(name: str) -> None:
         """Once this menu has closed, since it is about to be rebuilt."""
         QTimer.singleShot(0, window, lambda: window.choose_language(name))
@@ -128,6 +132,7 @@ def _view(window: Window) -> list[Row]:
                 ),
             ],
         ),
+        Action("range", tr("Type the view's ra&nge…"), ask_range, ("Ctrl+Shift+R",)),
         Action("reset", tr("&Reset zoom and camera"), framing.reset, ("Ctrl+0",)),
         Action("layout", tr("Reset the &layout"), window.arrangement.reset),
         None,

@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from core.errors import UserError
 from core.gallery import GALLERY
 from core.scene.model import View
+from gui.panels.range_dialog import RangeDialog
 from gui.views.surface import gl, host
 from tests.support import scene_of
 
@@ -191,3 +192,18 @@ def test_a_pause_on_the_last_step_before_overflow(launch):
         app.playback.seek(step)
         app.settle()
         assert len(app.ink(app.plane, 0))  # the arrow that points to it
+
+
+def test_the_range_can_be_typed(app):
+    app.press("Ctrl+Shift+R")
+    dialog = app.window.findChild(RangeDialog)
+    for field, text in zip(
+        [*dialog.fields[0], *dialog.fields[1]], ("-2pi", "2pi", "3", "1"), strict=True
+    ):
+        field.setText(text)
+    app.click(dialog.go)
+    assert "low to high" in dialog.message.text()
+    dialog.fields[1][0].setText("-0,5")
+    app.click(dialog.go)
+    assert app.scene.view.region == ((-2 * np.pi, 2 * np.pi), (-0.5, 1))
+    assert app.plane.frame.window[0] == pytest.approx((-2 * np.pi, 2 * np.pi), rel=0.02)
