@@ -1,4 +1,4 @@
-"""The loss, in decades above the lowest minimum known, against steps, epochs or rows read."""
+"""The loss minus its lowest minimum, on a log scale, against steps, epochs or rows read."""
 
 import math
 from functools import partial
@@ -12,7 +12,7 @@ from core.engines.job import Array
 from core.experiments.cloud import Cloud
 from core.experiments.paths import Path
 from core.scene.model import Scene
-from core.terrain.loss_axis import fit_loss_axis
+from core.terrain.loss_axis import LogAxis, fit_loss_axis
 from core.verdict import Verdict
 from gui.state.session import Session
 from gui.text import number, power_of_ten, tr
@@ -78,7 +78,7 @@ class LossView(StepPlot):
         scale = fit_loss_axis(
             [path.losses for path in paths if path.verdict != Verdict.DIVERGED],
             [path.losses for path in paths if path.verdict == Verdict.DIVERGED],
-            outcome.lowest and outcome.lowest.value,
+            outcome.lowest,
         )
         if self.settling.isActive() and not is_exported(self) and self.scale.holds(scale):
             scale = self.scale  # it shrinks when the hand stops, and not under it
@@ -92,8 +92,9 @@ class LossView(StepPlot):
             scene.steps if self.by_step else max([1, *(self._across(path)[-1] for path in paths)])
         )
         self.axes["bottom"].setTicks([self._work_ticks(across)] if rows else None)
+        written = power_of_ten if isinstance(scale, LogAxis) else partial(number, digits=14)
         ticks = [
-            (place, power_of_ten(gap))
+            (place, written(gap))
             for place, gap in scale.ticks(max(3, int(self.frame.rect.height() / 34)))
         ]
         rect = self.frame.rect
@@ -125,9 +126,9 @@ class LossView(StepPlot):
 
     def notes(self, rect: QRectF) -> Notes:
         notes = []
-        if self.scale.base:
+        if isinstance(self.scale, LogAxis) and abs(self.scale.base) > self.scale.rounding:
             notes.append(
-                tr("loss above the lowest minimum, {value}", value=number(self.scale.base))
+                tr("The loss minus its lowest minimum, {value}", value=number(self.scale.base))
             )
         if self._band():
             notes.append(tr("Band: the middle 80% of the cloud."))

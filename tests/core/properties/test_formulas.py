@@ -114,9 +114,7 @@ def test_any_formula_gets_a_view_a_run_and_axes(tree, scale, rule):
         outcome = outcome_of(scene, "numpy", Control())
         (contours,) = contours_of(Sampler(scene.landscape), region, region, (20, 20))
         assert all(np.isfinite(line).all() for line in contours.lines)
-        assert fit_loss_axis(
-            [outcome.paths[0].losses], [], outcome.lowest and outcome.lowest.value
-        ).ticks(8)
+        assert fit_loss_axis([outcome.paths[0].losses], [], outcome.lowest).ticks(8)
 
 
 PIECES = [

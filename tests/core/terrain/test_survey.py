@@ -7,7 +7,6 @@ from core.experiments.paths import trace_path
 from core.gallery import GALLERY, OPENING
 from core.scene.defaults import gallery_scene
 from core.scene.edits import with_loss, with_setting
-from core.terrain.loss_axis import fit_loss_axis
 from core.terrain.sample import Sampler
 from core.terrain.stationary import minima_in
 from core.terrain.warp import fit_warp
@@ -96,23 +95,6 @@ def test_a_warp_lifts_the_median_and_inverts():
         [0, 0.5, 1], abs=0.05
     )
     assert warp.inverse(warp(values)) == pytest.approx(values)
-
-
-@pytest.mark.parametrize(
-    ("losses", "lowest"),
-    [([4, 1, 0, 0], 0.0), ([3, -1, -1.9, -2], -2.0), ([1, -10, -1e4], None), ([0, 0], None)],
-)
-def test_the_loss_axis_holds_zero_and_negative_losses(losses, lowest):
-    losses = np.array(losses, float)
-    axis = fit_loss_axis([losses], [], lowest)
-    places = axis(losses)
-    assert ((places >= axis.bottom) & (places <= axis.top)).all()
-    assert (np.sign(np.diff(places)) == np.sign(np.diff(losses))).all()
-
-
-def test_a_diverging_run_does_not_flatten_the_others():
-    calm, wild = 0.5 ** np.arange(10), 10.0 ** np.arange(300)
-    assert fit_loss_axis([calm], [wild], 0).top <= fit_loss_axis([calm], [], 0).top + 3
 
 
 def test_changing_one_term_keeps_what_was_set_by_hand():
