@@ -8,10 +8,11 @@ import numpy as np
 
 from core.experiments.paths import Path
 from core.expr.rounding import EPSILON
+from core.kernels.rest import STALL
 from core.landscape import Landscape
 from core.region import extent
 from core.scene.defaults import usual_minima, usual_region
-from core.terrain.sample import Sampler
+from core.terrain.sample import Sampler, compass
 from core.terrain.stationary import deepens_outwards, minimum_below, polished
 
 
@@ -38,9 +39,15 @@ def lowest_known(landscape: Landscape, paths: Sequence[Path]) -> Lowest | None:
 @lru_cache(maxsize=32)
 def _at(landscape: Landscape, point: tuple[float, ...]) -> Lowest:
     sampler = Sampler(landscape)
-    minimum = polished(sampler, np.array(point), extent(usual_region(landscape)))
+    size = extent(usual_region(landscape))
+    minimum = polished(sampler, np.array(point), size)
+    # Rounding stalls a run a little way off, and a kink is located only so closely.
+    stall = STALL * abs(minimum).sum() + (0 if landscape.loss.is_smooth else EPSILON * size)
+    heights = sampler.relief(minimum + stall * compass(sampler.dimension, 4))
+    stalled = np.nan_to_num(abs(heights - sampler.relief(minimum))).max()
     value = float(sampler.value(minimum))
-    return Lowest(value, 2 * (float(sampler.rounding(minimum)) + EPSILON * abs(value)))
+    rounding = float(2 * (sampler.rounding(minimum) + EPSILON * abs(value)) + stalled)
+    return Lowest(value if abs(value) > rounding else 0.0, rounding)
 
 
 @lru_cache(maxsize=32)

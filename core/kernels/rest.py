@@ -13,6 +13,7 @@ from core.kernels.stepping import Recipe
 from core.landscape import Loss
 from core.theory.roots import margins
 
+STALL = 256 * EPSILON  # of the weights' size
 REST = 1e-6  # of the distance from the start
 SETTLED = 1e-9  # the same, for stopping early
 LONGEST_TRAVEL = 100  # that counts; else a distant start would blur whole wells into a point
@@ -20,7 +21,7 @@ LONGEST_TRAVEL = 100  # that counts; else a distant start would blur whole wells
 
 def resolution(w: Vector) -> Node:
     """Rounding stalls a run about this far from where it is heading."""
-    return 256 * EPSILON * w.size()
+    return STALL * w.size()
 
 
 def tolerance(w: Vector, start: Vector, share: float) -> Node:

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from core.engines.job import Control
 from core.experiments.outcome import outcome_of
-from core.gallery import OPENING
+from core.gallery import GALLERY, OPENING
 from core.scene.defaults import gallery_scene
 from core.scene.spec import read_spec
 from core.terrain.loss_axis import LogAxis, fit_loss_axis
@@ -27,7 +27,7 @@ def test_the_bowl_is_a_true_log_plot_to_its_last_step():
 
 
 @pytest.mark.parametrize(
-    ("offset", "deepest"), [(0, -29), (1e-9, -23), (-1e-9, -23), (3, -14), (-1e6, -8)]
+    ("offset", "deepest"), [(0, -27), (1e-9, -23), (-1e-9, -23), (3, -14), (-1e6, -8)]
 )
 @pytest.mark.parametrize("centre", [0, 0.3])
 def test_a_steady_rate_is_a_straight_line_down_to_rounding(offset, deepest, centre):
@@ -35,7 +35,13 @@ def test_a_steady_rate_is_a_straight_line_down_to_rounding(offset, deepest, cent
     axis, places, _ = plotted(scene)
     exact = np.log10(0.5 * 0.75 ** (2.0 * np.arange(301)))
     np.testing.assert_allclose(places[exact > deepest], exact[exact > deepest], atol=0.05)
-    assert (places[exact < deepest - 4] < axis.bottom - 1).all()  # and no plateau follows
+    assert (places[exact < deepest - 6] < axis.bottom - 1).all()  # and no plateau follows
+
+
+def test_a_run_that_rounding_has_stalled_draws_no_plateau():
+    axis, places, losses = plotted(gallery_scene(GALLERY["himmelblau"]))
+    assert losses[-1] == losses[-50] > 0
+    assert (places[-50:] < axis.bottom - 1).all()
 
 
 def test_the_lowest_minimum_is_not_where_a_run_happened_to_stop():
