@@ -21,6 +21,7 @@ from core.verdict import Verdict
 SIDE, LEFT, TOP, RIGHT, BOTTOM = 768, 110, 84, 230, 76
 INK, MUTED = "#20262e", "#626c7a"
 SOFTWARE = "Descent Lab"
+BAR_TITLES = {"steps": "steps to converge", "loss": "final loss of the others"}
 
 
 def is_ours(path: Path) -> bool:
@@ -76,8 +77,7 @@ def write_map(
             anchor,
         )
 
-    measure = "steps" if (cells["verdict"] == Verdict.CONVERGED).any() else "loss"
-    colouring = colour_cells(cells, steps, measure, LIGHT_MAP)
+    colouring = colour_cells(cells, steps, "steps", LIGHT_MAP)
     picture.paste(_image(colouring.words.reshape(axes[0].cells, -1), (SIDE, height)), (LEFT, TOP))
     write(LEFT, 30, titles[0][:90], "ls", 20, INK)
     write(LEFT, 56, titles[1][:110], "ls")
@@ -93,19 +93,18 @@ def write_map(
             write(LEFT - 9, y, text, "rm")
         write(LEFT - 9, TOP - 12, axis.name, "rs", 19, INK)
 
-    x, bar = LEFT + SIDE + 30, 130
-    write(x, TOP, "steps to converge" if measure == "steps" else "final loss", "lt", 16, INK)
-    picture.paste(
-        _image(ramp(LIGHT_MAP.arrived, np.linspace(0, 1, bar)[None]), (20, bar)), (x, TOP + 32)
-    )
-    for share, value in colouring.ticks:
-        write(x + 28, TOP + 32 + (1 - share) * bar, f"{value:.4g}", "lm")
-    for row, verdict in enumerate(
-        (Verdict.UNFINISHED, Verdict.DIVERGED, Verdict.CYCLING, Verdict.UNDEFINED)
-    ):
-        y, colour = TOP + bar + 56 + 28 * row, getattr(LIGHT_MAP, verdict.label)
-        draw.rectangle((x, y, x + 19, y + 19), colour if isinstance(colour, str) else colour[0])
+    x, y, tall = LEFT + SIDE + 30, TOP, 150 if len(axes) == 2 else 70
+    for bar in colouring.bars[::-1]:
+        write(x, y, BAR_TITLES[bar.measure], "lt", 16, INK)
+        shades = ramp(bar.colours, np.linspace(0, 1, tall)[None])
+        picture.paste(_image(shades, (20, tall)), (x, int(y) + 32))
+        for share, value in bar.ticks:
+            write(x + 28, y + 32 + (1 - share) * tall, f"{value:.5g}", "lm")
+        y += tall + 54
+    for verdict in (Verdict.DIVERGED, Verdict.CYCLING, Verdict.UNDEFINED):
+        draw.rectangle((x, y, x + 19, y + 19), getattr(LIGHT_MAP, verdict.label))
         write(x + 28, y + 10, verdict.label, "lm")
+        y += 28
     notes = PngInfo()
     for key, text in (("Software", SOFTWARE), ("Title", titles[0]), ("Description", titles[1])):
         notes.add_text(key, text)

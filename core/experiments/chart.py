@@ -14,6 +14,7 @@ from core.experiments.batch import Batch
 from core.experiments.sweep import can_vary
 from core.limits import BUDGET
 from core.region import Region, Span
+from core.scene.defaults import usual_runs
 from core.scene.edits import with_run
 from core.scene.model import Run, Scene
 from core.terrain.survey import Pace
@@ -76,6 +77,10 @@ def usual_span(scene: Scene, run: Run, dimension: Dimension, pace: Pace) -> Span
     if name == "lr" and run.rule.accepted[name].default is not None:
         return -4.0, 1.5
     usual = run.rule.accepted[name].default or (pace.noise if name == "noise" else pace.step_size)
+    if name == "lr":  # a gallery's own runs may stand well above the cautious step size
+        usual = max(
+            usual, *(r.settings.get("lr", 0) / 4 for r in usual_runs(scene.loss, scene.data))
+        )
     return math.log10(usual) - 2, math.log10(usual) + 1.2
 
 

@@ -10,7 +10,9 @@ from core.verdict import Verdict
 
 
 class MapPalette(NamedTuple):
-    arrived: tuple[str, ...]  # from the best to the worst: converged, or on the noise floor
+    """The two ramps run from the best to the worst, and the second carries on from the first."""
+
+    converged: tuple[str, ...]
     unfinished: tuple[str, ...]
     diverged: str
     cycling: str
@@ -18,24 +20,30 @@ class MapPalette(NamedTuple):
 
 
 LIGHT_MAP = MapPalette(
-    ("#1d3557", "#2f7f93", "#86c5b8", "#d5ecd4"),
-    ("#b9bec6", "#f4f5f7"),
+    ("#12224a", "#20549a", "#4aa3cf"),
+    ("#2c8a6e", "#7fbf8a", "#cfe6b8", "#f8faef"),
     "#f3cfc8",
-    "#e9c46a",
+    "#e9b43a",
     "#cdbde6",
 )
 DARK_MAP = MapPalette(
-    ("#e3f3d9", "#7cc3b5", "#2f7f93", "#22446b"),
-    ("#565d68", "#22262d"),
+    ("#eef7ff", "#9ccbf2", "#4f8fd6"),
+    ("#63c29a", "#35896d", "#235247", "#1d2a2b"),
     "#55292b",
-    "#a8852f",
+    "#b58a26",
     "#54467a",
 )
 
 
+class Bar(NamedTuple):
+    measure: str  # steps, loss or rate
+    colours: tuple[str, ...]
+    ticks: list[tuple[float, float]]  # shares of the bar, and the values there
+
+
 class Colouring(NamedTuple):
     words: Array  # ARGB for each cell
-    ticks: list[tuple[float, float]]  # shares of the colour bar, and the values there
+    bars: list[Bar]
 
 
 def ramp(colours: tuple[str, ...], shares: Array) -> Array:
@@ -63,44 +71,62 @@ def measured_rates(cells: Mapping[str, Array], steps: int) -> Array:
 def colour_cells(
     cells: Mapping[str, Array], steps: int, measure: str, palette: MapPalette
 ) -> Colouring:
+    """Every cell that was not lost has a shade. By steps, those that did not converge have their
+    final loss in its place, on a bar of their own.
+    """
     verdict = cells["verdict"]
-    arrived = (verdict == Verdict.CONVERGED) | (verdict == Verdict.NOISE_FLOOR)
-    unfinished = verdict == Verdict.UNFINISHED
-    by_loss, ticks = _by_loss(cells["final_loss"], arrived | unfinished)
-    shares = grey = by_loss
+    converged, cycling = verdict == Verdict.CONVERGED, verdict == Verdict.CYCLING
+    is_shaded = (verdict != Verdict.DIVERGED) & (verdict != Verdict.UNDEFINED)
+    whole = (*palette.converged, *palette.unfinished[1:])
     if measure == "steps":
-        fewest = float(
-            np.clip(np.min(cells["steps"], where=arrived, initial=steps), 1, max(steps / 2, 1))
-        )
-        shares = np.log(cells["steps"] / fewest) / np.log(max(steps, 2) / fewest)
-        ticks = [
-            (share, round(fewest * (max(steps, 2) / fewest) ** share)) for share in (0, 0.5, 1)
+        parts = [
+            ("steps", cells["steps"], converged, palette.converged),
+            ("loss", cells["final_loss"], is_shaded & ~converged, palette.unfinished),
         ]
-    elif measure == "rate":
-        rates = measured_rates(cells, steps)
-        best = float(np.min(rates, where=(arrived | unfinished) & (rates < 1), initial=0.999))
-        shares = grey = (rates - best) / (1 - best)
-        ticks = [(share, best + share * (1 - best)) for share in (0, 0.5, 1)]
-    flat = np.zeros(len(Verdict), np.uint32)
-    for kind in (Verdict.DIVERGED, Verdict.CYCLING, Verdict.UNDEFINED):
-        flat[kind] = 0xFF000000 | int(getattr(palette, kind.label)[1:], 16)
-    full, pale = ramp(palette.arrived, shares), ramp(palette.unfinished, grey)
-    if measure == "loss":  # which says most about the unfinished cells, so they get half its colour
-        pale = 0xFF000000 | ((full >> 1 & 0x7F7F7F) + (pale >> 1 & 0x7F7F7F))
-    words = np.where(arrived, full, np.where(unfinished, pale, flat[verdict]))
-    return Colouring(words, ticks)
+    elif measure == "loss":
+        parts = [(measure, cells["final_loss"], is_shaded, whole)]
+    else:
+        parts = [(measure, measured_rates(cells, steps), is_shaded, whole)]
+    words = np.where(verdict == Verdict.DIVERGED, _word(palette.diverged), _word(palette.undefined))
+    bars = []
+    for name, values, chosen, colours in parts:
+        if chosen.any():
+            shares, ticks = _spread(values[chosen], name)
+            words[chosen] = ramp(colours, shares)
+            bars.append(Bar(name, colours, ticks))
+    words[cycling] = _mixed(words[cycling], _word(palette.cycling))
+    return Colouring(words, bars)
 
 
-def _by_loss(losses: Array, counted: Array) -> tuple[Array, list[tuple[float, float]]]:
-    """On a log scale above the lowest loss."""
-    values = losses[counted & np.isfinite(losses)]
-    values = np.sort(values[:: 1 + len(values) // 20_000])
-    if not len(values):
-        return np.ones(losses.shape), []
-    lowest, span = values[0], values[len(values) * 98 // 100] - values[0]
-    if not 0 < span < np.inf:
-        return np.zeros(losses.shape), [(0, float(lowest))]
-    unit = max(values[len(values) // 50] - lowest, 1e-12 * span, 1e-14 * abs(lowest))
-    top = np.log1p(span / unit)
-    ticks = [(share, float(lowest + unit * np.expm1(share * top))) for share in (0, 0.5, 1)]
-    return np.log1p((losses - lowest).clip(0) / unit) / top, ticks
+def _word(colour: str) -> np.uint32:
+    return np.uint32(0xFF000000 | int(colour[1:], 16))
+
+
+def _mixed(words: Array, tint: np.uint32) -> Array:
+    """One part of each word to two of the tint."""
+    channels = words.view(np.uint8).reshape(-1, 4) // 3
+    mixed = (channels + np.array([tint]).view(np.uint8) // 3 * 2).view(np.uint32)[:, 0]
+    return np.asarray(mixed | 0xFF000000)
+
+
+def _spread(values: Array, measure: str) -> tuple[Array, list[tuple[float, float]]]:
+    """Shares of a bar: half by rank, so that every shade is used, and half by size."""
+    some = values[:: 1 + len(values) // 20_000]
+    some = np.sort(some[np.isfinite(some)]).astype(float)
+    if not len(some):
+        return np.ones(values.shape), []
+    stops = some[np.linspace(0, 0.98 * (len(some) - 1), 33).astype(int)]
+    lowest, span = stops[0], stops[-1] - stops[0]
+    if not 1e-9 * abs(lowest) < span < np.inf:
+        return np.zeros(values.shape), [(0, float(lowest))]
+    unit = {"steps": max(lowest, 1), "rate": span}.get(
+        measure, max(stops[1] - lowest, 1e-30 * span, 1e-9 * abs(lowest))
+    )
+    sizes = np.log1p((stops - lowest) / unit)
+    # Differences that rounding could make get no shades of their own.
+    sizes, first = np.unique(np.floor(sizes / sizes[-1] * 1e4) * sizes[-1] / 1e4, return_index=True)
+    places = (first / first[-1] + sizes / sizes[-1]) / 2
+    shares = np.interp(np.log1p((values - lowest).clip(0) / unit), sizes, places)
+    marked = lowest + unit * np.expm1(np.interp([0, 0.5, 1], places, sizes))
+    marked = marked.round() if measure == "steps" else marked
+    return shares, list(zip((0, 0.5, 1), marked.tolist(), strict=True))

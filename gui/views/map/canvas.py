@@ -41,12 +41,12 @@ class Painted(NamedTuple):
 
 
 def _painted(chart: Chart, basis: object, style: tuple[str, MapPalette]) -> Painted:
-    words, ticks = colour_cells(chart.cells, chart.steps, *style)
+    words, bars = colour_cells(chart.cells, chart.steps, *style)
     kinds = {
         Verdict(int(index)).label
         for index in np.flatnonzero(np.bincount(chart.cells["verdict"][chart.allowed]))
     }
-    return Painted(chart, basis, style, Colouring(words * chart.allowed, ticks), kinds)
+    return Painted(chart, basis, style, Colouring(words * chart.allowed, bars), kinds)
 
 
 class MapCanvas(Plot):
@@ -211,7 +211,7 @@ class MapCanvas(Plot):
         )
         if self.has_legend:
             painter.setClipping(False)
-            legend.paint_legend(painter, frame.rect, painted.colouring.ticks, painted.kinds, theme)
+            legend.paint_legend(painter, frame.rect, painted.colouring.bars, painted.kinds, theme)
 
     def _paint_theory(self, painter: QPainter, frame: Frame, lines: MapLines) -> None:
         theme, over = self.session.theme, frame.over(lines.window)

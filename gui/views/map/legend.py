@@ -1,11 +1,11 @@
 """The map's colour bar and its key, in the margin to its right."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from core.errors import translatable
-from core.experiments.colouring import ramp
+from core.experiments.colouring import Bar, ramp
 from gui.text import number, tr
 from gui.theme import Theme, font
 from gui.views import marks
@@ -14,46 +14,44 @@ from gui.views.geometry import Frame
 WIDTH = 84
 LINE = 14
 _KINDS = {
-    "unfinished": translatable("unfinished"),
     "diverged": translatable("diverged"),
     "cycling": translatable("cycling"),
     "undefined": translatable("undefined"),
 }
+_MEASURES = {
+    "steps": translatable("converges in"),
+    "loss": translatable("final loss"),
+    "rate": translatable("rate"),
+}
 
 
 def paint_legend(
-    painter: QPainter,
-    beside: QRectF,
-    ticks: list[tuple[float, float]],
-    present: set[str],
-    theme: Theme,
+    painter: QPainter, beside: QRectF, bars: list[Bar], present: set[str], theme: Theme
 ) -> None:
     kinds = [kind for kind in _KINDS if kind in present]
-    left, unit = beside.right() + 7, ((0.0, 1.0), (0.0, 1.0))
-    bar = QRectF(
-        left, beside.top() + 5, 9, min(220, max(20, beside.height() - 10 - LINE * len(kinds)))
-    )
+    left, y, unit = beside.right() + 7, beside.top(), ((0.0, 1.0), (0.0, 1.0))
+    each = (beside.height() + LINE - LINE * len(kinds)) / max(len(bars), 1)
+    height = min(160, max(LINE, each - 2 * LINE))
     painter.setFont(font(10))
     painter.setPen(QColor(theme.muted))
 
-    def write(text: str, y: float) -> None:
-        painter.drawText(
-            QRectF(left + 13, y - LINE / 2, WIDTH, LINE), Qt.AlignmentFlag.AlignVCenter, text
-        )
+    def write(text: str, y: float, indent: int = 13) -> None:
+        room = QRectF(left + indent, y - LINE / 2, WIDTH, LINE)
+        painter.drawText(room, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignAbsolute, text)
 
-    marks.draw_cells(
-        painter,
-        Frame(bar, unit),
-        unit,
-        ramp(theme.map.arrived, np.linspace(0, 1, 64)[None]),
-        smooth=True,
-    )
-    for share, value in ticks:
-        write(number(value, 3), bar.bottom() - share * bar.height())
+    for measure, colours, ticks in bars[::-1]:  # so that the best of all is at the foot
+        write(tr(_MEASURES[measure]), y + 4, 0)
+        bar = QRectF(left, y + LINE + 2, 9, height)
+        shades = ramp(colours, np.linspace(0, 1, 64)[None])
+        marks.draw_cells(painter, Frame(bar, unit), unit, shades, smooth=True)
+        for share, value in ticks[:: 1 if height > 3 * LINE else 2]:
+            text = number(value, 6 if measure == "steps" else 3)
+            write(
+                tr("{count} steps", count=text) if measure == "steps" else text,
+                bar.bottom() - share * height,
+            )
+        y = bar.bottom() + LINE - 2
     for row, kind in enumerate(kinds):
-        y, colour = bar.bottom() + LINE * (row + 1.1), getattr(theme.map, kind)
-        painter.fillRect(
-            QRectF(QPointF(left, y - 4.5), QPointF(left + 9, y + 4.5)),
-            QColor(colour if isinstance(colour, str) else colour[0]),
-        )
-        write(tr(_KINDS[kind]), y)
+        middle = y + LINE * row + 4
+        painter.fillRect(QRectF(left, middle - 4.5, 9, 9), QColor(getattr(theme.map, kind)))
+        write(tr(_KINDS[kind]), middle)

@@ -65,7 +65,7 @@ def look_at_map(session: Session, **changes: object) -> None:
 
 
 def measure_titles() -> dict[str, str]:
-    return {"steps": tr("steps"), "loss": tr("final loss"), "rate": tr("rate")}
+    return {"steps": tr("progress"), "loss": tr("final loss"), "rate": tr("rate")}
 
 
 def map_tools(session: Session) -> list[QWidget]:

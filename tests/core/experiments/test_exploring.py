@@ -6,12 +6,14 @@ from core.engines.job import Control
 from core.experiments import chart as charts
 from core.experiments.anatomy import anatomy_of
 from core.experiments.basins import LOST, basins_of
-from core.experiments.chart import charts_of, dimensions_of, with_values
+from core.experiments.chart import charts_of, dimensions_of, usual_span, with_values
 from core.experiments.colouring import LIGHT_MAP, colour_cells, measured_rates
 from core.experiments.outcome import identity_of, outcome_of
 from core.experiments.paths import trace_path
 from core.experiments.tuning import tune
+from core.gallery import GALLERY
 from core.optimizers import RULES
+from core.scene.defaults import gallery_scene, pace_of
 from core.scene.edits import with_ladder
 from core.verdict import Verdict
 from tests.support import scene_of
@@ -85,6 +87,24 @@ def test_colours_tell_the_verdicts_apart_and_the_rate_is_measured():
     for measure in ("steps", "loss", "rate"):
         words = colour_cells(cells, 200, measure, LIGHT_MAP).words
         assert len({*np.delete(words, Verdict.NOISE_FLOOR)}) == 5
+
+
+@pytest.mark.parametrize(
+    "name", ["rosenbrock", "beale", "valley", "bowl", "kink", "saddle", "line"]
+)
+def test_progress_can_be_compared_all_over_the_default_map(name):
+    scene = gallery_scene(GALLERY[name])
+    run = scene.featured_run()
+    dimensions = dimensions_of(scene, run)
+    window = tuple(usual_span(scene, run, each, pace_of(scene)) for each in dimensions)
+    cells = next(charts_of(scene, run, dimensions, window, "auto", Control())).cells
+    words = colour_cells(cells, scene.steps, "steps", LIGHT_MAP).words
+    lightness = words.view(np.uint8).reshape(*words.shape, 4)[..., :3].sum(-1)
+    unfinished = cells["verdict"] == Verdict.UNFINISHED
+    by_loss = lightness[unfinished][cells["final_loss"][unfinished].argsort()]
+    assert (np.diff(by_loss.astype(int)) >= -2).all()  # the channels are rounded one by one
+    assert np.diff(np.percentile(by_loss, [10, 50, 90])).min() > 30
+    assert all(window[0][0] < np.log10(each.settings["lr"]) < window[0][1] for each in scene.runs)
 
 
 def test_basins_of_a_double_well():
