@@ -30,6 +30,7 @@ from gui.widgets.typeset import typeset_svg
 _MATHEMATICS = re.compile(r"\$(?=\S)([^$]{1,400}?)(?<=\S)\$(?!\d)")
 SHARPNESS = 4  # image pixels for each of the paragraph's
 MOST_EMS = 14  # about nine lines
+SMALLEST = 0.05  # of its size: a text of nothing but line breaks gets this small
 
 
 def _picture(latex: str, size: int, ink: str) -> QImage | None:
@@ -62,13 +63,14 @@ def _pieces(text: str, size: int, ink: str, control: Control) -> Iterator[str | 
 
 
 class Caption(QWidget):
-    """Unless it is `whole`, a long one is cut off rather than let push the picture out."""
+    """Unless it is `whole`, a long one is set smaller rather than let push the picture out."""
 
     def __init__(self, *, whole: bool = False) -> None:
         super().__init__()
         self._whole = whole
         self.text = ""
         self._ink = ""
+        self._scale = 1.0
         self._document = QTextDocument(self, documentMargin=0)
         self._worker = Worker(self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
@@ -117,6 +119,13 @@ class Caption(QWidget):
             self.setFixedHeight(height)
         else:
             self.setMaximumHeight(min(height, MOST_EMS * self._document.defaultFont().pixelSize()))
+        self._scale = 1.0
+        while (
+            self._scale > SMALLEST
+            and self._document.size().height() * self._scale > self.height() > 0
+        ):
+            self._scale *= 0.96
+            self._document.setTextWidth(self.width() / self._scale)
         self.updateGeometry()
         self.update()
 
@@ -130,6 +139,7 @@ class Caption(QWidget):
         context = QAbstractTextDocumentLayout.PaintContext()
         context.palette.setColor(QPalette.ColorRole.Text, QColor(self._ink))
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.scale(self._scale, self._scale)
         self._document.documentLayout().draw(painter, context)
 
     def paintEvent(self, event: QPaintEvent) -> None:
