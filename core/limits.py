@@ -4,6 +4,7 @@ from core.errors import UserError
 
 MOST_STEPS = 100_000
 MOST_RUNS = 100
+MOST_DRAWN = 4_000_000  # runs × steps in the views, which take up to 400 bytes each
 MOST_CELLS = 4096 * 4096
 MOST_PARTICLES = 1_000_000
 MOST_ROWS = 1_000_000
@@ -27,4 +28,14 @@ def check_budget(cells: int, cost: float) -> None:
             "cells × steps × rows comes to {work:.3g}, and the limit is {limit:.0e}",
             work=cells * cost,
             limit=BUDGET,
+        )
+
+
+def check_drawn(lines: int, steps: int) -> None:
+    if lines * steps > MOST_DRAWN:
+        raise UserError(
+            "the views hold up to {limit:,} steps in all, and these runs have {count:,}: "
+            "use fewer steps or fewer runs",
+            limit=MOST_DRAWN,
+            count=lines * steps,
         )

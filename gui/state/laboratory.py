@@ -12,6 +12,7 @@ from core.errors import UserError
 from core.experiments.outcome import Outcome, ground_of, identity_of, outcome_of
 from core.experiments.paths import Path
 from core.landscape import Landscape
+from core.limits import check_drawn
 from core.scene.model import Run
 from core.terrain.sample import Sampler
 from core.terrain.stationary import minima_in
@@ -71,11 +72,12 @@ class Laboratory(QObject):
         scene, choice = self._document.scene, self.choice
         landscape, region = scene.landscape, scene.view.region
         key = ground_of(scene), scene.runs, choice
-        self._paths.submit(
-            lambda control: outcome_of(scene, choice, control, self.outcome, self._replays),
-            self._arrive,
-            key,
-        )
+
+        def trace(control: Control) -> Outcome:
+            check_drawn(sum(1 + bool(run.average) for run in scene.runs), scene.steps)
+            return outcome_of(scene, choice, control, self.outcome, self._replays)
+
+        self._paths.submit(trace, self._arrive, key)
         self._paths.hurry()
 
         def find_minima(control: Control) -> tuple[Landscape, Array]:

@@ -7,6 +7,7 @@ import sys
 import threading
 
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication, QOpenGLContext
 from PySide6.QtWidgets import QDialog, QLabel
@@ -16,7 +17,7 @@ from core.errors import UserError
 from core.experiments import outcome as outcomes
 from core.gallery import OPENING
 from core.lessons.library import lesson_named
-from core.scene.defaults import gallery_scene
+from core.scene.defaults import gallery_scene, with_styles
 from core.scene.edits import with_setting, with_view
 from gui.faults import Faults
 from gui.panels import view_area
@@ -204,3 +205,11 @@ def test_the_window_is_not_rebuilt_under_a_question(app):
     question.accept()
     app.qtbot.waitUntil(lambda: app.window.sidebar is not sidebar)
     app.settle()
+
+
+def test_more_steps_than_the_views_hold_are_refused_and_the_scene_stays(launch):
+    scene = gallery_scene(OPENING)
+    app = launch(with_styles(replace(scene, steps=100_000, runs=scene.runs[:1] * 41)))
+    assert "4,000,000" in app.window.status.trouble.text()
+    app.type(app.window.transport.steps, "100")
+    assert len(app.outcome.paths) == 41
