@@ -1,5 +1,6 @@
 """Names the file in what goes wrong with it, and writes a file whole or not at all."""
 
+import hashlib
 import os
 import shutil
 import uuid
@@ -9,6 +10,15 @@ from pathlib import Path
 from typing import BinaryIO
 
 from core.errors import UserError
+
+
+def digest_of(path: Path) -> str:
+    """Of the file's content; empty if there is none to read."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as stream:
+                return hashlib.file_digest(stream, "sha256").hexdigest()
+    return ""
 
 
 @contextmanager

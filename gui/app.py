@@ -12,6 +12,7 @@ from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
 from core.engines.choice import require_engine
+from core.files import digest_of
 from core.lessons.library import NAMES
 from core.lessons.model import Lesson
 from core.scene.model import Scene
@@ -23,7 +24,6 @@ from gui.garbage import collect_between_events
 from gui.heap import keep_heaps_small
 from gui.language import LANGUAGES, set_language, system_language
 from gui.opengl import surface_format
-from gui.recent import note_file
 from gui.recovery import Recovery
 from gui.settings import locate_settings, recall_choice
 from gui.theme import font
@@ -84,7 +84,7 @@ def open_window(options: Namespace, scene: Scene, lesson: Lesson | None) -> None
         if lesson:
             window.session.course.follow(lesson, name, path)
         if path:
-            note_file(path)
+            window.files.note_opened(path, digest_of(path))
         if options.view:
             window.session.document.look(enlarged=options.view)
         if options.present:

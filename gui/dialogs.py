@@ -1,5 +1,6 @@
 """Messages, questions and the choice of a file. Whatever they quote is shown as plain text."""
 
+import os
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -39,11 +40,23 @@ def ask(parent: QWidget, question: str, *answers: Button) -> Button:
     return chosen
 
 
+def choose(parent: QWidget, question: str, *answers: str) -> str | None:
+    """The first answer is the default. Cancel is always offered, and gives None."""
+    box = _box(parent, QMessageBox.Icon.NoIcon, question)
+    buttons = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
+    box.addButton(Button.Cancel)
+    box.setDefaultButton(buttons[0])
+    box.exec()
+    box.deleteLater()
+    return answers[buttons.index(chosen)] if (chosen := box.clickedButton()) in buttons else None
+
+
 def ask_path(
     parent: QWidget, title: str, kind: str, *suffixes: str, saving: bool, near: Path | None = None
 ) -> Path | None:
+    """A name to save under gets the first suffix, unless it ends in one of them."""
     dialog = QFileDialog(parent, title, str(near or recall_text("folder")))
-    patterns = " ".join(f"*{suffix}" for suffix in suffixes)
+    patterns = " ".join(f"*{suffix}" for suffix in (suffixes[:1] if saving else suffixes))
     dialog.setNameFilters([f"{kind} ({patterns})", tr("All files") + " (*)"])
     if saving:
         dialog.setDefaultSuffix(suffixes[0])
@@ -52,6 +65,12 @@ def ask_path(
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
-    if path:
-        remember("folder", str(path.parent))
+    if path is None:
+        return None
+    remember("folder", str(path.parent))
+    if saving and path.suffix.lower() not in suffixes:  # Qt takes the .2 of week1.2 for a suffix
+        path = path.with_name(path.name + suffixes[0])
+        question = tr("{name} already exists. Replace it?", name=path.name)
+        if os.path.lexists(path) and not choose(parent, question, tr("Replace it")):
+            return None
     return path

@@ -7,7 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from core.errors import UserError
+from core.errors import UserError, translatable
+from core.files import digest_of
 from core.gallery import OPENING
 from core.lessons.library import lesson_named
 from core.lessons.model import Lesson
@@ -15,20 +16,67 @@ from core.scene.defaults import gallery_scene
 from core.scene.edits import with_view
 from core.scene.model import Scene
 from core.scene.storage import SUFFIX
-from gui.dialogs import Button, ask, ask_path, tell
+from gui.dialogs import Button, ask, ask_path, choose, tell
+from gui.file_watch import FileWatch
 from gui.recent import note_file, recent_files
 from gui.state.document import read_ready
+from gui.state.notices import Buttons, Notice, Notices
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.text import tr
 
 
 class Files(QObject):
-    def __init__(self, session: Session, window: QWidget) -> None:
+    def __init__(self, session: Session, notices: Notices, window: QWidget) -> None:
         super().__init__(window)
         self._session, self._window = session, window
         self._reader = Worker(self)
         self._reader.failed.connect(partial(tell, window))
+        self._notices, self.watch = notices, FileWatch(self)
+        self.watch.touched.connect(self._offer_reload)
+        self._offered: Path | None = None
+        session.document.loaded.connect(self._withdraw_if_left)
+        session.course.changed.connect(self._withdraw_if_left)
+
+    @property
+    def _open_file(self) -> Path | None:
+        return self._session.course.path or self._session.document.path
+
+    def _offer_reload(self) -> None:
+        self._notices.withdraw("reload")
+        if (path := self._open_file) and self.watch.has_changed(path):
+            self._offered = path
+            text = partial(tr, translatable("{name} has changed on disk."), name=path.name)
+            buttons: Buttons = {
+                translatable("Reload it"): partial(self._reload_if_willing, path),
+                translatable("Dismiss"): partial(self._notices.withdraw, "reload"),
+            }
+            self._notices.post("reload", Notice(text, buttons))
+
+    def _withdraw_if_left(self) -> None:
+        if self._offered != self._open_file:
+            self._notices.withdraw("reload")
+
+    def _reload_if_willing(self, path: Path) -> None:
+        course, history = self._session.course, self._session.document.history
+        is_saved = not course.unsaved and (
+            history.isClean() or (course.lesson and not course.editing)
+        )
+        question = tr("Reloading {name} drops the changes that you have not saved.", name=path.name)
+        if is_saved or choose(self._window, question, tr("Reload it")):
+            self._reload(path)
+
+    def _reload(self, path: Path) -> None:
+        def deliver(read: tuple[str, Scene | Lesson]) -> None:
+            self._show(read[1], path, self._session.course.index)
+            self.note_opened(path, read[0])
+
+        self._reader.submit(lambda _: (digest_of(path), read_ready(path)), deliver)
+
+    def note_opened(self, path: Path, digest: str) -> None:
+        self.watch.note(path, digest)
+        self._notices.withdraw("reload")
+        note_file(path)
 
     def _ask(self, title: str, near: Path | None, *, saving: bool) -> Path | None:
         near = near or next((path.parent for path in recent_files()), None)
@@ -49,17 +97,17 @@ class Files(QObject):
             self.open_path(path)
 
     def open_path(self, path: Path) -> None:
-        def deliver(document: Scene | Lesson) -> None:
+        def deliver(read: tuple[str, Scene | Lesson]) -> None:
             if self.may_discard():
-                self._show(document, path)
-                note_file(path)
+                self._show(read[1], path)
+                self.note_opened(path, read[0])
 
-        self._reader.submit(lambda _: read_ready(path), deliver)
+        self._reader.submit(lambda _: (digest_of(path), read_ready(path)), deliver)
 
-    def _show(self, document: Scene | Lesson, path: Path | None) -> None:
+    def _show(self, document: Scene | Lesson, path: Path | None, slide: int = 0) -> None:
         session = self._session
         if isinstance(document, Lesson):
-            session.course.follow(document, path=path)
+            session.course.follow(document, path=path, index=min(slide, len(document.slides) - 1))
         else:
             session.course.leave()
             session.document.load(document, path)
@@ -96,12 +144,24 @@ class Files(QObject):
         return path is not None and self._write(work.save, path)
 
     def _write(self, save: Callable[[Path], None], path: Path) -> bool:
+        if self.watch.has_changed(path):
+            copy, overwrite, reload = tr("Save a copy…"), tr("Overwrite it"), tr("Reload it")
+            question = tr(
+                "{name} has changed on disk since you opened it. Overwriting it loses that change, "
+                "and reloading it loses yours.",
+                name=path.name,
+            )
+            answer = choose(self._window, question, copy, overwrite, reload)
+            if answer == reload:
+                self._reload(path)
+            if answer != overwrite:
+                return answer == copy and self._save_as()
         try:
             save(path)
         except UserError as error:
             tell(self._window, error)
             return False
-        note_file(path)
+        self.note_opened(path, digest_of(path))
         return True
 
     def may_discard(self) -> bool:

@@ -43,7 +43,10 @@ class Recovery(QObject):
 
     def _write(self) -> None:
         document, course = self._session.document, self._session.course
+        watch = self._window.files.watch
         place = Place(
+            scene_digest=watch.known_digest(document.path),
+            lesson_digest=watch.known_digest(course.path),
             scene_file=str(document.path.absolute()) if document.path else "",
             scene_unsaved=not document.history.isClean(),
             in_lesson=course.lesson is not None,
@@ -102,6 +105,12 @@ class Recovery(QObject):
             course.unsaved = place.lesson_unsaved
         course.set_editing(place.editing)
         document.load(scene, Path(place.scene_file) if place.scene_file else None)
+        for path, digest in (
+            (document.path, place.scene_digest),
+            (course.path, place.lesson_digest),
+        ):
+            if path:
+                self._window.files.watch.note(path, digest)
         if place.scene_unsaved:
             document.history.resetClean()
         self._own.remove()

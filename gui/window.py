@@ -47,7 +47,7 @@ class Window(QMainWindow):
         self.appearance = Appearance(self, session, self.presenter)
         self.notices, self._keyboard = Notices(self), Keyboard(self)
         self.arrangement, self.framing = Arrangement(self, session), Framing(session.document, self)
-        self.files = Files(session, self)
+        self.files = Files(session, self.notices, self)
         self.setAcceptDrops(True)
         self._build()
         session.document.history.indexChanged.connect(self._follow_document)

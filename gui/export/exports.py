@@ -18,7 +18,7 @@ from core.files import replacing
 from core.scene.edits import with_view
 from gui.dialogs import ask_path, tell
 from gui.export.dialog import ExportDialog
-from gui.export.writing import Order, Page, page_of, picture_of, write
+from gui.export.writing import FORMATS, Order, Page, page_of, picture_of, write
 from gui.panels.status import Status
 from gui.state.session import Session
 from gui.state.worker import Worker
@@ -54,6 +54,7 @@ class Exports(QObject):
                 tr("Export"),
                 dialog.kind.currentText(),
                 dialog.kind.currentData(),
+                *FORMATS,
                 saving=True,
             )
         ):

@@ -22,10 +22,12 @@ class Place(msgspec.Struct, frozen=True):
     """Where the work belongs, and how far it had got."""
 
     scene_file: str = ""
+    scene_digest: str = ""  # of that file, as the work knew it
     scene_unsaved: bool = True
     in_lesson: bool = False
     lesson_name: str = ""  # of a shipped one, which needs no copy
     lesson_file: str = ""
+    lesson_digest: str = ""
     lesson_unsaved: bool = True
     slide: Annotated[int, msgspec.Meta(ge=0)] = 0
     editing: bool = False

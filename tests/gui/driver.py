@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit, QToolButton
+from PySide6.QtWidgets import QApplication, QLineEdit, QListView, QToolButton
 
 from gui.state.worker import Worker
 
@@ -169,6 +169,7 @@ def pressing(button):
 
 def naming(path):
     def answer(dialog):
+        dialog.findChild(QListView, "listView").clearSelection()  # as typing does
         dialog.findChild(QLineEdit).setText(str(path))
         dialog.accept()
 
