@@ -53,6 +53,6 @@ class Chooser(QToolButton):
 
     def _retitle(self) -> None:
         title = self._title or next((c.title for c in self._choices() if c.chosen), "")
-        if (text := f"{title} ▾") != self.text():
+        if (text := f"{title} ˅") != self.text():
             self.setText(text)
             self.retitled.emit()

@@ -4,7 +4,7 @@ import string
 import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QLocale, Qt
-from PySide6.QtGui import QFontDatabase
+from PySide6.QtGui import QFontDatabase, QTextLayout
 from PySide6.QtWidgets import QAbstractButton, QLabel, QMenu, QWidget
 
 from core.gallery import GALLERY
@@ -12,7 +12,8 @@ from core.scene.defaults import gallery_scene
 from core.scene.edits import with_view
 from gui import language
 from gui.language import catalogue
-from gui.text import tr
+from gui.text import number, tr
+from gui.theme import font
 from gui.views.catalogue import VIEWS
 from tests.strings import source_strings
 
@@ -49,6 +50,25 @@ def test_every_string_is_translated_and_keeps_its_fields():
         "1/√k",
         "step {step} of",
     }
+
+
+def test_no_word_of_the_window_needs_a_font_of_the_system(app):
+    labels = [button.text() for button in app.window.findChildren(QAbstractButton)]
+    texts = [
+        *source_strings(),
+        *catalogue("ar").values(),
+        *labels,
+        number(-1.5e-20),
+        "\u2068∞\u2069",
+    ]
+    families = set()
+    for text in texts:
+        layout = QTextLayout(text, font(11))
+        layout.beginLayout()
+        layout.createLine().setLineWidth(1e5)
+        layout.endLayout()
+        families |= {run.rawFont().familyName() for run in layout.glyphRuns()}
+    assert families == {"Inter", "Noto Sans Arabic UI"}
 
 
 def test_the_window_switches_to_arabic_and_back_without_losing_anything(launch):

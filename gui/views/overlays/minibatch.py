@@ -51,7 +51,7 @@ class MinibatchOverlay(Overlay):
     def notes(self) -> list[str]:
         if sampling_run(self.session.scene) is None:
             return [tr("The selected run draws no minibatches.")]
-        return [tr("Thin: each row's downhill direction. Dark: their mean, −∇f.")]
+        return [tr("Thin: each row's downhill direction. Dark: their mean, which GD follows.")]
 
     def paint_under(self, painter: QPainter, frame: Frame) -> None:
         if self.shown:
