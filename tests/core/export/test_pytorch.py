@@ -1,4 +1,9 @@
 import ast
+import json
+import os
+import subprocess
+import sys
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
@@ -12,6 +17,7 @@ from core.optimizers import RULES
 from tests.support import scene_of
 
 LOSS = "(1 - x)^2 + a(y - x^2)^2 + sin(x) max(y, 0) + if(x < 0, |y|^1.5, softplus(y)) + 2^-x"
+SATURATING = read_table("x,y\n40,0\n50,1\n60,0\n70,1", "t").data
 SPECS = [
     f"{name}:lr=0.01" for name, rule in RULES.items() if not rule.on_host and not rule.stochastic
 ]
@@ -29,17 +35,35 @@ SCENES += [
 ]
 
 
-@pytest.mark.parametrize("scene", SCENES, ids=lambda scene: scene.runs[0].spec)
-def test_the_script_repeats_the_run(scene, capsys):
-    pytest.importorskip("torch")
-    names = {}
-    exec(pytorch_script(scene, scene.runs[0]), names)
-    np.testing.assert_allclose(
-        names["w"].tolist(),
-        trace_path(scene, scene.runs[0], Engines()).weights[-1],
-        rtol=0,
-        atol=1e-10,
+SCENES += [
+    scene_of(loss, (0.3, 0.4), "momentum:lr=0.001", 40, data=data)
+    for loss, data in {
+        "-y log(sigmoid(p[0] x + p[1])) - (1 - y) log(1 - sigmoid(p[0] x + p[1]))": SATURATING,
+        r"\log(e^x + e^y) + \begin{cases} x^2 & x < 9 \end{cases} + clip(y, 0, 1) + expm1(x)": None,
+    }.items()
+]
+RUNNER = "import json, sys\nfor script in json.load(sys.stdin): exec(script, {})"
+
+
+@pytest.fixture(scope="module")
+def printed():
+    """Each script's line. `./dev torch` names a Python that has PyTorch; one start serves them all."""
+    if not (python := os.environ.get("TORCH_PYTHON") or (find_spec("torch") and sys.executable)):
+        pytest.skip("no PyTorch: ./dev torch runs these")
+    scripts = json.dumps([pytorch_script(scene, scene.runs[0]) for scene in SCENES])
+    done = subprocess.run(
+        [python, "-I", "-c", RUNNER], input=scripts, capture_output=True, text=True
     )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.splitlines()
+
+
+@pytest.mark.parametrize("index", range(len(SCENES)), ids=[s.runs[0].spec for s in SCENES])
+def test_the_script_repeats_the_run(index, printed):
+    weights, _, loss = printed[index].rpartition(" ")
+    path = trace_path(SCENES[index], SCENES[index].runs[0], Engines())
+    np.testing.assert_allclose(json.loads(weights), path.weights[-1], rtol=0, atol=1e-10)
+    assert float(loss) == pytest.approx(path.losses[-1], rel=1e-9)
 
 
 @pytest.mark.parametrize("scene", SCENES, ids=lambda scene: scene.runs[0].spec)
