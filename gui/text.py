@@ -44,7 +44,8 @@ def explain(error: Exception) -> str:
 
 
 def in_sentences(messages: Iterable[Message]) -> str:
-    return " ".join(capitalised(str(_message(message))) for message in messages)
+    text = " ".join(capitalised(str(_message(message))) for message in messages)
+    return text.replace(" = ", "\xa0=\xa0")  # so that no line ends between a symbol and its value
 
 
 def _message(error: object) -> object:

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError, translatable
 from core.scene.model import Scene
-from gui.panels.range_dialog import RangeDialog
 from gui.state.clouds import clouded_run
 from gui.state.session import Session
 from gui.text import tr
@@ -29,7 +28,6 @@ from gui.views.overlays.overlay import Overlay
 from gui.views.surface.host import SurfaceHost
 from gui.views.tools import run_chooser
 from gui.widgets.chooser import Choice, Chooser
-from gui.widgets.parts import text_button
 
 PARTICLE_COUNTS = (1000, 20_000, 100_000, 1_000_000)
 
@@ -91,13 +89,10 @@ def overlay_choices(session: Session) -> list[Choice]:
 
 def _landscape_tools(session: Session) -> list[QWidget]:
     choices = partial(overlay_choices, session)
-    span = text_button(tr("Range…"), "chooser", tr("Type the range of each weight to show"))
-    span.clicked.connect(lambda: RangeDialog(session.document, span.window()).open())
     return [
         Chooser(
             choices, tr("Draw more over the landscape"), session.document.changed, tr("Overlays")
         ),
-        span,
     ]
 
 

@@ -107,7 +107,7 @@ def test_the_card_says_what_happens_and_what_helps(app):
     app.type(card.sliders["lr"].field, "0.0329")
     assert (
         card.advice.text()
-        == "It is underdamped: it overshoots and oscillates. At this γ, β = 0.67 settles fastest."
+        == "It is underdamped: it overshoots and oscillates. At this γ, β\xa0=\xa00.67 settles fastest."
     )
     assert card.rates.text().startswith("rate: predicted 0.894, measured 0.89")
     app.type(card.sliders["lr"].field, "0.2")
