@@ -11,7 +11,7 @@ from core.commands.arguments import FROM_DESKTOP, read_arguments
 from core.commands.loading import load_module
 from core.errors import UserError
 
-_WITH_QT = {"window": "gui.launch", "render": "gui.export.render"}
+_WITH_QT = {"window": "gui.launch", "render": "gui.render"}
 
 
 def _discard_output() -> None:
@@ -36,7 +36,7 @@ def main(words: list[str] | None = None) -> int:
         print(f"descent-lab: {error}", file=sys.stderr)
         if FROM_DESKTOP in words:
             with suppress(ImportError, UserError):  # what was refused may be Qt, or the display
-                import_module("gui.refusal").show_refusal(error)
+                import_module("gui.startup_error").show_refusal(error)
         return 2
     except MemoryError:
         print("descent-lab: there is not enough memory for this job", file=sys.stderr)

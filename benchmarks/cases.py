@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from core.experiments.chart import dimensions_of, usual_span
-from core.experiments.sweep import Axis
-from core.gallery import GALLERY
-from core.scene.defaults import completed, framed, gallery_scene, pace_of
+from core.analysis.defaults import completed, framed, gallery_scene, pace_of
+from core.analysis.maps.sweep import Axis
+from core.analysis.maps.sweep_map import dimensions_of, usual_span
+from core.scene.gallery import GALLERY
 from core.scene.model import Run, Scene
 
 STEPS = 300

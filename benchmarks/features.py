@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from benchmarks import screen
 from benchmarks.cases import TYPED_LOSSES
+from core.analysis.defaults import USUAL_RUNS, completed, framed
 from core.lessons.library import NAMES, lesson_named
-from core.scene.defaults import USUAL_RUNS, completed, framed
 from core.scene.model import Scene
 from gui.state.worker import Worker
 

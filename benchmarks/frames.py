@@ -21,8 +21,8 @@ from benchmarks.screen import (
     window_frame_time,
 )
 from benchmarks.timing import report
-from core.gallery import OPENING
-from core.scene.defaults import gallery_scene
+from core.analysis.defaults import gallery_scene
+from core.scene.gallery import OPENING
 
 
 def turn(session):

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
-from core.gallery import OPENING
-from core.scene.defaults import gallery_scene, with_styles
+from core.analysis.defaults import gallery_scene, with_styles
+from core.scene.gallery import OPENING
 from core.scene.spec import read_spec
 from gui.app import configure
-from gui.opengl import describe_opengl
+from gui.platform.opengl import describe_opengl
 from gui.state.session import Session
 from gui.views.catalogue import VIEWS
-from gui.window import Window
+from gui.window.main_window import Window
 
 SIZE = 1920, 1080
 SECONDS = 3

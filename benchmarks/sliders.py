@@ -17,7 +17,7 @@ from benchmarks.screen import (
 )
 from benchmarks.timing import report
 from core.scene.edits import with_view
-from gui.views.map.subject import look_at_map
+from gui.views.map.spec import look_at_map
 
 MOVES = 100
 

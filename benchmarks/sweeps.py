@@ -11,8 +11,8 @@ from benchmarks.peers.with_c import c_sweep
 from benchmarks.peers.with_jax import UNROLLS, jax_sweep
 from benchmarks.peers.with_numpy import GRADIENTS, numpy_sweep
 from benchmarks.timing import available_engines, quickest, report
+from core.analysis.maps.sweep import sweep
 from core.engines.choice import Engines
-from core.experiments.sweep import sweep
 from core.verdict import Verdict
 
 

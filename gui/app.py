@@ -12,24 +12,24 @@ from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
 from core.engines.choice import require_engine
-from core.files import digest_of
 from core.lessons.library import NAMES
-from core.lessons.model import Lesson
+from core.scene.lesson import Lesson
 from core.scene.model import Scene
-from gui.display import connect
-from gui.emblem import DESKTOP_NAME, application_icon
-from gui.faults import Faults
-from gui.finder import FinderFiles
-from gui.garbage import collect_between_events
-from gui.heap import keep_heaps_small
-from gui.language import LANGUAGES, set_language, system_language
-from gui.opengl import surface_format
-from gui.recovery import Recovery
-from gui.settings import locate_settings, recall_choice
-from gui.theme import font
+from core.system.files import digest_of
+from gui.i18n.language import LANGUAGES, set_language, system_language
+from gui.platform.display import connect
+from gui.platform.garbage import collect_between_events
+from gui.platform.heap import keep_heaps_small
+from gui.platform.opengl import surface_format
+from gui.platform.settings import locate_settings, recall_choice
+from gui.style.icon import DESKTOP_NAME, application_icon
+from gui.style.theme import font
 from gui.views.catalogue import require_view
 from gui.widgets.typeset import typesetter
-from gui.window import Window
+from gui.window.finder import FinderFiles
+from gui.window.main_window import Window
+from gui.window.recovery import Recovery
+from gui.window.unexpected_errors import Faults
 
 
 def configure(application: QApplication) -> None:

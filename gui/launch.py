@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 from msgspec.structs import replace
 
+from core.analysis.runs.trajectory import trace_path
 from core.commands.loading import load_module
 from core.commands.options import document_from
 from core.engines.choice import Engines
-from core.experiments.paths import trace_path
-from core.lessons.model import Lesson
+from core.scene.lesson import Lesson
 from core.scene.model import Scene
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PIL import Image, ImageQt
 
-from gui.emblem import emblem
+from gui.style.icon import emblem
 
 _SIDES = {".png": (256,), ".ico": (256, 64, 48, 32, 24, 16), ".icns": (1024, 512, 256, 128, 64, 32)}
 

@@ -5,7 +5,7 @@ import ast
 from tests.support import ROOT
 
 MARKERS = {"tr", "translatable", "Message", "UserError", "FormulaError", "EngineError"}
-COMMAND_LINE_ONLY = ("core/commands/", "core/scene/spec.py", "gui/export/render.py")
+COMMAND_LINE_ONLY = ("core/commands/", "core/scene/spec.py", "gui/render.py")
 
 
 def source_strings():

@@ -5,16 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from core.advice.advice import advise
+from core.analysis.advice.advice import advise
+from core.analysis.defaults import completed
+from core.analysis.outcome import outcome_of
+from core.analysis.runs.trajectory import trace_path
+from core.analysis.terrain.sample import Sampler
 from core.engines.choice import Engines
 from core.engines.job import Control
-from core.experiments.outcome import outcome_of
-from core.experiments.paths import trace_path
-from core.landscape import landscape_of
-from core.scene.defaults import completed
+from core.objectives.landscape import landscape_of
 from core.scene.model import Scene
 from core.scene.spec import read_spec
-from core.terrain.sample import Sampler
 
 ROOT = Path(__file__).parent.parent
 

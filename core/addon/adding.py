@@ -14,7 +14,7 @@ from typing import NamedTuple
 from core.addon.driver import Gpu
 from core.addon.place import addon_prefix, packages_in
 from core.errors import UserError, translatable
-from core.processes import python_process
+from core.system.processes import python_process
 
 DOWNLOAD_MEGABYTES, DISK_MEGABYTES = 200, 450  # about, for CUDA 13 on Linux
 _DRAFT, _ABANDONED_SECONDS = "gpu-draft-", 86_400

@@ -5,12 +5,12 @@ from argparse import Namespace
 
 import numpy as np
 
+from core.analysis.cloud import final_particles
 from core.commands.options import one_run, scene_from
 from core.commands.reporting import progress, report_handovers
 from core.engines.choice import Engines
-from core.experiments.cloud import final_particles
-from core.files import replacing
-from core.numbers import read_count
+from core.expr.numbers import read_count
+from core.system.files import replacing
 
 
 def main(options: Namespace) -> None:

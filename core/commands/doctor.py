@@ -17,7 +17,7 @@ from core.addon.place import addon_prefix
 from core.addon.trial import try_engine
 from core.engines.choice import ENGINE_NAMES
 from core.errors import UserError
-from core.processes import python_process
+from core.system.processes import python_process
 
 _REINSTALL = "Reinstall Descent Lab."
 _NO_GPU = "It needs an NVIDIA GPU and its driver. Everything works without one."
@@ -66,7 +66,7 @@ def _try_opengl() -> tuple[bool, str]:
     with log() as out, log() as errors:
         try:
             probe = subprocess.run(
-                **python_process("gui.opengl"), stdout=out, stderr=errors, timeout=30
+                **python_process("gui.platform.opengl"), stdout=out, stderr=errors, timeout=30
             )
         except subprocess.TimeoutExpired:
             return False, "the check did not answer"

@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from core.gallery import GALLERY
 from core.lessons.library import NAMES, shipped
 from core.optimizers import RULES
+from core.scene.gallery import GALLERY
 
 
 def main(options: Namespace) -> None:

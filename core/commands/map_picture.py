@@ -10,12 +10,12 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from PIL.PngImagePlugin import PngInfo
 
+from core.analysis.maps.colouring import LIGHT_MAP, colour_cells, ramp
+from core.analysis.maps.sweep import Axis
+from core.analysis.ticks import log_ticks, round_ticks
 from core.engines.job import Array
-from core.experiments.colouring import LIGHT_MAP, colour_cells, ramp
-from core.experiments.sweep import Axis
 from core.fonts import REGULAR, font_files
-from core.region import NARROWEST
-from core.ticks import log_ticks, round_ticks
+from core.scene.region import NARROWEST
 from core.verdict import Verdict
 
 SIDE, LEFT, TOP, RIGHT, BOTTOM = 768, 110, 84, 230, 76

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from core.analysis.defaults import completed, framed, starting_constants, usual_runs
 from core.commands.arguments import COMMANDS
 from core.commands.table_options import loss_on, report_table
 from core.data.losses import READY_LOSSES
@@ -17,12 +18,11 @@ from core.data.records import SUFFIXES
 from core.data.source import Data, MissingValue, Stored
 from core.errors import FormulaError, UserError
 from core.expr.formula import free_names
+from core.expr.numbers import read_count, read_number, read_point
 from core.expr.vocabulary import symbol_named
-from core.gallery import GALLERY, OPENING, entry_named, entry_with
 from core.lessons.library import lesson_named, ready
-from core.lessons.model import Lesson
-from core.numbers import read_count, read_number, read_point
-from core.scene.defaults import completed, framed, starting_constants, usual_runs
+from core.scene.gallery import GALLERY, OPENING, entry_named, entry_with
+from core.scene.lesson import Lesson
 from core.scene.model import DEFAULT_STEPS, Run, Scene
 from core.scene.spec import read_spec
 from core.scene.storage import open_document

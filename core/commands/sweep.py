@@ -8,17 +8,17 @@ from contextlib import nullcontext
 
 import numpy as np
 
+from core.analysis.maps.sweep import Axis, can_vary, sweep
 from core.commands.map_picture import is_ours, write_map
 from core.commands.options import one_run, scene_from
 from core.commands.reporting import progress, report_handovers
 from core.engines.choice import Engines
 from core.errors import UserError
-from core.experiments.sweep import Axis, can_vary, sweep
+from core.expr.numbers import read_count, read_number
 from core.expr.vocabulary import symbol_named
-from core.files import replacing
-from core.gallery import entry_with
-from core.numbers import read_count, read_number
+from core.scene.gallery import entry_with
 from core.scene.model import Run, Scene
+from core.system.files import replacing
 from core.verdict import Verdict
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from core.data.source import Data, has_two_values
 from core.engines.job import Array
 from core.errors import UserError, translatable
+from core.expr.numbers import rounded, shortest
 from core.expr.tokens import written
-from core.numbers import rounded, shortest
 
 
 class ReadyLoss(NamedTuple):

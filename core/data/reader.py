@@ -14,8 +14,8 @@ from core.data.records import HEAD_LINES, Record, Records, head_of, records_in, 
 from core.data.source import Column, Stored, check_size
 from core.engines.job import Control
 from core.errors import UserError
-from core.files import reading
-from core.numbers import shortest
+from core.expr.numbers import shortest
+from core.system.files import reading
 
 CHUNK_CELLS = 40_000
 PREVIEW_ROWS = 8

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from core.experiments.paths import Path
+from core.analysis.runs.trajectory import Path
 from core.scene.model import Scene
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from core.engines.program import Builder, Program
 from core.expr.graph import variable
 from core.expr.vector import Vector
-from core.landscape import Loss
+from core.objectives.landscape import Loss
 
 
 @lru_cache(maxsize=64)

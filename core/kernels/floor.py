@@ -6,7 +6,7 @@ from core.expr.graph import ONE, ZERO, Node, constant, select
 from core.expr.vector import Vector
 from core.kernels.rest import eigenvalues, newton_step, normalised
 from core.kernels.stepping import Recipe
-from core.landscape import Loss
+from core.objectives.landscape import Loss
 
 # In standard deviations of the last quarter's loss. A steady decline scores √12, about 3.5.
 LARGEST_CHANGE = 2

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from core.expr.graph import ZERO
 from core.expr.vector import Vector
-from core.landscape import Loss
+from core.objectives.landscape import Loss
 
 
 class _FromMoments(Loss):

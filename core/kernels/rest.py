@@ -10,7 +10,7 @@ from core.expr.graph import FALSE, ZERO, Node, constant, equal, select
 from core.expr.rounding import EPSILON
 from core.expr.vector import Vector
 from core.kernels.stepping import Recipe
-from core.landscape import Loss
+from core.objectives.landscape import Loss
 from core.theory.roots import margins
 
 STALL = 256 * EPSILON  # of the weights' size

@@ -9,7 +9,7 @@ from core.expr.functions import is_finite, smaller
 from core.expr.graph import FALSE, ROW, TRUE, Node, load, mean, select, variable
 from core.expr.noise import normal_pair, row_in_epochs, row_with_replacement
 from core.expr.vector import Vector
-from core.landscape import ROWS, Loss
+from core.objectives.landscape import ROWS, Loss
 from core.optimizers.rule import Rule, Settings, Step
 
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.analysis.defaults import usual_minima
+from core.analysis.outcome import Outcome, ground_of
 from core.errors import translatable
-from core.experiments.outcome import Outcome, ground_of
-from core.lessons.model import Slide
-from core.scene.defaults import usual_minima
+from core.scene.lesson import Slide
 from core.theory.roots import regime_of
 
 NEAR_EDGE = 0.95  # of the largest stable γ

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from core.analysis.defaults import completed, framed
 from core.errors import UserError, at_field
-from core.lessons.model import Lesson
-from core.scene.defaults import completed, framed
+from core.scene.lesson import Lesson
 from core.scene.storage import SUFFIX, open_document
 
 NAMES = (

@@ -6,11 +6,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from core.data.source import Data
-from core.gallery import Entry, entry_named, entry_with
-from core.numbers import rounded
-from core.region import extent, including
-from core.scene.defaults import (
+from core.analysis.defaults import (
     completed,
     framed,
     gallery_scene,
@@ -20,8 +16,12 @@ from core.scene.defaults import (
     usual_region,
     with_styles,
 )
+from core.analysis.terrain.sample import Sampler
+from core.data.source import Data
+from core.expr.numbers import rounded
+from core.scene.gallery import Entry, entry_named, entry_with
 from core.scene.model import Change, Run, Scene
-from core.terrain.sample import Sampler
+from core.scene.region import extent, including
 
 
 def with_view(scene: Scene, **changes: Any) -> Scene:

@@ -12,13 +12,13 @@ from core.data.source import Data
 from core.engines.job import Array
 from core.errors import UserError
 from core.expr.noise import LARGEST_SEED
-from core.landscape import Landscape, landscape_of, loss_of
+from core.expr.numbers import shortest
 from core.limits import MOST_PARTICLES, MOST_RUNS, MOST_STEPS
-from core.numbers import shortest
+from core.objectives.landscape import Landscape, landscape_of, loss_of
 from core.optimizers import rule_named
 from core.optimizers.rule import Rule
-from core.region import NARROWEST, WIDEST, Region
-from core.schedules import factors
+from core.optimizers.schedules import factors
+from core.scene.region import NARROWEST, WIDEST, Region
 
 FORMAT = 2
 DEFAULT_STEPS = 200

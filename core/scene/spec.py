@@ -1,7 +1,7 @@
 """Reads an optimizer as the command line and the gallery write it: name:key=value,..."""
 
 from core.errors import UserError
-from core.numbers import read_count, read_number, split_outside_brackets
+from core.expr.numbers import read_count, read_number, split_outside_brackets
 from core.scene.model import Run
 
 

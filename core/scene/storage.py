@@ -5,13 +5,13 @@ from typing import Any
 
 import msgspec
 
+from core.analysis.defaults import usual_runs
 from core.errors import FormulaError, UserError, at_field
-from core.files import reading, replacing
-from core.lessons.model import Lesson
-from core.scene.defaults import usual_runs
+from core.scene.lesson import Lesson
 from core.scene.migration import migrate
 from core.scene.model import FORMAT, Scene
 from core.scene.syntax import check_file_size, compose, parse
+from core.system.files import reading, replacing
 
 SUFFIX = ".descent"
 

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import (
 )
 
 from core.errors import UserError
-from gui.export.studio import read_size
+from gui.export.offscreen import read_size
+from gui.i18n.text import explain, tr
 from gui.state.session import Session
-from gui.text import explain, tr
 from gui.views.catalogue import VIEWS
 from gui.widgets.number_field import Field
 from gui.widgets.parts import column, label, row

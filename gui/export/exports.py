@@ -14,16 +14,16 @@ from PySide6.QtWidgets import (
 from core.errors import Cancelled, UserError
 from core.export.pytorch import pytorch_script
 from core.export.table import csv_lines
-from core.files import replacing
 from core.scene.edits import with_view
-from gui.dialogs import ask_path, tell
+from core.system.files import replacing
+from gui.dialogs.prompts import ask_path, tell
 from gui.export.dialog import ExportDialog
 from gui.export.writing import FORMATS, Order, Page, page_of, picture_of, write
+from gui.i18n.text import tr
 from gui.panels.status import Status
+from gui.state.drawn_runs import run_title
 from gui.state.session import Session
 from gui.state.worker import Worker
-from gui.text import tr
-from gui.views.tracks import run_title
 
 CLIPBOARD_SIZE = QSize(1600, 900)
 

@@ -11,13 +11,13 @@ from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
 from core.errors import UserError
-from core.files import replacing
-from core.lessons.model import Slide
+from core.scene.lesson import Slide
 from core.scene.model import Scene
+from core.system.files import replacing
 from gui.export.films import FRAME_RATES, write_gif, write_mp4
-from gui.export.studio import Studio, check_size
+from gui.export.offscreen import Studio, check_size
 from gui.state.playback import steps_a_second
-from gui.theme import Theme
+from gui.style.theme import Theme
 
 FORMATS = (".png", ".svg", ".pdf", ".gif", ".mp4")
 

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.data.source import Generated, Stored
 from core.scene.edits import with_generated, with_table
+from gui.i18n.text import tr
 from gui.state.session import Session
-from gui.text import tr
 from gui.widgets.icons import IconButton
 from gui.widgets.parts import column, label, row, text_button
 from gui.widgets.scales import CountScale, LinearScale, LogScale, Scale

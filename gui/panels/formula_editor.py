@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 from core.errors import FormulaError, UserError
 from core.expr.latex import symbol_latex, to_latex
 from core.scene.edits import with_loss
+from gui.i18n.text import explain, tooltip, tr
 from gui.state.session import Session
-from gui.text import explain, tooltip, tr
 from gui.widgets.number_field import Field
 from gui.widgets.parts import column, formula_row, label, styled
 from gui.widgets.typeset import Typeset

@@ -4,13 +4,13 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QImage, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QToolButton, QWidget
 
-from core.gallery import GALLERY, Entry
-from core.scene.defaults import gallery_scene
-from gui.keyboard import ENTER
+from core.analysis.defaults import gallery_scene
+from core.scene.gallery import GALLERY, Entry
+from gui.i18n.text import tr
 from gui.state.worker import Worker
-from gui.text import tr
-from gui.theme import Theme
+from gui.style.theme import Theme
 from gui.views.thumbnail import thumbnail
+from gui.widgets.keyboard import ENTER
 
 THUMBNAIL = QSize(124, 80)
 COLUMNS = 4

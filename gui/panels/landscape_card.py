@@ -6,15 +6,15 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from core.gallery import GALLERY, OPENING, Knob, entry_with
-from core.numbers import read_count
+from core.expr.numbers import read_count
 from core.scene.edits import with_constant, with_entry, with_start_in_view
+from core.scene.gallery import GALLERY, OPENING, Knob, entry_with
+from gui.i18n.text import tr
 from gui.panels.data_controls import DataControls
 from gui.panels.formula_editor import FormulaEditor
 from gui.panels.gallery import Gallery
 from gui.panels.slider_scales import constant_scale, knob_of
 from gui.state.session import Session
-from gui.text import tr
 from gui.widgets.icons import IconButton
 from gui.widgets.number_field import NumberField
 from gui.widgets.parts import column, discard, formula_row, label, row

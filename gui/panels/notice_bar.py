@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QFrame, QWidget
 
+from gui.i18n.text import tr
 from gui.state.notices import Notice, Notices
-from gui.text import tr
 from gui.widgets.parts import column, discard, label, row, text_button
 
 

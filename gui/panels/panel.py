@@ -3,8 +3,8 @@
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
+from gui.i18n.text import tooltip, tr
 from gui.state.session import Session
-from gui.text import tooltip, tr
 from gui.views.catalogue import VIEWS
 from gui.views.plot import Plot
 from gui.widgets.chooser import Chooser

@@ -6,24 +6,24 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QWidget
 
-from core.experiments.outcome import ground_of
+from core.analysis.outcome import ground_of
+from core.analysis.runs.diagnosis import Diagnosis
 from core.optimizers.rule import MOMENTUM as BETA
 from core.optimizers.rule import Hyperparameter
 from core.scene import edits
 from core.scene.model import Run
-from core.theory.diagnosis import Diagnosis
+from gui.i18n.text import in_sentences, tr
+from gui.i18n.theory_words import rates_of, theory_scope
+from gui.i18n.verdict_words import verdict_in_words
 from gui.panels.run_menu import fill_run_menu
 from gui.panels.schedule_row import ScheduleRow
 from gui.panels.slider_scales import setting_scale
-from gui.panels.theory_words import rates_of, theory_scope
 from gui.panels.tips import tip_for
-from gui.panels.verdict_words import verdict_in_words
+from gui.panels.tuning import Tuner
+from gui.state.drawn_runs import run_title
 from gui.state.session import Session
-from gui.text import in_sentences, tr
-from gui.theme import font
-from gui.tuning import Tuner
+from gui.style.theme import font
 from gui.views import marks
-from gui.views.tracks import run_title
 from gui.widgets.icons import IconButton
 from gui.widgets.parts import column, discard, label, row, styled
 from gui.widgets.scales import CountScale

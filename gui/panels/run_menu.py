@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
+from core.optimizers.schedules import PRESETS
 from core.scene import edits
 from core.scene.model import Run, Scene
-from core.schedules import PRESETS
 from core.verdict import Verdict
+from gui.i18n.text import tr
 from gui.state.session import Session
-from gui.text import tr
 from gui.widgets.chooser import Choice, fill_menu
 
 OWN_SCHEDULE = "1/(1 + k/20)"  # something to start editing from

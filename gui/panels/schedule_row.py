@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QWidget
 
 from core.engines.job import Array
 from core.errors import UserError
-from gui.text import explain, tr
-from gui.theme import faded
+from gui.i18n.text import explain, tr
+from gui.style.theme import faded
 from gui.views.geometry import Frame
 from gui.widgets.icons import IconButton
 from gui.widgets.number_field import Field

@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from core.optimizers import FAMILIES
 from core.scene.edits import with_new_run
+from gui.i18n.text import tr
 from gui.panels.landscape_card import LandscapeCard
 from gui.panels.run_card import RunCard, card_key
+from gui.panels.tuning import Tuner
 from gui.state.session import Session
-from gui.text import tr
-from gui.tuning import Tuner
 from gui.widgets.parts import SideColumn, column, discard, row, text_button
 
 WIDTH = 328

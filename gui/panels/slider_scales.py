@@ -1,7 +1,7 @@
 """The range and spacing of the slider for each number of a scene."""
 
-from core.gallery import Knob, entry_with
-from core.lessons.model import Handle, Slide
+from core.scene.gallery import Knob, entry_with
+from core.scene.lesson import Handle, Slide
 from core.scene.model import Run, Scene
 from gui.state.session import Session
 from gui.widgets.scales import CountScale, LinearScale, LogScale, MomentumScale, Scale

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
-from gui.state.laboratory import Laboratory
-from gui.text import explain, tooltip, tr
+from gui.i18n.text import explain, tooltip, tr
+from gui.state.results import Laboratory
 from gui.widgets.parts import label, text_button
 
 

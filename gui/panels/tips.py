@@ -1,7 +1,7 @@
 """What a hyperparameter does, for its slider's tooltip."""
 
 from core.errors import translatable
-from gui.text import tr
+from gui.i18n.text import tr
 
 _MOMENTUM = translatable(
     "How much of the past gradients is kept: about 1/(1−β) steps' worth. "

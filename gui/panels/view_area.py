@@ -8,14 +8,14 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from core.errors import UserError
-from gui.opengl import describe_opengl
+from gui.i18n.text import tr
 from gui.panels.panel import Panel
+from gui.platform.opengl import describe_opengl
 from gui.state.session import Session
-from gui.text import tr
-from gui.theme import font
+from gui.style.theme import font
 from gui.views.catalogue import VIEWS
 from gui.views.loss import loss_axis_title
-from gui.views.map.subject import measure_titles
+from gui.views.map.spec import measure_titles
 from gui.views.plot import Plot
 from gui.views.surface.host import SurfaceHost
 from gui.widgets.parts import column, label, row, text_button

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import QObject, Signal
 
+from core.analysis.cloud import Cloud, cloud_of, cloud_sizes
+from core.analysis.outcome import ground_of, identity_of
 from core.engines.choice import Engines
 from core.engines.job import Control
 from core.errors import UserError
-from core.experiments.cloud import Cloud, cloud_of, cloud_sizes
-from core.experiments.outcome import ground_of, identity_of
 from core.scene.model import Run, Scene
 from gui.state.document import Document
-from gui.state.laboratory import Laboratory
+from gui.state.results import Laboratory
 from gui.state.worker import Worker
 
 

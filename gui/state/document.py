@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from core.analysis.defaults import completed, framed
 from core.lessons.library import ready
-from core.lessons.model import Lesson
-from core.scene.defaults import completed, framed
 from core.scene.edits import with_view
+from core.scene.lesson import Lesson
 from core.scene.model import Run, Scene
 from core.scene.storage import open_document, save_document
 from gui.state.worker import Worker

@@ -5,16 +5,16 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from core.experiments.outcome import Outcome
-from core.landscape import Landscape
+from core.analysis.outcome import Outcome
+from core.objectives.landscape import Landscape
 from core.scene.model import Run, Scene
 from gui.state.clouds import Clouds
-from gui.state.course import Course
 from gui.state.document import Document
-from gui.state.laboratory import Laboratory
+from gui.state.drawn_runs import Track, ghosts_of, tracks_of
+from gui.state.lesson_state import Course
 from gui.state.playback import Playback
-from gui.theme import LIGHT, Theme
-from gui.views.tracks import Track, ghosts_of, tracks_of
+from gui.state.results import Laboratory
+from gui.style.theme import LIGHT, Theme
 
 
 class Session(QObject):

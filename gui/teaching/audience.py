@@ -15,11 +15,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
+from gui.i18n.text import tr
 from gui.panels.view_area import ViewArea
 from gui.state.session import Session
+from gui.style.theme import faded
 from gui.teaching.slide_bar import SlideBar
-from gui.text import tr
-from gui.theme import faded
 from gui.widgets.parts import column, discard
 
 DESIGN_SIZE = (900, 560)  # the picture is laid out at about this size, and then magnified

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.engines.job import Control
 from gui.state.worker import Worker
-from gui.theme import font
+from gui.style.theme import font
 from gui.widgets.typeset import typeset_svg
 
 # As in Markdown, so that "$5 and $6" stays text.

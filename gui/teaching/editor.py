@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QPlainTextEdit, QSizePolicy, QWidget
 
-from core.lessons.model import LONGEST_TEXT, MOST_SLIDES, Handle, Slide, handles_of, in_language
-from gui.dialogs import Button, ask
-from gui.language import language
+from core.scene.lesson import LONGEST_TEXT, MOST_SLIDES, Handle, Slide, handles_of, in_language
+from gui.dialogs.prompts import Button, ask
+from gui.i18n.language import language
+from gui.i18n.text import one_line, tr
+from gui.state.drawn_runs import run_title
 from gui.state.session import Session
 from gui.teaching.slide_bar import handles_shown
-from gui.text import one_line, tr
-from gui.views.tracks import run_title
 from gui.widgets.chooser import Choice, Chooser
 from gui.widgets.icons import IconButton
 from gui.widgets.parts import column, label, row, text_button

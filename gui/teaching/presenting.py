@@ -17,7 +17,7 @@ from gui.teaching.audience import Audience
 from gui.widgets.parts import discard
 
 if TYPE_CHECKING:
-    from gui.window import Window
+    from gui.window.main_window import Window
 
 PRESENTING_KEYS = {
     "toggle_blank": (translatable("Blank the picture"), ("B", ".")),

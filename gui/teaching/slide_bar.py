@@ -8,16 +8,16 @@ from PySide6.QtGui import QFontMetrics, QShowEvent
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy
 
 from core.lessons.challenges import mark
-from core.lessons.model import Handle, in_language
-from gui.language import language
+from core.scene.lesson import Handle, in_language
+from gui.i18n.language import language
+from gui.i18n.text import one_line, tr
+from gui.i18n.verdict_words import verdict_in_words
 from gui.panels.slider_scales import challenge_scale, constant_scale, setting_scale
 from gui.panels.tips import tip_for
-from gui.panels.verdict_words import verdict_in_words
+from gui.state.drawn_runs import run_label, run_title
 from gui.state.session import Session
+from gui.style.theme import font
 from gui.teaching.caption import Caption
-from gui.text import one_line, tr
-from gui.theme import font
-from gui.views.tracks import run_label, run_title
 from gui.widgets.icons import IconButton
 from gui.widgets.parts import column, discard, label, row, text_button
 from gui.widgets.scales import Scale

@@ -1,11 +1,11 @@
 """The paused step of the selected run, with the colours and words that every view gives it."""
 
+from core.analysis.runs.anatomy import Anatomy, anatomy_of
 from core.engines.job import Array
 from core.errors import translatable
-from core.experiments.anatomy import Anatomy, anatomy_of
-from core.region import extent
+from core.scene.region import extent
 from gui.state.session import Session
-from gui.theme import Theme
+from gui.style.theme import Theme
 
 TERM_TITLES = {
     "gradient": translatable("gradient step"),

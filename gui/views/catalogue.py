@@ -8,16 +8,16 @@ from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError, translatable
 from core.scene.model import Scene
+from gui.i18n.text import tr
 from gui.state.clouds import clouded_run
 from gui.state.session import Session
-from gui.text import tr
-from gui.views.damping.study import studied_run
+from gui.views.damping.data import studied_run
 from gui.views.damping.view import DampingView, damping_tools
 from gui.views.fit import FitView
 from gui.views.gradients import GradientsView
 from gui.views.landscape import LandscapeView
 from gui.views.loss import LossView, axis_chooser
-from gui.views.map.subject import map_tools
+from gui.views.map.spec import map_tools
 from gui.views.map.view import MapView
 from gui.views.overlays.anatomy import AnatomyOverlay
 from gui.views.overlays.basins import BasinsOverlay

@@ -3,16 +3,16 @@
 import numpy as np
 from PySide6.QtGui import QPainter
 
+from core.analysis.maps.colouring import ramp
+from core.analysis.runs.trajectory import Path
+from core.analysis.terrain.sample import Sampler
+from core.analysis.terrain.surfaces import Contours, contours_of
 from core.engines.job import Array
-from core.experiments.colouring import ramp
-from core.experiments.paths import Path
-from core.landscape import Landscape
-from core.region import Region
-from core.terrain.relief import Contours, contours_of
-from core.terrain.sample import Sampler
+from core.objectives.landscape import Landscape
+from core.scene.region import Region
+from gui.i18n.text import tr
 from gui.state.session import Session
-from gui.text import tr
-from gui.theme import Theme, faded
+from gui.style.theme import Theme, faded
 from gui.views import marks
 from gui.views.geometry import Frame
 from gui.views.landscape_plot import LandscapePlot

@@ -5,15 +5,15 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 
+from core.analysis.runs.trajectory import Path
+from core.analysis.terrain.sample import Sampler
+from core.analysis.terrain.surfaces import Curve, curves_of
 from core.engines.job import Array
-from core.experiments.paths import Path
-from core.landscape import Landscape
-from core.region import Region
-from core.terrain.relief import Curve, curves_of
-from core.terrain.sample import Sampler
+from core.objectives.landscape import Landscape
+from core.scene.region import Region
+from gui.i18n.text import tr
 from gui.state.session import Session
-from gui.text import tr
-from gui.theme import Theme, faded
+from gui.style.theme import Theme, faded
 from gui.views import marks
 from gui.views.geometry import Frame, Strokes
 from gui.views.landscape_plot import LandscapePlot

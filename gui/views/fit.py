@@ -5,17 +5,17 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtGui import QPainter
 
-from core.data.fit import Scatter, model_curve, scatter_of
+from core.analysis.fit import Scatter, model_curve, scatter_of
+from core.analysis.runs.minibatch import rows_at
 from core.engines.job import Array, Control
-from core.experiments.minibatch import rows_at
+from gui.i18n.text import tr
+from gui.state.drawn_runs import Track, tracks_of
 from gui.state.session import Session
 from gui.state.worker import Worker
-from gui.text import tr
-from gui.theme import faded, font
+from gui.style.theme import faded, font
 from gui.views import marks
 from gui.views.geometry import Frame, at_edge, clip, head_of, inside
 from gui.views.plot import Plot
-from gui.views.tracks import Track, tracks_of
 
 MOST_RINGS = 300
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
+from core.analysis.runs.trajectory import Path
 from core.engines.job import Array
-from core.experiments.paths import Path
-from core.region import Region
+from core.scene.region import Region
 from core.verdict import Verdict
 
 FARTHEST = 1e150  # pixels; differences of these do not overflow

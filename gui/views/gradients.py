@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from PySide6.QtCore import QRectF
 
-from core.theory.modes import running_average
+from core.analysis.runs.modes import running_average
+from gui.i18n.text import tr
+from gui.state.drawn_runs import Track
 from gui.state.session import Session
-from gui.text import tr
+from gui.views.damping.data import study_of
 from gui.views.damping.series import SeriesPlot, against_steps, reach_of
-from gui.views.damping.study import study_of
 from gui.views.notes import Notes
-from gui.views.tracks import Track
 
 
 class GradientsView(SeriesPlot):

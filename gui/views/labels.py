@@ -8,9 +8,9 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont
 
 from core.engines.job import Array
+from gui.state.drawn_runs import Track
 from gui.views.geometry import Strokes, corners
 from gui.views.marks import label_box, point
-from gui.views.tracks import Track
 
 SAMPLES = 72  # points that stand for a trail
 MOST_LABELS = 12  # more would hide the trails

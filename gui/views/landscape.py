@@ -5,11 +5,11 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QStackedWidget
 
 from core.scene.model import Scene
+from gui.state.drawn_runs import Track
 from gui.state.session import Session
 from gui.views.contour import ContourView
 from gui.views.curve import CurveView
 from gui.views.overlays.overlay import Overlay
-from gui.views.tracks import Track
 
 
 class LandscapeView(QStackedWidget):

@@ -8,20 +8,20 @@ from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QShowEvent
 
+from core.analysis.terrain.sample import Sampler
+from core.analysis.terrain.surfaces import Detail
 from core.engines.job import Array
-from core.landscape import Landscape
-from core.region import Region, is_drawable
-from core.terrain.relief import Detail
-from core.terrain.sample import Sampler
+from core.objectives.landscape import Landscape
+from core.scene.region import Region, is_drawable
+from gui.i18n.text import number, tr
+from gui.state.drawn_runs import Track
 from gui.state.session import Session
 from gui.state.worker import Worker
-from gui.text import number, tr
-from gui.theme import font
+from gui.style.theme import font
 from gui.views import marks
 from gui.views.geometry import Frame, inside
 from gui.views.notes import Notes
 from gui.views.overlays.overlay import Overlay
-from gui.views.tracks import Track
 from gui.views.trail_plot import TrailPlot
 
 GRAB_RADIUS = 14

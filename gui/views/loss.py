@@ -8,20 +8,20 @@ from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from core.analysis.cloud import Cloud
+from core.analysis.runs.trajectory import Path
+from core.analysis.terrain.loss_axis import LogAxis, fit_loss_axis
 from core.engines.job import Array
-from core.experiments.cloud import Cloud
-from core.experiments.paths import Path
 from core.scene.model import Scene
-from core.terrain.loss_axis import LogAxis, fit_loss_axis
 from core.verdict import Verdict
+from gui.i18n.text import number, power_of_ten, tr
+from gui.state.drawn_runs import tracks_of
 from gui.state.session import Session
-from gui.text import number, power_of_ten, tr
-from gui.theme import faded
+from gui.style.theme import faded
 from gui.views import marks
 from gui.views.geometry import Frame
 from gui.views.notes import Notes
 from gui.views.step_plot import StepPlot
-from gui.views.tracks import tracks_of
 from gui.widgets.chooser import Choice, Chooser
 from gui.widgets.parts import is_exported
 

@@ -20,8 +20,8 @@ from PySide6.QtGui import (
 )
 
 from core.engines.job import Array
-from core.region import Region
-from gui.theme import Theme, faded
+from core.scene.region import Region
+from gui.style.theme import Theme, faded
 from gui.views.geometry import Frame
 
 # Corners, first corner's angle, and the size that gives each shape the same visual weight.

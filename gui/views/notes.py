@@ -5,7 +5,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
-from gui.theme import Theme, faded, font
+from gui.style.theme import Theme, faded, font
 from gui.views import marks
 
 _Align = Qt.AlignmentFlag

@@ -18,9 +18,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QGraphicsView
 
+from gui.i18n.text import tick_label
 from gui.state.session import Session
-from gui.text import tick_label
-from gui.theme import font
+from gui.style.theme import font
 from gui.views import marks
 from gui.views.geometry import SLIP, Frame
 from gui.views.notes import Notes

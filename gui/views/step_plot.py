@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
+from core.analysis.runs.trajectory import Path
 from core.engines.job import Array
-from core.experiments.paths import Path
 from gui.state.session import Session
-from gui.theme import faded, font
+from gui.style.theme import faded, font
 from gui.views import marks
 from gui.views.geometry import Frame, Strokes, clip, dots
 from gui.views.trail_plot import TrailPlot

@@ -4,12 +4,12 @@ import numpy as np
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QColor, QImage, QPainter
 
+from core.analysis.runs.trajectory import trace_path
+from core.analysis.terrain.sample import Sampler
+from core.analysis.terrain.surfaces import contours_of, curves_of
 from core.engines.choice import Engines
-from core.experiments.paths import trace_path
 from core.scene.model import Scene
-from core.terrain.relief import contours_of, curves_of
-from core.terrain.sample import Sampler
-from gui.theme import Theme
+from gui.style.theme import Theme
 from gui.views import marks
 from gui.views.contour import paint_contours
 from gui.views.curve import height_range, paint_curve

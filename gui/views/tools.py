@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 from core.scene.model import Run, Scene
+from gui.i18n.text import tr
+from gui.state.drawn_runs import run_title
 from gui.state.session import Session
-from gui.text import tr
-from gui.views.tracks import run_title
 from gui.widgets.chooser import Choice, Chooser
 
 

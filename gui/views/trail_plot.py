@@ -8,17 +8,17 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QTimer
 from PySide6.QtGui import QImage, QPainter
 
+from core.analysis.runs.trajectory import Path
 from core.engines.job import Array
-from core.experiments.paths import Path
+from gui.state.drawn_runs import Track
 from gui.state.session import Session
-from gui.theme import faded, font
+from gui.style.theme import faded, font
 from gui.views import marks
 from gui.views.geometry import Frame, Strokes, at_edge, clip, dots, head_of, visible_steps
-from gui.views.ink import Inking, Layer
 from gui.views.labels import Label, place_labels
 from gui.views.notes import Notes
 from gui.views.plot import Plot
-from gui.views.tracks import Track
+from gui.views.trail_cache import Inking, Layer
 from gui.widgets.parts import is_exported
 
 LINE_WIDTH = 1.9

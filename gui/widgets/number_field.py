@@ -7,9 +7,9 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMainWindow, QToolTip
 
 from core.errors import UserError
-from core.numbers import read_decimal, shortest
-from gui.keyboard import ENTER
-from gui.text import explain, tooltip
+from core.expr.numbers import read_decimal, shortest
+from gui.i18n.text import explain, tooltip
+from gui.widgets.keyboard import ENTER
 from gui.widgets.parts import styled
 
 _LEAVING = (*ENTER, Qt.Key.Key_Escape)

@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from core.numbers import rounded
+from core.expr.numbers import rounded
 
 
 class Scale(Protocol):

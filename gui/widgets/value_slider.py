@@ -6,14 +6,14 @@ from contextlib import suppress
 from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError
-from core.numbers import read_count, read_decimal
+from core.expr.numbers import read_count, read_decimal
 from core.theory.roots import Landmarks
-from gui.text import tooltip, tr
-from gui.theme import font
+from gui.i18n.text import tooltip, tr
+from gui.style.theme import font
 from gui.widgets.number_field import NumberField
 from gui.widgets.parts import label, row
 from gui.widgets.scales import CountScale, Scale
-from gui.widgets.track import Signs, Track
+from gui.widgets.slider_track import Signs, Track
 
 
 class ValueSlider(QWidget):

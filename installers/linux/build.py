@@ -68,7 +68,7 @@ def pack_deb(folder: Path, output: Path, quick: bool) -> None:
     (root / "usr/bin/descent-lab").symlink_to("../lib/descent-lab/descent-lab")
     place(HERE / "descent-lab.desktop", share / "applications/descent-lab.desktop")
     place(HERE / "descent-lab.xml", share / "mime/packages/descent-lab.xml")
-    place(ROOT / "gui/icon.svg", share / "icons/hicolor/scalable/apps/descent-lab.svg")
+    place(ROOT / "gui/style/icon.svg", share / "icons/hicolor/scalable/apps/descent-lab.svg")
     write_icon(share / "icons/hicolor/256x256/apps/descent-lab.png")
     place(folder / "NOTICES.txt", share / "doc/descent-lab/copyright")
     control = filled(HERE / "control", kilobytes=kilobytes(root))

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from core.errors import UserError
-from core.lessons.model import Lesson, Slide
 from core.scene import syntax
+from core.scene.lesson import Lesson, Slide
 from core.scene.storage import open_document, save_document
 from tests.support import ROOT
 

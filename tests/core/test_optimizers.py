@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import optimize
 
+from core.analysis.terrain.sample import Sampler
 from core.optimizers import RULES
-from core.terrain.sample import Sampler
 from tests.support import cases, path_of
 
 TORCH = cases("trajectories")["cases"]

@@ -2,16 +2,16 @@ import threading
 
 import pytest
 
-from gui.language import set_language
+from gui.i18n.language import set_language
 
 pytest.importorskip("PySide6")
 
 from PySide6.QtCore import QSettings
 
-from core.gallery import OPENING
-from core.scene.defaults import framed, gallery_scene
+from core.analysis.defaults import framed, gallery_scene
+from core.scene.gallery import OPENING
 from gui.app import configure
-from gui.window import Window
+from gui.window.main_window import Window
 from tests.gui.driver import Driver
 
 

@@ -24,16 +24,16 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-from core.gallery import GALLERY, OPENING
-from core.scene.defaults import gallery_scene
+from core.analysis.defaults import gallery_scene
+from core.scene.gallery import GALLERY, OPENING
 from gui.app import make_lasting
 from gui.export.dialog import ExportDialog
 from gui.state.worker import Worker
 from gui.views.plot import Plot
 from gui.views.surface.host import SurfaceHost
 from gui.widgets.number_field import NumberField
-from gui.widgets.track import Track
-from gui.window import Window
+from gui.widgets.slider_track import Track
+from gui.window.main_window import Window
 from tests.gui.driver import LEFT, PLAIN, drop, turn_wheel
 from tests.gui.staleness import changed_by_repainting, stale_results
 

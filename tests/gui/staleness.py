@@ -3,10 +3,10 @@
 import numpy as np
 from PySide6.QtWidgets import QApplication, QToolTip
 
+from core.analysis.outcome import ground_of, identity_of
+from core.analysis.runs.trajectory import trace_path
 from core.engines.choice import Engines
-from core.experiments.outcome import ground_of, identity_of
-from core.experiments.paths import trace_path
-from gui.panels.verdict_words import verdict_in_words
+from gui.i18n.verdict_words import verdict_in_words
 from gui.state.clouds import clouded_run
 from gui.views.landscape_plot import LandscapePlot
 from gui.views.map.view import MapView

@@ -11,9 +11,9 @@ from core import VERSION
 from core.addon import driver
 from core.addon.place import addon_prefix
 from core.engines.choice import require_engine
-from gui import about
-from gui.emblem import application_icon
-from gui.gpu_offer import offer_gpu
+from gui.dialogs import about
+from gui.dialogs.gpu_offer import offer_gpu
+from gui.style.icon import application_icon
 from tests.core.addon.stand_ins import build_driver, isolate, package_folder
 from tests.core.engines.host_cuda import forget_engines
 

@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from gui.text import tr
+from gui.i18n.text import tr
 
 
 def test_averaging_as_the_card_suggests_does_lower_the_floor(app):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import (
     QMessageBox,
 )
 
-from core.experiments import outcome as outcomes
+from core.analysis import outcome as outcomes
 from core.scene.storage import open_document
 from gui.widgets.scales import MomentumScale
 from tests.gui.driver import answer_dialog, naming, pixels_of

@@ -21,21 +21,21 @@ from PySide6.QtWidgets import (
     QWidgetItem,
 )
 
+from core.analysis.defaults import gallery_scene
 from core.data.reader import read_table
-from core.gallery import GALLERY, OPENING
 from core.lessons.library import lesson_named
 from core.optimizers import FAMILIES
-from core.scene.defaults import gallery_scene
 from core.scene.edits import with_entry, with_schedule, with_view
+from core.scene.gallery import GALLERY, OPENING
 from core.scene.model import View
 from core.scene.storage import save_document
+from gui.dialogs.table_columns import TableDialog
 from gui.export.dialog import ExportDialog
-from gui.finder import FinderFiles
-from gui.panels.table_dialog import TableDialog
+from gui.files.recent import recent_files
 from gui.panels.tips import tip_for
-from gui.recent import recent_files
 from gui.views.catalogue import VIEWS
 from gui.widgets.chooser import Chooser
+from gui.window.finder import FinderFiles
 from tests.gui.driver import drop, turn_wheel
 
 CONTROLS = QAbstractButton, QSlider, QLineEdit, QPlainTextEdit, QComboBox, QAbstractItemView

@@ -13,16 +13,16 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication, QFileDialog, QProgressDialog
 from scipy import ndimage
 
-from core.gallery import OPENING
-from core.lessons.model import Lesson, Slide
-from core.scene.defaults import framed, gallery_scene
+from core.analysis.defaults import framed, gallery_scene
 from core.scene.edits import with_view
+from core.scene.gallery import OPENING
+from core.scene.lesson import Lesson, Slide
 from core.scene.storage import save_document
 from gui.export.dialog import ExportDialog
-from gui.export.studio import Studio
+from gui.export.offscreen import Studio
 from gui.export.writing import Order, Page, picture_of, write
+from gui.style.theme import LIGHT
 from gui.teaching.caption import Caption
-from gui.theme import LIGHT
 from gui.views.catalogue import VIEWS
 from tests.gui.driver import answer_dialog, naming, pixels_of
 from tests.support import ROOT, scene_of

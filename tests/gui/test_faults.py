@@ -12,16 +12,16 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication, QOpenGLContext
 from PySide6.QtWidgets import QDialog, QLabel
 
+from core.analysis import outcome as outcomes
+from core.analysis.defaults import gallery_scene, with_styles
 from core.engines import choice
 from core.errors import UserError
-from core.experiments import outcome as outcomes
-from core.gallery import OPENING
 from core.lessons.library import lesson_named
-from core.scene.defaults import gallery_scene, with_styles
 from core.scene.edits import with_setting, with_view
-from gui.faults import Faults
+from core.scene.gallery import OPENING
 from gui.panels import view_area
 from gui.views.surface import host
+from gui.window.unexpected_errors import Faults
 from tests.core.engines.host_cuda import HostCupy, forget_engines
 from tests.support import ROOT
 

@@ -7,13 +7,13 @@ from PySide6.QtCore import QLocale, Qt
 from PySide6.QtGui import QFontDatabase, QTextLayout
 from PySide6.QtWidgets import QAbstractButton, QLabel, QMenu, QWidget
 
-from core.gallery import GALLERY
-from core.scene.defaults import gallery_scene
+from core.analysis.defaults import gallery_scene
 from core.scene.edits import with_view
-from gui import language
-from gui.language import catalogue
-from gui.text import number, tr
-from gui.theme import font
+from core.scene.gallery import GALLERY
+from gui.i18n import language
+from gui.i18n.language import catalogue
+from gui.i18n.text import number, tr
+from gui.style.theme import font
 from gui.views.catalogue import VIEWS
 from tests.strings import source_strings
 

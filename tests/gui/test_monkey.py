@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication
 
 from core.engines.native import compiler
 from core.scene.edits import with_setting
-from gui.language import set_language
+from gui.i18n.language import set_language
 from tests.gui.monkey import Monkey
 from tests.gui.staleness import stale_results
 

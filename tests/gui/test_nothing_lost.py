@@ -13,18 +13,18 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLabel, QMessageBox, QWidget
 
-from core.lessons.model import Lesson, Slide
 from core.scene.edits import with_setting
+from core.scene.lesson import Lesson, Slide
 from core.scene.storage import open_document, save_document
-from gui import recovery
 from gui.app import make_lasting
-from gui.panels.table_dialog import TableDialog
-from gui.recent import recent_files
-from gui.settings import HOME, own_folder
-from gui.state.snapshot import Snapshot
-from gui.text import tooltip
+from gui.dialogs.table_columns import TableDialog
+from gui.files.recent import recent_files
+from gui.files.recovery_copy import Snapshot
+from gui.i18n.text import tooltip
+from gui.platform.settings import HOME, own_folder
 from gui.widgets import typeset
 from gui.widgets.typeset import typeset_svg
+from gui.window import recovery
 from tests.gui.driver import answer_dialog, drop, naming, pressing
 from tests.support import ROOT
 
@@ -34,9 +34,9 @@ Button = QMessageBox.StandardButton
 AUTHOR = """
 import sys
 from PySide6.QtCore import QTimer
-import gui.app, gui.recovery, main
+import gui.app, gui.window.recovery, main
 from core.scene.edits import with_setting
-from gui.state.snapshot import Snapshot
+from gui.files.recovery_copy import Snapshot
 
 def work(window):
     lasting(window)
@@ -51,7 +51,7 @@ def write(self, work, write=Snapshot.write):
     write(self, work)
     print("written", flush=True)
 
-lasting, gui.app.make_lasting, Snapshot.write, gui.recovery.PAUSE = gui.app.make_lasting, work, write, 10
+lasting, gui.app.make_lasting, Snapshot.write, gui.window.recovery.PAUSE = gui.app.make_lasting, work, write, 10
 sys.exit(main.main([]))
 """
 

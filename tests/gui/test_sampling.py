@@ -4,19 +4,19 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFontMetrics
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from core.analysis.cloud import cloud_of
+from core.analysis.defaults import framed, gallery_scene
+from core.analysis.runs.minibatch import rows_at
 from core.data.reader import read_table
 from core.data.source import Generated
 from core.engines.choice import Engines
 from core.engines.job import Control
-from core.experiments.cloud import cloud_of
-from core.experiments.minibatch import rows_at
-from core.gallery import GALLERY, OPENING
 from core.optimizers import RULES
-from core.scene.defaults import framed, gallery_scene
 from core.scene.edits import with_table, with_view
+from core.scene.gallery import GALLERY, OPENING
 from core.scene.model import View
-from gui.panels.table_dialog import TableDialog
-from gui.theme import font
+from gui.dialogs.table_columns import TableDialog
+from gui.style.theme import font
 from gui.widgets.scales import CountScale
 from gui.widgets.value_slider import ValueSlider
 from tests.gui.driver import LEFT, PLAIN, drop

@@ -4,9 +4,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from core.lessons.library import NAMES, lesson_named
-from core.lessons.model import Handle, Lesson, Slide
+from core.scene.lesson import Handle, Lesson, Slide
+from gui.style.theme import LIGHT, PROJECTOR
 from gui.teaching.audience import zoom_for
-from gui.theme import LIGHT, PROJECTOR
 from gui.widgets.typeset import typeset_svg
 from tests.gui.driver import answer_dialog, naming
 

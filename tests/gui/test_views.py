@@ -8,9 +8,9 @@ from PySide6.QtGui import QOpenGLFunctions
 from PySide6.QtTest import QTest
 
 from core.errors import UserError
-from core.gallery import GALLERY
+from core.scene.gallery import GALLERY
 from core.scene.model import View
-from gui.panels.range_dialog import RangeDialog
+from gui.dialogs.view_range import RangeDialog
 from gui.views.surface import gl, host
 from tests.support import scene_of
 

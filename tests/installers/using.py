@@ -13,7 +13,7 @@ import av
 import numpy as np
 from PIL import Image, ImageColor, ImageGrab
 
-from gui.theme import LIGHT
+from gui.style.theme import LIGHT
 from installers.targets import DIST, FILE_NAMES, ROOT
 from tests.support import cases
 

@@ -4,19 +4,19 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from core.analysis.runs.modes import phase_of, root_locus
+from core.analysis.runs.trajectory import Path
 from core.engines.job import Array
-from core.experiments.paths import Path
-from core.theory.modes import phase_of, root_locus
+from gui.i18n.text import number, tr
+from gui.state.drawn_runs import Track
 from gui.state.session import Session
-from gui.text import number, tr
-from gui.theme import faded, font
+from gui.style.theme import faded, font
 from gui.views import marks
+from gui.views.damping.data import Study
 from gui.views.damping.series import reach_of
-from gui.views.damping.study import Study
 from gui.views.geometry import Frame, at_edge, inside
 from gui.views.notes import Notes
 from gui.views.plot import Plot
-from gui.views.tracks import Track
 from gui.views.trail_plot import TrailPlot
 
 ROOM = 1.3  # around the unit circle

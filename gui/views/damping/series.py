@@ -6,22 +6,22 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
+from core.analysis.runs.modes import envelopes, errors_of
+from core.analysis.runs.sharpness import Sharpness, sharpness_of
+from core.analysis.runs.trajectory import Path
+from core.analysis.ticks import round_ticks
 from core.engines.job import Array
-from core.experiments.paths import Path
-from core.experiments.sharpness import Sharpness, sharpness_of
-from core.theory.modes import envelopes, errors_of
-from core.ticks import round_ticks
 from core.verdict import Verdict
+from gui.i18n.text import number, tick_label, tr
+from gui.state.drawn_runs import Track
 from gui.state.session import Session
 from gui.state.worker import Worker
-from gui.text import number, tick_label, tr
-from gui.theme import faded, font
+from gui.style.theme import faded, font
 from gui.views import marks
-from gui.views.damping.study import Study
+from gui.views.damping.data import Study
 from gui.views.geometry import Frame
 from gui.views.notes import Notes
 from gui.views.step_plot import StepPlot
-from gui.views.tracks import Track
 
 
 def reach_of(values: Array, path: Path) -> float:

@@ -6,11 +6,11 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
+from gui.i18n.text import tr
 from gui.state.session import Session
-from gui.text import tr
+from gui.views.damping.data import studied_run, study_of
 from gui.views.damping.planes import PhasePlot, RootPlot
 from gui.views.damping.series import ErrorPlot, SharpnessPlot
-from gui.views.damping.study import studied_run, study_of
 from gui.views.tools import run_chooser
 from gui.widgets.chooser import Choice, Chooser
 

@@ -8,24 +8,24 @@ from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPen, QResizeEvent, QShowEvent
 
+from core.analysis.maps.colouring import Colouring, MapPalette, colour_cells
+from core.analysis.maps.sweep_map import Chart, Dimension, charts_of
+from core.analysis.maps.theory_lines import MapLines, map_lines
+from core.analysis.runs.diagnosis import Diagnosis
+from core.analysis.ticks import log_ticks, round_ticks
 from core.engines.job import Control
 from core.errors import UserError
-from core.experiments.chart import Chart, Dimension, charts_of
-from core.experiments.colouring import Colouring, MapPalette, colour_cells
-from core.region import Span
-from core.theory.diagnosis import Diagnosis
-from core.theory.map_lines import MapLines, map_lines
-from core.ticks import log_ticks, round_ticks
+from core.scene.region import Span
 from core.verdict import Verdict
-from gui.panels.theory_words import theory_scope
+from gui.i18n.text import explain, number, tick_label, tr
+from gui.i18n.theory_words import theory_scope
 from gui.state.session import Session
 from gui.state.worker import Worker
-from gui.text import explain, number, tick_label, tr
-from gui.theme import faded
+from gui.style.theme import faded
 from gui.views import marks
 from gui.views.geometry import Frame
 from gui.views.map import legend
-from gui.views.map.subject import Subject, look_at_map, subject_of
+from gui.views.map.spec import Subject, look_at_map, subject_of
 from gui.views.plot import Plot
 
 # Milliseconds that the veil over stale cells outlasts them, so that a drag does not flicker.

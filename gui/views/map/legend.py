@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
+from core.analysis.maps.colouring import Bar, ramp
 from core.errors import translatable
-from core.experiments.colouring import Bar, ramp
-from gui.text import number, tr
-from gui.theme import Theme, font
+from gui.i18n.text import number, tr
+from gui.style.theme import Theme, font
 from gui.views import marks
 from gui.views.geometry import Frame
 

@@ -7,22 +7,22 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
+from core.analysis.maps.sweep_map import value_in, with_values
+from core.analysis.runs.trajectory import trace_path
 from core.engines.choice import Engines
 from core.engines.job import Array, Control
 from core.errors import UserError
-from core.experiments.chart import value_in, with_values
-from core.experiments.paths import trace_path
-from core.numbers import rounded
+from core.expr.numbers import rounded
 from core.scene.model import Run
-from gui.panels.verdict_words import verdict_in_words
+from gui.i18n.text import number, tr
+from gui.i18n.verdict_words import verdict_in_words
+from gui.state.drawn_runs import Track
 from gui.state.session import Session
 from gui.state.worker import Worker
-from gui.text import number, tr
-from gui.theme import font
+from gui.style.theme import font
 from gui.views import marks
 from gui.views.geometry import Frame, corners
 from gui.views.map.canvas import MapCanvas
-from gui.views.tracks import Track
 
 GRAB_RADIUS = 10
 

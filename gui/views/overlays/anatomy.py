@@ -5,10 +5,10 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtSvg import QSvgRenderer
 
+from core.analysis.runs.anatomy import Anatomy
 from core.engines.job import Array, Control
-from core.experiments.anatomy import Anatomy
-from gui.text import tr
-from gui.theme import faded, font
+from gui.i18n.text import tr
+from gui.style.theme import faded, font
 from gui.views import marks
 from gui.views.anatomy import TERM_TITLES, paused_step, rule_in_numbers, term_colour
 from gui.views.geometry import Frame, corners, inside

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
+from core.analysis.maps.basins import LOST, NOWHERE, basins_of
+from core.analysis.outcome import identity_of
 from core.engines.job import Array, Control
 from core.errors import UserError
-from core.experiments.basins import LOST, NOWHERE, basins_of
-from core.experiments.outcome import identity_of
-from core.region import Region
-from gui.text import explain, tr
-from gui.theme import Theme
+from core.scene.region import Region
+from gui.i18n.text import explain, tr
+from gui.state.drawn_runs import run_title
+from gui.style.theme import Theme
 from gui.views import marks
 from gui.views.geometry import Frame
 from gui.views.overlays.overlay import Overlay
-from gui.views.tracks import run_title
 
 GOLDEN_TURN = 0.381966  # spreads any number of hues; the reds are left to divergence
 

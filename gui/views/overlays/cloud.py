@@ -5,16 +5,16 @@ from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from core.analysis.cloud import Cloud, Density, cloud_sizes
 from core.engines.job import Array
-from core.experiments.cloud import Cloud, Density, cloud_sizes
 from core.theory.stationary_spread import bell, ellipse
+from gui.i18n.text import explain, tr
+from gui.state.drawn_runs import Track
 from gui.state.session import Session
-from gui.text import explain, tr
-from gui.theme import faded, font
+from gui.style.theme import faded, font
 from gui.views import marks
 from gui.views.geometry import Frame
 from gui.views.overlays.overlay import Overlay
-from gui.views.tracks import Track
 
 HISTOGRAM_HEIGHT = 0.4  # of the view, for one weight
 SMALLEST_SHARE = 0.0005

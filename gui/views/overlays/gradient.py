@@ -3,10 +3,10 @@
 import numpy as np
 from PySide6.QtGui import QPainter
 
+from core.analysis.terrain.sample import Sampler
+from core.analysis.terrain.surfaces import downhill_field
 from core.engines.job import Array, Control
-from core.terrain.relief import downhill_field
-from core.terrain.sample import Sampler
-from gui.theme import faded
+from gui.style.theme import faded
 from gui.views import marks
 from gui.views.geometry import Frame
 from gui.views.overlays.overlay import Overlay

@@ -3,13 +3,13 @@
 import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
+from core.analysis.runs.minibatch import Fan, fan_at
+from core.analysis.terrain.sample import Sampler
+from core.analysis.terrain.surfaces import Contours, contours_of
 from core.engines.job import Control
-from core.experiments.minibatch import Fan, fan_at
 from core.scene.model import Run, Scene
-from core.terrain.relief import Contours, contours_of
-from core.terrain.sample import Sampler
-from gui.text import tr
-from gui.theme import faded
+from gui.i18n.text import tr
+from gui.style.theme import faded
 from gui.views import marks
 from gui.views.geometry import Frame
 from gui.views.overlays.overlay import Overlay

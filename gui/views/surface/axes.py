@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.analysis.ticks import round_ticks
 from core.engines.job import Array
-from core.ticks import round_ticks
-from gui.text import tick_label, tr
-from gui.views.surface.stage import Stage
+from gui.i18n.text import tick_label, tr
+from gui.views.surface.projection import Stage
 
 
 class Axes(NamedTuple):

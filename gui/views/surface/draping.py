@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QRectF
 
+from core.analysis.runs.trajectory import Path
 from core.engines.job import Array
-from core.experiments.paths import Path
-from core.region import Region
+from core.scene.region import Region
 from gui.views.geometry import Frame, Strokes, dots, visible_steps
 
 SIDE = 600.0  # the landscape as a square of this many pixels, for deciding what can be told apart

@@ -17,7 +17,7 @@ from shiboken6 import VoidPtr
 
 from core.engines.job import Array
 from core.errors import UserError
-from gui.opengl import gl_functions
+from gui.platform.opengl import gl_functions
 from shaders import read_source
 
 TRIANGLES, TRIANGLE_STRIP = 0x0004, 0x0005

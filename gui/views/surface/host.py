@@ -8,9 +8,9 @@ from PySide6.QtOpenGL import QOpenGLFramebufferObject
 from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError
-from gui.opengl import describe_opengl, offscreen_context
+from gui.i18n.text import explain, tr
+from gui.platform.opengl import describe_opengl, offscreen_context
 from gui.state.session import Session
-from gui.text import explain, tr
 from gui.views.surface.renderer import Renderer
 from gui.views.surface.view import SurfaceView
 from gui.widgets.parts import column, discard, is_exported, label

@@ -14,18 +14,18 @@ import numpy as np
 from PySide6.QtGui import QColor
 from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLVertexArrayObject
 
+from core.analysis.runs.anatomy import Arrow
 from core.engines.job import Array
-from core.experiments.anatomy import Arrow
-from gui.opengl import gl_functions
+from gui.platform.opengl import gl_functions
 from gui.views.anatomy import term_colour
 from gui.views.geometry import at_edge, head_of
-from gui.views.ink import Inking, Layer
 from gui.views.surface import gl
 from gui.views.surface.axes import Axes, axes_of
-from gui.views.surface.ground import Ground
-from gui.views.surface.shot import Shot
+from gui.views.surface.frame_spec import Shot
+from gui.views.surface.mesh import Ground
 from gui.views.surface.sprites import Sprites
 from gui.views.surface.trails import Mark, Pen, Trails
+from gui.views.trail_cache import Inking, Layer
 
 MOST_FLEETING = 20_000  # strokes in a frame that is not kept
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QImage, QOpenGLExtraFunctions, QPainter, QPen,
 from PySide6.QtOpenGL import QOpenGLTexture
 
 from core.engines.job import Array
-from gui.theme import Theme, font
+from gui.style.theme import Theme, font
 from gui.views import marks
 from gui.views.surface import gl
 

@@ -7,16 +7,16 @@ import numpy as np
 from PySide6.QtGui import QColor
 from PySide6.QtOpenGL import QOpenGLTexture
 
+from core.analysis.runs.trajectory import Path
 from core.engines.job import Array
-from core.experiments.paths import Path
-from core.region import Region
-from gui.opengl import gl_functions
-from gui.theme import faded
+from core.scene.region import Region
+from gui.platform.opengl import gl_functions
+from gui.state.drawn_runs import Track
+from gui.style.theme import faded
 from gui.views.geometry import Strokes
 from gui.views.surface import gl
 from gui.views.surface.draping import Draped, drape
-from gui.views.surface.shot import Shot
-from gui.views.tracks import Track
+from gui.views.surface.frame_spec import Shot
 
 LIFT = 0.06
 LINE_RADIUS, DOT_RADIUS, FAINT_RADIUS = 1.3, 2.5, 0.6

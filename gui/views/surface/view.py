@@ -9,19 +9,19 @@ from PySide6.QtCore import QObject, QPointF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QExposeEvent, QMouseEvent, QWheelEvent
 from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLWindow
 
+from core.analysis.terrain.sample import Sampler
+from core.analysis.terrain.surfaces import Surface, surfaces_of
 from core.errors import UserError
 from core.scene.model import Camera
-from core.terrain.relief import Surface, surfaces_of
-from core.terrain.sample import Sampler
-from gui.opengl import surface_format
+from gui.i18n.text import tr
+from gui.platform.opengl import surface_format
 from gui.state.session import Session
 from gui.state.worker import Worker
-from gui.text import tr
 from gui.views.anatomy import paused_step
 from gui.views.geometry import SLIP
+from gui.views.surface.frame_spec import Shot
+from gui.views.surface.projection import Stage
 from gui.views.surface.renderer import Renderer
-from gui.views.surface.shot import Shot
-from gui.views.surface.stage import Stage
 
 SETTLE = 200  # milliseconds of stillness before the surface is drawn at full quality
 DEGREES_A_PIXEL = 0.4

@@ -9,10 +9,10 @@ import pytest
 from PIL import Image
 
 from core import VERSION
-from core.experiments.colouring import LIGHT_MAP
-from core.gallery import GALLERY
+from core.analysis.maps.colouring import LIGHT_MAP
 from core.lessons.library import NAMES
 from core.optimizers import RULES
+from core.scene.gallery import GALLERY
 from tests.support import ROOT
 
 

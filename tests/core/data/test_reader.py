@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
+from core.analysis.fit import model_curve, scatter_of
 from core.data import source
-from core.data.fit import model_curve, scatter_of
 from core.data.losses import READY_LOSSES, ready_formula
 from core.data.reader import open_table, read_table
 from core.data.source import Generated
 from core.errors import UserError
 from core.expr.formula import read_formula
-from core.landscape import landscape_of
+from core.objectives.landscape import landscape_of
 from core.scene.model import Scene
 from core.scene.storage import open_document, save_document
 

@@ -3,16 +3,16 @@
 import numpy as np
 import pytest
 
+from core.analysis.cloud import final_particles
+from core.analysis.defaults import gallery_scene
+from core.analysis.maps.sweep import Axis, sweep
+from core.analysis.runs.trajectory import trace_path
 from core.data.source import Generated
 from core.engines.choice import Engines
 from core.engines.job import Control
-from core.experiments.cloud import final_particles
-from core.experiments.paths import trace_path
-from core.experiments.sweep import Axis, sweep
 from core.expr.vocabulary import FUNCTIONS
-from core.gallery import GALLERY
 from core.optimizers import RULES
-from core.scene.defaults import gallery_scene
+from core.scene.gallery import GALLERY
 from tests.support import path_of, sampler_of, scene_of
 
 OTHERS = ["native", "emulated", pytest.param("cupy", marks=pytest.mark.gpu)]

@@ -3,13 +3,13 @@ import threading
 
 import pytest
 
+from core.analysis.maps.sweep import Axis, sweep
+from core.analysis.runs.trajectory import trace_path
 from core.engines import choice
 from core.engines.choice import Engines
 from core.engines.job import Control
 from core.engines.native import compiler
 from core.errors import Cancelled, EngineError
-from core.experiments.paths import trace_path
-from core.experiments.sweep import Axis, sweep
 from tests.support import path_of, scene_of
 
 SCENE = scene_of("x^2 + y^2", (1, 1), "momentum:lr=0.1", 1300)

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
+from core.analysis.maps.sweep import Axis, sweep
+from core.analysis.runs.job_builder import Batch
 from core.data.source import Generated
 from core.engines import numpy_engine
 from core.engines.choice import Engines
 from core.engines.native import compiler
-from core.experiments.batch import Batch
-from core.experiments.sweep import Axis, sweep
 from core.kernels.moments import from_moments
 from tests.support import path_of, scene_of
 

@@ -8,10 +8,10 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
+from core.analysis.runs.trajectory import trace_path
 from core.data.reader import read_table
 from core.engines.choice import Engines
 from core.errors import UserError
-from core.experiments.paths import trace_path
 from core.export.pytorch import pytorch_script
 from core.optimizers import RULES
 from tests.support import scene_of

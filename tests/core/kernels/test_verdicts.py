@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from core.analysis.maps.sweep import Axis, sweep
+from core.analysis.runs.trajectory import trace_path
 from core.data.reader import open_table, read_table
 from core.engines.choice import Engines
-from core.experiments.paths import trace_path
-from core.experiments.sweep import Axis, sweep
 from core.lessons.library import lesson_named
 from core.scene.edits import with_setting
 from core.verdict import Verdict

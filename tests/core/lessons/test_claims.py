@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from core.analysis.cloud import cloud_of, final_particles
+from core.analysis.outcome import outcome_of
+from core.analysis.runs.minibatch import fan_at
+from core.analysis.runs.modes import errors_of, running_average
+from core.analysis.terrain.sample import Sampler
 from core.engines.choice import Engines
 from core.engines.job import Control
-from core.experiments.cloud import cloud_of, final_particles
-from core.experiments.minibatch import fan_at
-from core.experiments.outcome import outcome_of
 from core.lessons.challenges import mark
 from core.lessons.library import NAMES, lesson_named
 from core.scene.edits import with_constant, with_setting
-from core.terrain.sample import Sampler
-from core.theory.modes import errors_of, running_average
 from core.verdict import Verdict
 
 CLAIMS = {}

@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from core.data.source import Column, Fault, Generated, Stored
-from core.lessons.model import Animation, Challenge, Handle, Lesson, Slide
 from core.optimizers import RULES
+from core.scene.lesson import Animation, Challenge, Handle, Lesson, Slide
 from core.scene.model import Camera, Change, MapView, Run, Scene, View
 
 NUMBERS = st.floats(allow_nan=False, allow_infinity=False)

@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from core.analysis.defaults import completed, gallery_scene, suited
+from core.analysis.runs.trajectory import trace_path
+from core.analysis.terrain.sample import Sampler
 from core.engines.choice import Engines
-from core.experiments.paths import trace_path
-from core.gallery import GALLERY
 from core.optimizers import RULES
-from core.scene.defaults import completed, gallery_scene, suited
+from core.scene.gallery import GALLERY
 from core.scene.model import Run, Scene
-from core.terrain.sample import Sampler
 from tests.core.properties.budget import examples
 from tests.support import advice_on
 

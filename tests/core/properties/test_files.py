@@ -8,13 +8,13 @@ import tomli_w
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core.analysis.defaults import completed, framed
+from core.analysis.outcome import outcome_of
 from core.data.reader import read_table
 from core.engines.job import Control
 from core.errors import UserError
-from core.experiments.outcome import outcome_of
 from core.lessons.library import ready
-from core.lessons.model import Lesson
-from core.scene.defaults import completed, framed
+from core.scene.lesson import Lesson
 from core.scene.storage import open_document, save_document
 from tests.core.properties.budget import examples
 from tests.core.properties.documents import LESSONS, scenes

@@ -6,22 +6,22 @@ import sympy as sp
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from core.analysis.defaults import completed, framed
+from core.analysis.outcome import outcome_of
+from core.analysis.runs.trajectory import trace_path
+from core.analysis.terrain.loss_axis import fit_loss_axis
+from core.analysis.terrain.sample import Sampler
+from core.analysis.terrain.surfaces import contours_of
 from core.engines.choice import Engines
 from core.engines.job import Control
 from core.errors import FormulaError
-from core.experiments.outcome import outcome_of
-from core.experiments.paths import trace_path
 from core.expr.formula import read_formula
 from core.expr.latex import to_latex
 from core.expr.plain_text import plain_text
 from core.expr.vocabulary import FUNCTIONS
-from core.landscape import Landscape, Loss
+from core.objectives.landscape import Landscape, Loss
 from core.optimizers import RULES
-from core.scene.defaults import completed, framed
 from core.scene.model import Run, Scene
-from core.terrain.loss_axis import fit_loss_axis
-from core.terrain.relief import contours_of
-from core.terrain.sample import Sampler
 from tests.core.properties.budget import examples
 from tests.core.properties.formulas import (
     POLYNOMIAL,

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
+from core.analysis.runs.trajectory import trace_path
+from core.analysis.terrain.sample import Sampler
 from core.data.source import Column, Fault, Generated, Stored
 from core.engines.choice import Engines
-from core.experiments.paths import trace_path
-from core.lessons.model import Animation, Challenge, Handle, Lesson, Slide
+from core.scene.lesson import Animation, Challenge, Handle, Lesson, Slide
 from core.scene.model import Camera, Change, MapView, Run, Scene, View
 from core.scene.storage import open_document
-from core.terrain.sample import Sampler
 from tests.support import ROOT
 
 PLAIN = Scene(

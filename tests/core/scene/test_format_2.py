@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from core.analysis.terrain.sample import Sampler
 from core.data.source import Column, Fault, Stored
 from core.scene.storage import open_document
-from core.terrain.sample import Sampler
 from tests.support import ROOT
 
 

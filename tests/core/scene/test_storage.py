@@ -1,10 +1,10 @@
 import pytest
 
+from core.analysis.defaults import completed, gallery_scene
 from core.data.source import Column, Stored
-from core.gallery import GALLERY, OPENING
-from core.lessons.model import Lesson, Slide
 from core.scene import edits
-from core.scene.defaults import completed, gallery_scene
+from core.scene.gallery import GALLERY, OPENING
+from core.scene.lesson import Lesson, Slide
 from core.scene.model import Camera, Scene
 from core.scene.storage import open_document, save_document
 

@@ -1,16 +1,16 @@
 import numpy as np
 import pytest
 
+from core.analysis.defaults import gallery_scene
+from core.analysis.maps.sweep_map import charts_of, dimensions_of
+from core.analysis.maps.theory_lines import map_lines
+from core.analysis.outcome import outcome_of
+from core.analysis.runs.modes import envelopes, errors_of
+from core.analysis.runs.sharpness import sharpness_of
 from core.engines.job import Control
-from core.experiments.chart import charts_of, dimensions_of
-from core.experiments.outcome import outcome_of
-from core.experiments.sharpness import sharpness_of
-from core.gallery import OPENING
 from core.optimizers import RULES
-from core.scene.defaults import gallery_scene
 from core.scene.edits import with_setting
-from core.theory.map_lines import map_lines
-from core.theory.modes import envelopes, errors_of
+from core.scene.gallery import OPENING
 from core.theory.roots import landmarks, rate, roots, sharpest_stable
 from core.verdict import Verdict
 from tests.support import scene_of

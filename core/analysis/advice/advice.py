@@ -1,0 +1,82 @@
+"""A card's whole advice. It takes further runs, so it comes after the paths."""
+
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from core.analysis.advice.observation import Case, observe
+from core.analysis.advice.remedies import Remedy, Trace, affordable_steps, remedy_for
+from core.analysis.runs.trajectory import Path, trace_path
+from core.engines.choice import Engines
+from core.engines.job import Control
+from core.messages import Message, capitalised
+from core.scene.model import Run, Scene
+from core.verdict import Verdict
+
+NUDGE = 1e-14  # of the start: a few dozen roundings
+CHAOTIC = 1e-6  # of the orbit's size: how far that nudge must grow
+LEFT = 1e-3  # of the way that a run came: how far it must go to have left its rest
+
+
+class Advice(NamedTuple):
+    observation: Message
+    remedy: Remedy | None = None
+
+    @property
+    def sentences(self) -> list[Message]:
+        return [self.observation, *([self.remedy.words] if self.remedy else [])]
+
+    def __str__(self) -> str:
+        return " ".join(capitalised(str(sentence)) for sentence in self.sentences)
+
+
+@np.errstate(all="ignore")
+def advise(case: Case, engines: Engines, control: Control) -> Advice:
+    def trace(scene: Scene, run: Run) -> Path:
+        return trace_path(scene, run, engines, control)
+
+    observation = observe(case)
+    if step := _leaves_at(case, trace):
+        observation = Message(
+            "It is at rest now, but that will not last: it leaves again near step {step}.",
+            step=step,
+        )
+    elif _is_chaotic(case, trace):
+        observation = Message("It is chaotic: rounding decides where it goes.")
+    return Advice(observation, remedy_for(case, trace))
+
+
+def _leaves_at(case: Case, trace: Trace) -> int:
+    """Runs on a converged run that theory does not vouch for; 0 if it stays.
+
+    An adaptive rule forgets its old gradients, and its steps then grow until they are unstable.
+    """
+    scene, run, path, diagnosis, _ = case
+    is_vouched = diagnosis.theory and diagnosis.theory.rate < 1
+    if path.verdict != Verdict.CONVERGED or is_vouched or run.changing or run.rule.on_host:
+        return 0
+    memory = max(
+        (run.settings[h.key] for h in run.rule.hyperparameters if h.highest == 1), default=0
+    )
+    steps = affordable_steps(scene, 2 * scene.steps + 60 / (1 - memory))
+    later = trace(replace(scene, runs=(), steps=steps), run).weights[scene.steps :]
+    travel = abs(path.weights[-1] - path.weights[0]).sum()
+    away = np.flatnonzero(abs(later - path.weights[-1]).sum(-1) > LEFT * travel)
+    return scene.steps + int(away[0]) if len(away) else 0
+
+
+def _is_chaotic(case: Case, trace: Trace) -> bool:
+    """Whether it goes up and down to the end, and a twin from a nudged start parts from it."""
+    scene, run, path, diagnosis, _ = case
+    late = path.weights[path.last // 2 :]
+    is_restless = (np.diff(path.losses[-2 - path.last // 4 :]) > 0).sum() > 1
+    if path.verdict != Verdict.UNFINISHED or run.is_noisy or diagnosis.motion or not is_restless:
+        return False
+    start = np.array(scene.start)
+    nudged = start * (1 - NUDGE) if start.any() else start + NUDGE * abs(path.weights[1])
+    twin = trace(replace(scene, runs=(), start=tuple(nudged.tolist())), run)
+    if not twin.complete:
+        return True
+    parting = abs(twin.weights[path.last // 2 :] - late).sum(-1).max()
+    return bool(parting > CHAOTIC * max(np.ptp(late, axis=0).sum(), 1e-3 * abs(start).sum()))

@@ -1,0 +1,183 @@
+"""Says what a run does, from its own path. Theory speaks only where it describes that path."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.analysis.defaults import home_of
+from core.analysis.runs.diagnosis import Diagnosis, Motion
+from core.analysis.runs.lowest import Lowest
+from core.analysis.runs.trajectory import Path
+from core.analysis.terrain.sample import Sampler
+from core.expr.numbers import rounded, shortest
+from core.messages import Message
+from core.scene.model import Run, Scene
+from core.scene.region import extent
+from core.verdict import Verdict
+
+QUICK, VISIBLE = 0.7, 0.5  # rates
+BARELY = 0.05  # of the view
+
+
+class Case(NamedTuple):
+    scene: Scene
+    run: Run
+    path: Path
+    diagnosis: Diagnosis
+    lowest: Lowest | None
+
+    @property
+    def is_at_lowest(self) -> bool:
+        lowest = self.lowest
+        return bool(lowest and abs(self.path.late_loss - lowest.value) <= lowest.rounding)
+
+    @property
+    def is_below_all_minima(self) -> bool:
+        """Whether the loss has fallen, and no minimum is known at or below where it got."""
+        path, lowest = self.path, self.lowest
+        has_fallen = path.late_loss < path.losses[0]
+        return bool(
+            has_fallen and (lowest is None or path.losses[-1] < lowest.value - lowest.rounding)
+        )
+
+
+def shown(value: float, digits: int = 3) -> str:
+    """In a form that can be typed back in."""
+    return shortest(rounded(value, digits))
+
+
+@np.errstate(all="ignore")
+def observe(case: Case) -> Message:
+    run, path, (well, theory, _, motion) = case.run, case.path, case.diagnosis
+    if path.verdict == Verdict.UNDEFINED:
+        if path.reached == 0:
+            return Message("The loss has no slope at the start. Move the start into its domain.")
+        return Message("A step takes it out of the formula's domain.")
+    if path.stationary == "minimum" and theory and theory.rate > 1 and path.reached:
+        return Message("It converges only because it has no error along an unstable direction.")
+    if well and motion and (motion.regime == "divergent" or not run.is_noisy):
+        words = _damping(motion)
+        return words if well.exact else Message("Near the minimum, {damping}", damping=words)
+    match path.verdict:
+        case Verdict.CONVERGED:
+            return _at_rest(run, path)
+        case Verdict.DIVERGED:
+            return _diverging(case)
+        case Verdict.CYCLING:
+            return Message(
+                "It visits the same {period} points again and again.", period=path.period
+            )
+        case Verdict.NOISE_FLOOR:
+            return Message("Noise keeps it jittering around a minimum.")
+    if case.is_at_lowest:
+        return Message("Its loss is as low as rounding lets it be measured.")
+    step_sizes = run.values("lr", case.scene.steps)
+    if step_sizes[-1] < 0.01 * step_sizes.max():
+        return Message("Its γ has decayed to almost nothing.")
+    return _stopped(case) if path.is_still else _under_way(case)
+
+
+def _damping(motion: Motion) -> Message:
+    if motion.regime == "divergent":
+        if motion.rate <= 1:
+            return Message("it is undamped, and never settles.")
+        if motion.overshoots:
+            return Message("it is unstable: each overshoot is larger.")
+        return Message("it is unstable: its error will grow.")
+    if motion.regime in ("overdamped", "critical"):
+        # The other direction may be the one that catches the eye.
+        visible = {regime for regime, rate in motion.swings if rate > VISIBLE}
+        if motion.rate > QUICK and "sign-flipping" in visible:
+            return Message("it zigzags across the valley, and creeps along it.")
+        if motion.rate > QUICK and "ripples" in visible:
+            return Message("it oscillates across the valley, and creeps along it.")
+        if motion.regime == "critical":
+            return Message("it is critically damped, just short of oscillating.")
+        if motion.rate > QUICK:
+            return Message("it is overdamped, and creeps in.")
+        return Message("it is overdamped, but quick.")
+    if not motion.overshoots:
+        return Message("it is underdamped, but has not yet passed the minimum.")
+    if motion.regime == "ripples":
+        return Message("it is underdamped: it overshoots and oscillates.")
+    return Message("it overshoots at every step, and zigzags.")
+
+
+def _at_rest(run: Run, path: Path) -> Message:
+    match path.stationary:
+        case "minimum":
+            return Message("It has come to rest at a minimum.")
+        case "flat":
+            loss = shown(path.losses[-1])
+            return Message("It has stopped on level ground, where the loss is {loss}.", loss=loss)
+        case "undecided":
+            return Message("It has stopped, but rounding hides whether this is a minimum.")
+    if run.optimizer == "newton" and path.reached:
+        return Message(
+            "Newton's method heads for any point without a slope, be it a minimum or not."
+        )
+    return Message("The slope is 0 here, but the loss is lower close by.")
+
+
+def _diverging(case: Case) -> Message:
+    run, path, (well, theory, *_) = case.run, case.path, case.diagnosis
+    losses = path.losses[~np.isnan(path.losses)]
+    if len(losses) and losses[-1] < losses[0]:
+        return Message("It runs away downhill, and its loss keeps falling.")
+    if "batch" in run.settings and well and well.exact and theory and theory.rate < 1:
+        return Message("Some minibatches are too steep for this γ.")
+    return Message("It is thrown far from its start.")
+
+
+def _stopped(case: Case) -> Message:
+    scene, run, path = case[:3]
+    end, sampler = path.weights[-1], Sampler(scene.landscape)
+    if not run.values("lr", scene.steps).any():
+        return Message("It does not move, since γ is 0.")
+    decays = run.settings.get("weight_decay") and sampler.gradient(end) @ end < 0
+    if decays and abs(end).sum() > 0.01 * abs(path.weights).sum(-1).max():
+        return Message("It is at rest, held off the minimum by the weight decay.")
+    if np.ptp(path.weights[-2:], axis=0).any():
+        return _under_way(case)
+    if case.is_below_all_minima and scene.landscape.loss.may_underflow:
+        return Message("The weights grew until rounding hid the slope. No minimum was found.")
+    if not sampler.gradient(end).any():
+        return Message("The slope here is too slight to be told from 0, so it has stopped.")
+    if run.optimizer == "lbfgs":
+        return Message("Its line search finds no lower point, so it has stopped.")
+    if run.optimizer == "newton" and not sampler.curvatures(end)[0].all():
+        return Message("There is no curvature here, so Newton's method has no step to take.")
+    return Message("Its steps are too small to change the weights.")
+
+
+def _under_way(case: Case) -> Message:
+    path = case.path
+    if path.is_wandering:
+        return Message("It goes to and fro without settling.")
+    is_falling = _is_falling(path)
+    if is_falling and case.is_below_all_minima:
+        if case.lowest:
+            return Message("Its loss is below every minimum that was found, and still falls.")
+        sizes = abs(path.weights).sum(-1)
+        if not path.noisy and (np.diff(sizes[path.last // 2 :]) > 0).all():
+            return Message("The weights keep growing as the loss falls. No minimum was found.")
+        return Message("Its loss keeps falling, and no minimum was found.")
+    travel = np.hypot.reduce(abs(path.weights - path.weights[0]), -1).max()
+    if travel < BARELY * extent(home_of(case.scene)):
+        return Message("It has moved only {distance} from its start.", distance=shown(travel, 2))
+    if is_falling:
+        return Message("Its loss is still falling.")
+    if path.noisy:
+        return Message("Noise moves it about, and it is not on a steady noise floor.")
+    return Message("It has not come to rest.")
+
+
+def _is_falling(path: Path) -> bool:
+    """Lately, and over the whole run too: a swing on its way down is no fall."""
+    losses = path.losses
+    quarters = [part.mean() for part in np.array_split(losses, min(4, len(losses)))]
+    before, after = np.array_split(losses[-2 - path.last // 4 :], 2)
+    ends_lower = path.noisy or (losses[-1] < losses[path.last // 2] and path.late_loss < losses[0])
+    return bool(
+        quarters[-1] < min(quarters[:-1], default=0) and after.mean() < before.mean() and ends_lower
+    )

@@ -1,0 +1,191 @@
+"""Changes that might help a run. Each is tried from the real start before it is advised."""
+
+from collections.abc import Callable, Iterator
+from decimal import ROUND_DOWN, Context
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from msgspec.structs import replace
+
+from core.analysis.advice.observation import Case, shown
+from core.analysis.runs.trajectory import Path
+from core.expr.numbers import rounded
+from core.limits import MOST_STEPS
+from core.messages import Message
+from core.scene.model import Run, Scene
+from core.verdict import Verdict
+
+Trace: TypeAlias = Callable[[Scene, Run], Path]
+
+LONGER = 10  # times the steps
+LONGEST_TRIAL = 2e7  # steps × rows
+LONGEST_ON_HOST = 200  # steps of a rule that loops in Python
+CLOSER = 0.8  # of the loss above the lowest minimum: what a change must bring it under
+
+
+class Change(NamedTuple):
+    words: Message
+    run: Run
+    steps: int
+
+
+class Remedy(NamedTuple):
+    words: Message
+    change: Change | None = None  # none where theory alone names a limit
+
+
+def affordable_steps(scene: Scene, wanted: float) -> int:
+    return int(max(scene.steps, min(wanted, MOST_STEPS, LONGEST_TRIAL / scene.landscape.rows)))
+
+
+def _setting(case: Case, key: str, value: float) -> Change:
+    value = rounded(value, 3)
+    words = Message(
+        "With {symbol} = {value}", symbol=case.run.rule.accepted[key].symbol, value=shown(value)
+    )
+    return Change(
+        words, replace(case.run, settings=case.run.settings | {key: value}), case.scene.steps
+    )
+
+
+@np.errstate(all="ignore")
+def remedy_for(case: Case, trace: Trace) -> Remedy | None:
+    run, path, (_, theory, _, motion) = case.run, case.path, case.diagnosis
+
+    def tried(change: Change) -> Path:
+        return trace(replace(case.scene, runs=(), steps=change.steps), change.run)
+
+    if path.verdict == Verdict.NOISE_FLOOR:
+        return _lower_floor(case, tried)
+    fastest = _setting(case, *theory.advice) if theory and theory.advice else None
+    is_unstable = theory and theory.regime == "divergent" and (motion or path.stationary)
+    if is_unstable or (motion and not run.is_noisy):
+        confirmed = (
+            fastest if fastest and not run.is_noisy and helps(case, tried(fastest)) else None
+        )
+        if remedy := _by_theory(case, confirmed):
+            return remedy
+        fastest = None
+    if path.verdict == Verdict.CONVERGED or not path.reached:
+        return None
+    if case.is_below_all_minima or case.is_at_lowest:
+        return None
+    for change in (*filter(None, [fastest]), *_candidates(case)):
+        if helps(case, trial := tried(change)) and (words := _outcome(case, change, trial)):
+            return Remedy(words, change)
+    return None
+
+
+def _by_theory(case: Case, fastest: Change | None) -> Remedy | None:
+    run, theory = case.run, case.diagnosis.theory
+    assert theory is not None
+    key, value = theory.advice or ("lr" if theory.landmarks["lr"].stable else "beta", 0)
+    stable = theory.landmarks[key].stable if key in theory.landmarks else None
+    if theory.regime == "divergent" and stable and run.settings[key] >= stable[1]:
+        symbol, limit = run.rule.accepted[key].symbol, _rounded_down(stable[1])
+        if fastest is None or shown(value) == limit:
+            return Remedy(Message("Keep {symbol} below {limit}.", symbol=symbol, limit=limit))
+        words = Message(
+            "Keep {symbol} below {limit}; {value} settles fastest.",
+            symbol=symbol,
+            limit=limit,
+            value=shown(value),
+        )
+        return Remedy(words, fastest)
+    if fastest is None:
+        return None
+    fields = fastest.words.fields
+    if "beta" not in run.settings:
+        return Remedy(Message("{symbol} = {value} settles fastest.", **fields), fastest)
+    other = "β" if key == "lr" else "γ"
+    words = Message("At this {other}, {symbol} = {value} settles fastest.", other=other, **fields)
+    return Remedy(words, fastest)
+
+
+def _rounded_down(limit: float) -> str:
+    """All that is below the printed limit must be stable."""
+    return shown(float(Context(3, ROUND_DOWN).create_decimal(f"{limit:.12g}")))
+
+
+def _candidates(case: Case) -> Iterator[Change]:
+    scene, run, path = case[:3]
+    step_size, key = run.settings["lr"], run.rule.momentum_key
+    is_restless = path.is_lost or path.verdict == Verdict.CYCLING or path.is_wandering
+    if run.steering:
+        yield Change(Message("Without its steering"), replace(run, steering=()), scene.steps)
+    if is_restless and key and run.settings[key] > 0.95:
+        yield _setting(case, key, 0.9)
+    steps = affordable_steps(scene, LONGEST_ON_HOST if run.rule.on_host else LONGER * scene.steps)
+    if not is_restless and steps > scene.steps:
+        yield Change(Message("With {steps} steps", steps=steps), run, steps)
+    if run.rule.on_host:  # it is meant to run at γ = 1
+        if is_restless or step_size != 1:
+            yield _setting(case, "lr", 0.5 if step_size == 1 else 1)
+        return
+    for factor in (0.5, 0.1, 0.01) if is_restless else (10, 3, 1.5, 0.3):
+        if 0 < factor * step_size < 1e300:
+            yield _setting(case, "lr", rounded(factor * step_size, 2))
+    if is_restless and key and run.settings[key] > 0.5:
+        yield _setting(case, key, 0.5)
+
+
+def helps(case: Case, trial: Path) -> bool:
+    """Whether it ends clearly lower, or at as deep a minimum sooner."""
+    path, lowest = case.path, case.lowest
+    if trial.is_lost or trial.stationary in ("saddle", "maximum", "undecided"):
+        return False
+    if path.is_lost:
+        return bool(trial.late_loss < np.nanmin(path.losses[[0, -1]]))
+    if trial.stationary == "minimum":
+        is_as_deep = trial.losses[-1] <= path.losses[-1] + 1e-9 * abs(
+            path.losses[0] - path.losses[-1]
+        )
+        return bool(is_as_deep and (path.stationary != "minimum" or trial.reached < path.reached))
+    if trial.verdict == Verdict.NOISE_FLOOR and trial.last > path.last:
+        return bool(trial.losses[trial.last // 2 :].mean() <= path.losses[path.last // 2 :].mean())
+    base = lowest.value if lowest else min(trial.losses.min(), path.losses.min())
+    is_closer = trial.late_loss - base < CLOSER * (path.late_loss - base)
+    return bool(is_closer and trial.losses[-1] < path.losses[-1] and path.stationary != "minimum")
+
+
+def _outcome(case: Case, change: Change, trial: Path) -> Message | None:
+    if trial.stationary == "minimum":
+        return Message(
+            "{change}, it converges at step {step}.", change=change.words, step=trial.reached
+        )
+    if trial.verdict == Verdict.NOISE_FLOOR:
+        return Message(
+            "{change}, it is on its noise floor from step {step}.",
+            change=change.words,
+            step=trial.reached,
+        )
+    if change.steps > case.scene.steps:  # that more steps go further is no news
+        return None
+    if case.path.is_lost:
+        return Message("{change}, it goes downhill instead.", change=change.words)
+    return Message("{change}, it ends at a lower loss.", change=change.words)
+
+
+def _lower_floor(case: Case, tried: Callable[[Change], Path]) -> Remedy | None:
+    scene, run, path = case[:3]
+    base = case.lowest.value if case.lowest else path.losses.min()
+
+    def is_lower(trial: Path | None) -> bool:
+        if trial is None or trial.verdict != Verdict.NOISE_FLOOR:
+            return False
+        old, new = (each.losses[-1 - path.last // 4 :].mean() - base for each in (path, trial))
+        return bool(new < CLOSER * old)
+
+    if run.average:
+        return Remedy(Message("Its average jitters less.")) if is_lower(path.average) else None
+    halved = _setting(case, "lr", rounded(run.settings["lr"] / 2, 2))
+    averaged = Change(
+        Message("With averaging"), replace(run, average=max(path.reached, 1)), scene.steps
+    )
+    by_averaging = is_lower(tried(averaged).average)
+    if not is_lower(tried(halved)):
+        return Remedy(Message("Averaging lowers the floor."), averaged) if by_averaging else None
+    if by_averaging:
+        words = Message("{symbol} = {value} or averaging lowers the floor.", **halved.words.fields)
+        return Remedy(words, halved)
+    return Remedy(Message("{symbol} = {value} lowers the floor.", **halved.words.fields), halved)

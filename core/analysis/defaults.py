@@ -1,0 +1,127 @@
+"""Fills in what a scene leaves open, from the gallery or from a survey of the landscape."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import count
+
+from msgspec.structs import replace
+
+from core.analysis.terrain.first_steps import Pace, home_start, pace_for
+from core.analysis.terrain.first_view import first_view
+from core.analysis.terrain.minima import minima_in
+from core.analysis.terrain.sample import Sampler
+from core.data.source import Data
+from core.engines.job import Array
+from core.expr.formula import free_names
+from core.expr.numbers import rounded
+from core.objectives.landscape import Landscape, loss_of
+from core.optimizers import FAMILIES, RULES
+from core.optimizers.rule import BATCH, NOISE
+from core.scene.gallery import Entry, entry_with
+from core.scene.model import Run, Scene, View
+from core.scene.region import Region, extent, including
+from core.scene.spec import read_spec
+
+USUAL_RUNS = (Run("gd"), Run("sgd"), Run("momentum"))
+
+
+def gallery_scene(entry: Entry) -> Scene:
+    return with_styles(
+        Scene(
+            loss=entry.formula,
+            constants={name: float(knob.value) for name, knob in entry.knobs.items()},
+            start=entry.start,
+            steps=entry.steps,
+            runs=tuple(map(read_spec, entry.runs)),
+            view=View(region=entry.region),
+            data=entry.data,
+        )
+    )
+
+
+def usual_runs(loss: str, data: Data | None) -> tuple[Run, ...]:
+    entry = entry_with(loss, data)
+    return tuple(map(read_spec, entry.runs)) if entry else USUAL_RUNS
+
+
+def usual_region(landscape: Landscape) -> Region:
+    entry = entry_with(landscape.loss.formula.text, landscape.data)
+    return entry.region if entry else first_view(landscape).region
+
+
+@lru_cache(maxsize=8)
+def usual_minima(landscape: Landscape) -> Array:
+    return minima_in(Sampler(landscape), usual_region(landscape))
+
+
+def home_of(scene: Scene) -> Region:
+    region = usual_region(scene.landscape)
+    return including(region, scene.start) if scene.start else region
+
+
+def pace_of(scene: Scene) -> Pace:
+    return pace_for(scene.landscape, home_of(scene), scene.start)
+
+
+def completed(scene: Scene) -> Scene:
+    """The scene with a start, and a value for every hyperparameter."""
+    if not scene.start:
+        entry = entry_with(scene.loss, scene.data)
+        scene = replace(
+            scene, start=entry.start if entry else home_start(scene.landscape, home_of(scene))
+        )
+    return with_styles(replace(scene, runs=tuple(_completed_run(run, scene) for run in scene.runs)))
+
+
+def framed(scene: Scene) -> Scene:
+    """The scene with a region to show."""
+    if scene.view.region:
+        return scene
+    return replace(scene, view=replace(scene.view, region=home_of(scene)))
+
+
+def _completed_run(run: Run, scene: Scene) -> Run:
+    wanted = list(run.rule.hyperparameters)
+    if run.rule.stochastic or run.shuffle:
+        wanted.append(BATCH if scene.data else NOISE)
+    settings = {h.key: float(h.default or 0) for h in wanted} | run.settings
+    for key in (h.key for h in wanted if h.default is None and h.key not in run.settings):
+        settings[key] = suited(scene, replace(run, settings=settings))[key]
+    return replace(run, settings=settings)
+
+
+def suited(scene: Scene, run: Run) -> dict[str, float]:
+    """A step size and a noise level that suit the rule on this landscape."""
+    pace, rule = pace_of(scene), run.rule
+    step_size = rule.accepted["lr"].default or pace.step_size
+    if rule.step_in_weights:
+        step_size = extent(home_of(scene)) * rule.step_in_weights
+    elif "batch" in run.settings and rule.accepted["lr"].default is None:
+        step_size /= 20 if rule.momentum_key else 5  # one row can be far sharper than the mean
+    return {"lr": rounded(step_size, 2), "noise": pace.noise}
+
+
+def with_styles(scene: Scene) -> Scene:
+    """Gives each run that lacks one a colour of its own: its rule's usual one, if that is free."""
+    taken = {run.style for run in scene.runs}
+    runs: list[Run] = []
+    for run in scene.runs:
+        style = run.style
+        if style < 0 or any(style == earlier.style for earlier in runs):
+            usual = list(RULES).index(run.optimizer) if run.rule in FAMILIES[0] else 3
+            style = usual if usual not in taken else next(n for n in count() if n not in taken)
+        taken.add(style)
+        runs.append(replace(run, style=style))
+    return replace(scene, runs=tuple(runs))
+
+
+def starting_constants(
+    text: str, data: Data | None, known: Mapping[str, float]
+) -> dict[str, float]:
+    """In the window a constant starts at 1. With a table, so do names past the first two."""
+    if data is None:
+        names: Sequence[str] = loss_of(text, None, known).formula.constants
+    else:
+        free = free_names(text, data.names, known.keys())
+        names = sorted(free, key=lambda name: name in known)[2:]
+    return {name: known.get(name, 1.0) for name in names}

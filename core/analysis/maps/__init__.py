@@ -1,0 +1,1 @@
+"""Many runs at once: sweeps, maps, basins and tuning."""

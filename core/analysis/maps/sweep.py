@@ -1,0 +1,79 @@
+"""Many runs at once, over a grid of hyperparameters or starts."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from core.analysis.runs.job_builder import Batch
+from core.engines.choice import Engines
+from core.engines.job import Array, Control
+from core.errors import UserError
+from core.limits import check_budget
+from core.scene.model import Run, Scene
+
+
+class Axis(NamedTuple):
+    name: str  # a hyperparameter's key or a weight's name
+    low: float
+    high: float
+    cells: int
+    logarithmic: bool = False
+
+    @property
+    def values(self) -> Array:
+        spaced = (np.geomspace if self.logarithmic else np.linspace)(
+            self.low, self.high, self.cells
+        )
+        return spaced.round() if self.name == "batch" else spaced
+
+
+def can_vary(scene: Scene, run: Run) -> tuple[str, ...]:
+    batches = scene.data and "batch" not in run.changing
+    return (
+        *(key for key in run.rule.accepted if key != "batch" or batches),
+        *scene.landscape.weights,
+    )
+
+
+def sweep(
+    scene: Scene,
+    run: Run,
+    axes: Sequence[Axis],
+    engines: Engines,
+    control: Control | None = None,
+    *,
+    stop_early: bool = True,
+) -> dict[str, Array]:
+    """`final_loss`, `steps` and `verdict`, each with a dimension for each axis."""
+    _check(scene, run, axes)
+    grids = np.meshgrid(*(axis.values for axis in axes), indexing="ij", sparse=True)
+    varied = {axis.name: values for axis, values in zip(axes, grids, strict=True)}
+    return engines.run(
+        Batch(scene, run, varied).judged(control or Control(), stop_early=stop_early)
+    )
+
+
+def _check(scene: Scene, run: Run, axes: Sequence[Axis]) -> None:
+    cells = 1
+    for index, axis in enumerate(axes):
+        name = axis.name
+        if name not in can_vary(scene, run):
+            raise UserError(
+                "cannot vary {name}: with {optimizer}, choose from {names}",
+                name=name,
+                optimizer=run.optimizer,
+                names=", ".join(can_vary(scene, run)),
+            )
+        if any(other.name == name for other in axes[:index]):
+            raise UserError("{name} is varied twice", name=name)
+        if axis.cells < 1 or (axis.cells == 1 and axis.low != axis.high):
+            raise UserError("{name} needs at least 2 values to include both ends", name=name)
+        if axis.logarithmic and min(axis.low, axis.high) <= 0:
+            raise UserError("a log axis for {name} needs both ends above 0", name=name)
+        if name in run.rule.accepted:
+            for end in axis._replace(cells=2).values:  # a scene checks the values that it holds
+                replace(scene, runs=(replace(run, settings=run.settings | {name: float(end)}),))
+        cells *= axis.cells
+    check_budget(cells, scene.steps)

@@ -1,0 +1,178 @@
+"""The map of a run: a real run for each cell of a plane of two hyperparameters or starts."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from core.analysis.defaults import usual_runs
+from core.analysis.maps.sweep import can_vary
+from core.analysis.runs.job_builder import Batch
+from core.analysis.terrain.first_steps import Pace
+from core.engines.choice import Engines
+from core.engines.job import Array, Control
+from core.limits import BUDGET
+from core.scene.edits import with_run
+from core.scene.model import Run, Scene
+from core.scene.region import Region, Span
+
+SIDES = (16, 32, 64, 128, 256, 512)
+QUICK_COST = 4e6  # evaluations in the first, coarse stage
+
+
+class Dimension(NamedTuple):
+    """One axis. A place on it is the value, or its log10."""
+
+    name: str
+    symbol: str
+    logarithmic: bool
+    allowed: Span  # from the first, up to but not including the second
+
+    @np.errstate(all="ignore")
+    def value(self, places: Array | float) -> Array:
+        values = 10.0 ** np.asarray(places) if self.logarithmic else np.asarray(places, float)
+        return values.round() if self.name == "batch" else values
+
+    def place(self, value: float) -> float:
+        return (math.log10(value) if value > 0 else -math.inf) if self.logarithmic else value
+
+    def allows(self, values: Array) -> Array:
+        return (values >= self.allowed[0]) & (values < self.allowed[1])
+
+
+def dimension_of(scene: Scene, run: Run, name: str) -> Dimension:
+    if name in scene.landscape.weights:
+        return Dimension(name, name, False, (-np.finfo(float).max, math.inf))
+    h = run.rule.accepted[name]
+    highest = scene.landscape.rows + 1 if name == "batch" else h.highest
+    return Dimension(name, h.symbol, h.scale in ("log", "count"), (max(h.lowest, -1e300), highest))
+
+
+def dimensions_of(scene: Scene, run: Run) -> tuple[Dimension, Dimension]:
+    """The chosen axes if this run has them, or else γ and what matters most beside it."""
+    names = can_vary(scene, run)
+    chosen = scene.view.map.axes
+    if not (len(set(chosen)) == 2 and set(chosen) <= set(names)):
+        likely = (run.rule.momentum_key, "alpha", "rho", "batch", "noise")
+        chosen = (
+            "lr",
+            next(
+                (n for n in likely if n in run.settings and n in names), scene.landscape.weights[0]
+            ),
+        )
+    return dimension_of(scene, run, chosen[0]), dimension_of(scene, run, chosen[1])
+
+
+def usual_span(scene: Scene, run: Run, dimension: Dimension, pace: Pace) -> Span:
+    name, weights = dimension.name, scene.landscape.weights
+    if name in weights:
+        return scene.view.region[weights.index(name)]
+    if name == "batch":
+        return -0.3, math.log10(scene.landscape.rows + 0.5)
+    if not dimension.logarithmic:
+        return 0.0, 1.0 if dimension.allowed[1] <= 1 or name == "nu" else 1.1
+    if name == "lr" and run.rule.accepted[name].default is not None:
+        return -4.0, 1.5
+    usual = run.rule.accepted[name].default or (pace.noise if name == "noise" else pace.step_size)
+    if name == "lr":  # a gallery's own runs may stand well above the cautious step size
+        usual = max(
+            usual, *(r.settings.get("lr", 0) / 4 for r in usual_runs(scene.loss, scene.data))
+        )
+    return math.log10(usual) - 2, math.log10(usual) + 1.2
+
+
+def value_in(scene: Scene, run: Run, name: str) -> float | None:
+    weights = scene.landscape.weights
+    return scene.start[weights.index(name)] if name in weights else run.settings.get(name)
+
+
+def with_values(scene: Scene, index: int, values: dict[str, float]) -> Scene:
+    """With these hyperparameters of one run, or coordinates of the start."""
+    weights = scene.landscape.weights
+    start = tuple(values.get(name, at) for name, at in zip(weights, scene.start, strict=True))
+    settings = {name: value for name, value in values.items() if name not in weights}
+    return with_run(
+        replace(scene, start=start), index, settings=scene.runs[index].settings | settings
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    dimensions: tuple[Dimension, ...]
+    window: Region  # in places
+    values: list[Array]  # along each axis, at the cells' centres
+    allowed: Array
+    cells: dict[str, Array]  # verdict, steps, final_loss, shrink, closing, and final.0 ...
+    steps: int
+    engine: str
+    handovers: dict[str, str]
+    finest: int  # the side that the last stage will have
+
+    @property
+    def side(self) -> int:
+        return len(self.values[0])
+
+    def cell_at(self, place: tuple[float, ...]) -> tuple[int, ...] | None:
+        cell = tuple(
+            math.floor((at - low) / (high - low) * self.side)
+            for at, (low, high) in zip(place, self.window, strict=True)
+        )
+        return (
+            cell if all(0 <= index < self.side for index in cell) and self.allowed[cell] else None
+        )
+
+    def values_of(self, cell: tuple[int, ...]) -> dict[str, float]:
+        return {
+            d.name: float(v[i]) for d, v, i in zip(self.dimensions, self.values, cell, strict=True)
+        }
+
+
+def charts_of(
+    scene: Scene,
+    run: Run,
+    dimensions: tuple[Dimension, ...],
+    window: Region,
+    choice: str,
+    control: Control,
+) -> Iterator[Chart]:
+    """Coarse first, and then as fine as the budget allows."""
+
+    def batch_at(side: int) -> tuple[Batch, list[Array], Array]:
+        shares = (np.arange(side) + 0.5) / side
+        values = [
+            d.value(low + shares * (high - low))
+            for d, (low, high) in zip(dimensions, window, strict=True)
+        ]
+        grids = np.meshgrid(*values, indexing="ij", sparse=True)
+        valid = [d.allows(grid) for d, grid in zip(dimensions, grids, strict=True)]
+        varied = {
+            d.name: np.where(ok, grid, max(d.allowed[0], 0))
+            for d, grid, ok in zip(dimensions, grids, valid, strict=True)
+        }
+        return Batch(scene, run, varied), values, np.all(np.broadcast_arrays(*valid), axis=0)
+
+    cost = batch_at(SIDES[0])[0].judged_cost
+    costs = {side: cost * side ** len(dimensions) for side in SIDES}
+    finest = max((side for side in SIDES if costs[side] <= BUDGET), default=SIDES[0])
+    first = max((side for side in SIDES[:3] if costs[side] <= QUICK_COST), default=SIDES[0])
+    for side in sorted(
+        {first, min(first * (2 if costs[finest] > 1e9 else 4), finest, 128), finest}
+    ):
+        if side > first:
+            control.before_refining()
+        (batch, values, allowed), engines = batch_at(side), Engines(choice)
+        cells = engines.run(batch.judged(control, detail="ending"))
+        yield Chart(
+            dimensions,
+            window,
+            values,
+            allowed,
+            cells,
+            scene.steps,
+            engines.used,
+            engines.handovers,
+            finest,
+        )

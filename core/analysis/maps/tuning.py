@@ -1,0 +1,110 @@
+"""Finds a run's best step size and momentum for the scene's number of steps, by sweeps."""
+
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from core.analysis.defaults import suited
+from core.analysis.runs.job_builder import Batch
+from core.analysis.runs.trajectory import trace_path
+from core.analysis.terrain.sample import Sampler
+from core.engines.choice import Engines
+from core.engines.job import Array, Control
+from core.errors import UserError
+from core.expr.numbers import rounded
+from core.limits import BUDGET
+from core.scene.model import Run, Scene
+from core.verdict import Verdict
+
+SEEDS = 16
+ROUNDS = 3
+WIDEST_GRID = 48
+DECADES = (-3.0, 2.5)  # of γ, around what the curvature suggests
+NINES = (0.0, 3.0)  # β = 1 − 10⁻ⁿ
+TAIL = 0.1  # of the steps
+SAME_DEPTH = 1e-7  # of the drop from the start: losses this close count as equal
+
+
+class Tuned(NamedTuple):
+    run: Run
+    loss: float  # at step K; for a noisy run the mean over seeds
+    steps: int | None  # to converge, if it does
+    engine: str
+
+
+@np.errstate(all="ignore")
+def tune(scene: Scene, run: Run, engines: Engines, control: Control) -> Tuned:
+    """The lowest loss at the end wins; among runs that converge equally deep, the fewest steps."""
+    run = replace(run, steering=(), held=0.0)
+    if run.rule.on_host:  # it chooses its own steps, and races as it is
+        path = trace_path(scene, run, engines, control)
+        loss = float(path.losses[-1]) if path.complete else np.inf
+        return Tuned(
+            run, loss, path.reached if path.stationary == "minimum" else None, engines.used
+        )
+    momentum = run.rule.momentum_key
+    cost = Batch(scene, run).judged_cost * (SEEDS if run.is_noisy else 1)
+    side = int(np.clip((BUDGET / 30 / cost) ** (0.5 if momentum else 1), 7, WIDEST_GRID))
+    centre = np.log10(suited(scene, run)["lr"])
+    spans = {"lr": (centre + DECADES[0], centre + DECADES[1])} | (
+        {momentum: NINES} if momentum else {}
+    )
+    best = {key: run.settings[key] for key in spans}
+    for _ in range(ROUNDS):
+        places = {key: np.linspace(low, high, side) for key, (low, high) in spans.items()}
+        # The values are rounded before they are tried, so that the winner replays exactly.
+        axes = [[_value(key, place) for place in each] for key, each in places.items()]
+        tried = {
+            key: np.r_[best[key], grid.ravel()]
+            for key, grid in zip(spans, np.meshgrid(*axes), strict=True)
+        }
+        winner, loss, steps = _race(scene, run, tried, engines, control)
+        best = {key: float(values[winner]) for key, values in tried.items()}
+        for key, (low, high) in spans.items():
+            at = (
+                np.log10(max(best[key], 1e-300))
+                if key == "lr"
+                else -np.log10(max(1 - best[key], 1e-4))
+            )
+            reach = 3 * (high - low) / side
+            spans[key] = (at - reach if key == "lr" else max(at - reach, 0), at + reach)
+    return Tuned(replace(run, settings=run.settings | best), loss, steps, engines.used)
+
+
+def _value(key: str, place: float) -> float:
+    return rounded(10**place, 3) if key == "lr" else min(round(1 - 10**-place, 3), 0.999)
+
+
+def _race(
+    scene: Scene, run: Run, tried: dict[str, Array], engines: Engines, control: Control
+) -> tuple[int, float, int | None]:
+    varied = {key: values[:, None] for key, values in tried.items()}
+    if run.is_noisy:  # other noise than the scene's own, which it would otherwise be fitted to
+        varied["particle"] = np.arange(1, SEEDS + 1)
+    batch, sampler = Batch(scene, run, varied), Sampler(scene.landscape, control=control)
+    cells = engines.run(batch.judged(control))
+    lost = (cells["verdict"] == Verdict.DIVERGED) | (cells["verdict"] == Verdict.UNDEFINED)
+    # Several steps, unevenly spaced, or a run that happens to swing past at step K would win.
+    stops = np.unique((scene.steps * (1 - TAIL * np.linspace(0, 1, 8) ** 2)).round().astype(int))
+    tail = [
+        sampler.value(np.moveaxis(points, 0, -1)) for points in batch.march(stops, engines, control)
+    ]
+    losses = np.nan_to_num(
+        np.where(lost, np.inf, np.mean(tail, axis=0)).mean(-1), nan=np.inf, posinf=np.inf
+    )
+    if not np.isfinite(losses).any():
+        raise UserError(
+            "{name} diverges or leaves the domain with every setting tried", name=run.optimizer
+        )
+    drop = abs(sampler.value(np.array(scene.start)) - losses.min())
+    deep = losses <= losses.min() + SAME_DEPTH * drop
+    steps = np.where(
+        deep & (cells["verdict"] == Verdict.CONVERGED).all(-1), cells["steps"].mean(-1), np.inf
+    )
+    winner = int(np.lexsort((losses, steps))[0])
+    return (
+        winner,
+        float(cells["final_loss"][winner].mean()),
+        int(steps[winner]) if steps[winner] < np.inf else None,
+    )

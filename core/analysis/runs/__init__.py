@@ -1,0 +1,1 @@
+"""One run: its path, its verdict, and what theory says of it."""

@@ -1,0 +1,91 @@
+"""Turns a run of a scene into jobs, with any of its inputs varied."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+import numpy as np
+
+from core.engines.choice import Engines
+from core.engines.job import Array, Control, Job
+from core.engines.program import Program
+from core.errors import UserError
+from core.kernels.advance import advance_program
+from core.kernels.moments import from_moments
+from core.kernels.stepping import Recipe
+from core.kernels.trajectory import Detail, pacing, trajectory_program
+from core.limits import check_budget
+from core.optimizers.schedules import factors
+from core.scene.model import Run, Scene
+
+
+class Batch:
+    """`varied` holds arrays that broadcast together, by hyperparameter's key or weight's name."""
+
+    def __init__(self, scene: Scene, run: Run, varied: Mapping[str, Array] = {}) -> None:
+        if varied and run.rule.on_host:
+            raise UserError(
+                "{name} runs only as a single path, so it has no map and no cloud",
+                name=run.optimizer,
+            )
+        landscape, steps = scene.landscape, scene.steps
+        self.scene = scene
+        starts = {name: f"start{axis}" for axis, name in enumerate(landscape.weights)}
+        columns = {starts.get(name, name): np.asarray(values) for name, values in varied.items()}
+        keys = frozenset({*run.settings, *columns} & run.rule.accepted.keys())
+        quick = None if run.rule.on_host else from_moments(landscape.loss)
+        self._reads_rows_once = quick is not None and "batch" not in keys
+        self.recipe = Recipe(
+            quick or landscape.loss, run.rule, keys, frozenset(columns), run.changing, run.shuffle
+        )
+        self.inputs: dict[str, Array | float] = {
+            **landscape.inputs,
+            **dict(zip(starts.values(), scene.start, strict=True)),
+            **run.settings,
+            **pacing(self.recipe, steps),
+            "seed": scene.seed,
+            "particle": 0,
+            **columns,
+        }
+        self.tables = landscape.tables
+        for key in run.changing:
+            self.tables[f"steered_{key}"] = run.steered(key, steps)
+            self.tables[f"factor_{key}"] = factors(run.schedule_of(key), steps)
+        self.rows_a_step = float(landscape.rows)
+        if "batch" in keys:
+            sizes = columns["batch"] if "batch" in columns else run.values("batch", steps)
+            self.rows_a_step = self.inputs["largest_batch"] = float(sizes.max())
+            if "batch" in run.changing:
+                self.tables["rows_read"] = sizes.cumsum() - sizes
+
+    def job(self, program: Program, cost: float, control: Control, **inputs: Array | float) -> Job:
+        rows = self.rows_a_step
+        effort = cost / rows + rows if self._reads_rows_once else cost
+        job = Job(program, self.inputs | inputs, self.scene.steps, effort, control, self.tables)
+        check_budget(job.cells, cost)
+        return job
+
+    @property
+    def judged_cost(self) -> float:
+        """Rows read by one cell: its steps, and a minibatch run's looks at the whole table."""
+        steps, rows = self.scene.steps, self.scene.landscape.rows
+        looks = steps / pacing(self.recipe, steps)["stride"] if "batch" in self.recipe.keys else 0
+        return steps * self.rows_a_step + looks * rows
+
+    def judged(
+        self, control: Control, *, detail: Detail = "verdict", stop_early: bool = True
+    ) -> Job:
+        program = trajectory_program(self.recipe, detail)
+        return self.job(program, self.judged_cost, control, stop_early=float(stop_early))
+
+    def march(self, stops: Iterable[int], engines: Engines, control: Control) -> Iterator[Array]:
+        """The iterates, shaped [weight, cell...], at each of the given steps, unjudged."""
+        state: dict[str, Array] = {}
+        reached = 0
+        for stop in stops:
+            program, count = advance_program(self.recipe, resumed=bool(state)), stop - reached
+            state = engines.run(
+                self.job(
+                    program, count * self.rows_a_step, control, first=reached, count=count, **state
+                )
+            )
+            reached = stop
+            yield np.stack(list(state.values())[: len(self.scene.start)])

@@ -1,0 +1,29 @@
+"""The largest curvature along a path, beside the largest that its settings can stand."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.analysis.runs.trajectory import Path
+from core.analysis.terrain.sample import Sampler
+from core.engines.job import Array, Control
+from core.scene.model import Run, Scene
+from core.theory.roots import sharpest_stable
+
+MOST_SAMPLES = 4000
+
+
+class Sharpness(NamedTuple):
+    along_path: Array  # for each step; interpolated on a long path
+    threshold: Array | None
+
+
+def sharpness_of(scene: Scene, run: Run, path: Path, control: Control) -> Sharpness:
+    steps = np.arange(path.last + 1)
+    some = steps[:: 1 + path.last // MOST_SAMPLES]
+    values = Sampler(scene.landscape, control=control).curvatures(path.weights[some])[0][:, -1]
+    threshold = None
+    if run.rule.characteristic:
+        settings = {key: run.values(key, scene.steps) for key in run.settings}
+        threshold = sharpest_stable(run.rule, settings)
+    return Sharpness(np.interp(steps, some, values), threshold)

@@ -1,0 +1,87 @@
+"""Tells what kind of stationary point a point is, where that can be established."""
+
+import numpy as np
+
+from core.analysis.terrain.sample import Sampler, compass
+from core.engines.job import Array
+
+GROWTH = 8  # from one circle to the next
+CIRCLES = 4
+ZOOMS = 17  # each by a factor of 8, down to the last digit of an angle
+_KINDS = ("undecided", "minimum", "maximum", "saddle")  # by whether the loss rises, and falls
+
+
+@np.errstate(all="ignore")
+def kinds_of(sampler: Sampler, points: Array, radius: Array | float) -> Array:
+    """Minimum, maximum, saddle, flat or undecided. `radius` is far above the points' error."""
+    radii = np.broadcast_to(radius, len(points))
+    kinds = _by_curvature(sampler, points, radii)
+    if (doubtful := kinds == "undecided").any():
+        kinds[doubtful] = _by_heights(sampler, points[doubtful], radii[doubtful])
+    return kinds
+
+
+def _by_curvature(sampler: Sampler, points: Array, radii: Array) -> Array:
+    """The Hessian decides only if it predicts the slopes around, well beyond Newton's step.
+
+    It does not at a kink, nor where it is singular or nearly so.
+    """
+    values, vectors = sampler.curvatures(points)
+    here = np.einsum("nij,ni->nj", vectors, sampler.gradient(points)) / values
+    reach = np.maximum(30 * abs(here).sum(-1), 1e-4 * radii + 1e-14 * abs(points).sum(-1))
+    moves = reach[:, None, None] * compass(sampler.dimension, 8)
+    slopes = sampler.gradient(points[:, None] + np.einsum("nij,nkj->nki", vectors, moves))
+    found = np.einsum("nij,nki->nkj", vectors, slopes) / values[:, None] - here[:, None]
+    holds = (abs(found - moves).sum(-1).max(-1) < 0.3 * reach) & (abs(here).sum(-1) < radii)
+    return np.asarray(np.take(_KINDS, holds * ((values > 0).any(-1) + 2 * (values < 0).any(-1))))
+
+
+def _by_heights(sampler: Sampler, points: Array, radii: Array) -> Array:
+    """From how the lowest and the highest loss on a circle change as the circle grows."""
+    circles = radii[:, None] * GROWTH ** np.arange(CIRCLES)
+    around = points[:, None] + radii[:, None, None] * compass(sampler.dimension, 16)
+    is_flat = (sampler.gradient(around) == 0).all((1, 2))
+    drops, rises = (_changes(sampler, points, circles, sign) for sign in (1, -1))
+    kinds = np.take(_KINDS, (_first(rises) < 0) + 2 * (_first(drops) < 0))
+    # Around a smooth stationary point the loss falls faster than along a plain slope.
+    slopes = (drops[:, 0] < 0) & (abs(drops[:, 1]) < 2 * GROWTH * abs(drops[:, 0]))
+    kinds[slopes & sampler.landscape.loss.is_smooth] = "undecided"
+    return np.where(is_flat, "flat", kinds)
+
+
+def _changes(sampler: Sampler, points: Array, circles: Array, sign: int) -> Array:
+    """Of the least of sign × loss from each circle to the next; 0 where rounding hides it."""
+    lowest, heights, doubt = lowest_on_circles(sampler, points[:, None], circles, sign)
+    doubt = 4 * (doubt + sampler.rounding(lowest))
+    changes = np.diff(heights)
+    return np.where(abs(changes) > doubt[:, 1:] + doubt[:, :-1], changes, 0)
+
+
+def _first(changes: Array) -> Array:
+    return np.asarray(changes[np.arange(len(changes)), (changes != 0).argmax(-1)])
+
+
+@np.errstate(all="ignore")
+def lowest_on_circles(
+    sampler: Sampler, centres: Array, radii: Array, sign: int = 1
+) -> tuple[Array, Array, Array]:
+    """The point, its height, and how much lower the true least height may be.
+
+    Each quarter of a circle is searched by itself, since a valley leaves it in two places.
+    """
+    centres, radii = centres[..., None, None, :], radii[..., None, None, None]
+    angles = np.broadcast_to(np.pi / 2 * np.arange(4.0), (*radii.shape[:-3], 4))
+    reach = np.pi / 4
+    for _ in range(ZOOMS if sampler.dimension == 2 else 1):
+        tried = angles[..., None] + reach * np.linspace(-1, 1, 17)
+        ways = np.stack([np.cos(tried), np.sin(tried)], -1)
+        points = centres + radii * (ways if sampler.dimension == 2 else np.sign(ways[..., :1]))
+        heights = np.nan_to_num(sign * sampler.relief(points), nan=np.inf, posinf=np.inf)
+        angles = np.take_along_axis(tried, heights.argmin(-1)[..., None], -1)[..., 0]
+        reach /= 8
+    quarter = heights.min(-1).argmin(-1)[..., None, None]
+    heights = np.take_along_axis(heights, quarter, -2)[..., 0, :]
+    points = np.take_along_axis(points, quarter[..., None], -3)[..., 0, :, :]
+    lowest = np.take_along_axis(points, heights.argmin(-1)[..., None, None], -2)[..., 0, :]
+    doubt = np.nan_to_num(np.ptp(heights, axis=-1), posinf=0) * (sampler.dimension - 1)
+    return lowest, heights.min(-1), doubt

@@ -1,0 +1,159 @@
+"""A landscape sampled for drawing: as a surface, as contours, or as a curve.
+
+Each comes in stages. A large table is first summed at few points, and then at more.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from core.analysis.terrain.height_scale import Warp, fit_warp
+from core.analysis.terrain.poles import poles_in
+from core.analysis.terrain.sample import Sampler, grid
+from core.engines.job import Array
+from core.objectives.landscape import Landscape
+from core.scene.region import Region
+
+BANDS = 16  # contour intervals between the lowest and the highest loss in the region
+SURFACE_POINTS = 257
+# Points × rows.
+QUICK_STAGE = 2e7
+LARGEST_STAGE = 5e9
+
+
+class Detail(NamedTuple):
+    points: int  # along a side, if fewer were summed than are drawn; else 0
+    final: bool
+
+
+def _stages(
+    sampler: Sampler, window: Region, counts: tuple[int, ...]
+) -> Iterator[tuple[Array, Detail]]:
+    """Of the loss less its constant terms, whose size could round its shape away."""
+    rows = sampler.landscape.rows
+    whole = np.prod(counts, dtype=float) * rows
+    sides = [n for n in (9, 17, 33, 65, 129) if n < min(counts)] if whole > QUICK_STAGE else []
+    costs = {side: side ** len(counts) * rows for side in sides}
+    sides = [n for n in sides if QUICK_STAGE / 4 <= costs[n] <= LARGEST_STAGE]
+    for side in sides:
+        values = sampler.relief(grid(window, side))
+        for axis, count in enumerate(counts):
+            values = _stretched(values, axis, count)
+        yield values, Detail(side, final=side == sides[-1] and whole > LARGEST_STAGE)
+    if whole <= LARGEST_STAGE or not sides:
+        yield sampler.relief(grid(window, counts)), Detail(0, final=True)
+
+
+@np.errstate(all="ignore")
+def _stretched(values: Array, axis: int, count: int) -> Array:
+    """Cubic interpolation, which is exact for a least-squares loss."""
+    places = np.linspace(0, values.shape[axis] - 1, count)
+    first = (places.astype(int) - 1).clip(0, values.shape[axis] - 4)
+    along = np.moveaxis(values, axis, -1)
+    total = np.zeros((*along.shape[:-1], count))
+    for node in range(4):
+        others = [other for other in range(4) if other != node]
+        total += along[..., first + node] * np.prod(
+            [(places - first - o) / (node - o) for o in others], axis=0
+        )
+    return np.moveaxis(total, -1, axis)
+
+
+class _Shading(NamedTuple):
+    warp: Warp
+    poles: tuple[bool, bool]
+
+
+@lru_cache(maxsize=8)
+def _shading(landscape: Landscape, region: Region) -> _Shading:
+    """Shared by the contour view and the surface, so that both show the same contours."""
+    sampler = Sampler(landscape)
+    relief, _ = next(_stages(sampler, region, (65, 65)))
+    poles = poles_in(sampler, region, relief)
+    return _Shading(fit_warp(relief, 0.62, poles), poles)
+
+
+@np.errstate(all="ignore")
+def _losses(sampler: Sampler, window: Region, relief: Array) -> Array:
+    """Puts the constant terms back, as read where rounding hides the least of them."""
+    where = np.unravel_index(np.nan_to_num(abs(relief), nan=np.inf).argmin(), relief.shape)
+    point = grid(window, relief.shape)[where]
+    return np.asarray(relief + (sampler.value(point) - sampler.relief(point)))
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    landscape: Landscape
+    region: Region
+    heights: Array  # [x, y], from 0 to 1; NaN outside the domain
+    shades: Array
+    warp: Warp  # from loss to height
+
+
+def surfaces_of(sampler: Sampler, region: Region) -> Iterator[Surface]:
+    for relief, _ in _stages(sampler, region, (SURFACE_POINTS, SURFACE_POINTS)):
+        shading, values = _shading(sampler.landscape, region), _losses(sampler, region, relief)
+        warp = fit_warp(values[::2, ::2], 0.16, shading.poles)
+        yield Surface(sampler.landscape, region, warp(values), shading.warp(relief), warp)
+
+
+@dataclass(frozen=True, eq=False)
+class Contours:
+    landscape: Landscape
+    window: Region
+    shades: Array  # [x, y]
+    lines: list[Array]  # in shares of the window, from 0 to 1
+    detail: Detail
+
+
+def contours_of(
+    sampler: Sampler, region: Region, window: Region, counts: tuple[int, int]
+) -> Iterator[Contours]:
+    """`region` sets the levels, and `window` is what is sampled."""
+    levels = (np.arange(-BANDS // 2, 3 * BANDS // 2) + 0.5) / BANDS
+    for relief, detail in _stages(sampler, window, counts):
+        shades = _shading(sampler.landscape, region).warp(relief)
+        yield Contours(sampler.landscape, window, shades, level_lines(shades, levels), detail)
+
+
+def level_lines(values: Array, levels: Array) -> list[Array]:
+    """Of values shaped [x, y], in shares of their grid."""
+    import contourpy
+
+    axes = (np.linspace(0, 1, count) for count in values.shape)
+    tracer = contourpy.contour_generator(next(axes), next(axes), values.T, line_type="Separate")
+    return [np.asarray(line) for level in levels for line in tracer.lines(level)]
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    landscape: Landscape
+    points: Array  # [point, (weight, loss)]
+    low: float
+    high: float
+    detail: Detail
+
+
+def curves_of(sampler: Sampler, window: Region, count: int) -> Iterator[Curve]:
+    for relief, detail in _stages(sampler, window, (count,)):
+        values = _losses(sampler, window, relief)
+        warp = fit_warp(values, 0, poles_in(sampler, window, relief))
+        points = np.column_stack([grid(window, count), values])
+        yield Curve(sampler.landscape, points, warp.low, warp.low + warp.span, detail)
+
+
+@np.errstate(all="ignore")
+def downhill_field(
+    sampler: Sampler, window: Region, counts: tuple[int, int]
+) -> tuple[Array, Array]:
+    """Points, and the way down from each; the steeper, the nearer to length 1."""
+    points = grid(window, (2 * counts[0] + 1, 2 * counts[1] + 1))[1::2, 1::2].reshape(-1, 2)
+    gradients = sampler.gradient(points)
+    slopes = np.hypot(*gradients.T)
+    usable = (slopes > 0) & (slopes < np.inf)
+    points, gradients, slopes = points[usable], gradients[usable], slopes[usable, None]
+    lengths = np.sqrt(slopes / np.percentile(slopes, 85)).clip(0.25, 1) if usable.any() else 1
+    return points, -gradients / slopes * lengths

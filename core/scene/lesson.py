@@ -1,0 +1,105 @@
+"""A lesson's fields, which are also those of its file."""
+
+import math
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import Meta
+
+from core.errors import UserError
+from core.expr.numbers import rounded
+from core.limits import MOST_RUNS, MOST_STEPS
+from core.scene import edits
+from core.scene.model import Frozen, Scene
+from core.scene.region import LARGEST
+
+MOST_SLIDES = 200
+LONGEST_TEXT = 4000
+Text: TypeAlias = dict[str, Annotated[str, Meta(max_length=LONGEST_TEXT)]]  # by language
+
+
+def in_language(text: Text, language: str) -> str:
+    return text.get(language) or text.get("en") or next(filter(None, text.values()), "")
+
+
+class Handle(Frozen, frozen=True):
+    """A number of the scene: a run's hyperparameter or, without a run, a constant."""
+
+    key: str
+    run: Annotated[int, Meta(ge=0, le=MOST_RUNS)] = 0  # counted from 1
+
+    def value(self, scene: Scene) -> float | None:
+        if self.run:
+            return (
+                scene.runs[self.run - 1].settings.get(self.key)
+                if self.run <= len(scene.runs)
+                else None
+            )
+        return scene.constants.get(self.key)
+
+    def set(self, scene: Scene, value: float, step: int | None = None) -> Scene:
+        if self.run:
+            return edits.with_setting(scene, self.run - 1, self.key, value, step)
+        return edits.with_constant(scene, self.key, value)
+
+
+def handles_of(scene: Scene) -> list[Handle]:
+    runs = [Handle(key, number) for number, run in enumerate(scene.runs, 1) for key in run.settings]
+    return runs + [Handle(name) for name in scene.constants]
+
+
+class Animation(Frozen, frozen=True):
+    """Takes a value from where the scene has it to `to`."""
+
+    control: Handle
+    to: Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
+    seconds: Annotated[float, Meta(gt=0, le=120)] = 6.0
+
+    def at(self, scene: Scene, share: float) -> Scene:
+        first = self.control.value(scene) or 0.0
+        if self.control.key == "lr" and min(first, self.to) > 0:
+            value = math.exp(math.log(first) * (1 - share) + math.log(self.to) * share)
+        else:
+            value = first + share * (self.to - first)
+        value = round(value) if self.control.key == "batch" else rounded(value, 3)
+        return self.control.set(scene, self.to if share >= 1 else float(value))
+
+
+class Challenge(Frozen, frozen=True):
+    kind: Literal["fast", "edge", "damp", "escape"]
+    run: Annotated[int, Meta(ge=1, le=MOST_RUNS)] = 1
+    steps: Annotated[int, Meta(ge=0, le=10 * MOST_STEPS)] = (
+        0  # for `fast`: converge in fewer than this
+    )
+
+
+class Slide(Frozen, frozen=True):
+    scene: Scene
+    title: Text = {}
+    caption: Text = {}  # mathematics between dollar signs
+    task: Text = {}  # something to try
+    notes: Text = {}
+    controls: Annotated[tuple[Handle, ...], Meta(max_length=4)] = ()
+    animation: Animation | None = None
+    challenge: Challenge | None = None
+
+    def check(self) -> None:
+        """Once the scene is complete."""
+        for handle in (*self.controls, *([self.animation.control] if self.animation else [])):
+            if handle.value(self.scene) is None:
+                raise UserError(
+                    "a slide controls {key} of run {run}, which its scene lacks",
+                    key=handle.key,
+                    run=handle.run,
+                )
+        if self.animation:
+            self.animation.at(self.scene, 1)
+        if self.challenge and self.challenge.run > len(self.scene.runs):
+            raise UserError(
+                "a slide's challenge is for run {run}, which its scene lacks",
+                run=self.challenge.run,
+            )
+
+
+class Lesson(Frozen, frozen=True):
+    slides: Annotated[tuple[Slide, ...], Meta(min_length=1, max_length=MOST_SLIDES)]
+    title: Text = {}

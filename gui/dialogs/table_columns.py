@@ -1,0 +1,152 @@
+"""Shows a table's first rows, and asks which columns to fit, and with what loss."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QWidget,
+)
+
+from core.data.losses import READY_LOSSES, ready_formula
+from core.data.reader import Sheet
+from core.data.roles import roles_in
+from core.data.source import has_two_values
+from core.errors import UserError
+from core.expr.formula import used_columns
+from core.scene.edits import on_table, with_table
+from gui.i18n.text import explain, tr
+from gui.panels.data_controls import label_notes
+from gui.state.session import Session
+from gui.widgets.parts import column, label, text_table
+
+
+class TableDialog(QDialog):
+    def __init__(self, session: Session, sheet: Sheet, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._session, self._sheet = session, sheet
+        self._data = data = sheet.data  # as the choices below leave it
+        self.setWindowTitle(tr("Fit a table"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.feature, self.target, self.loss = QComboBox(), QComboBox(), QComboBox()
+        for box in (self.feature, self.target):
+            box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            box.addItems(data.names)
+        self.mark = QComboBox()
+        self.mark.addItem(tr("Choose…"), "")
+        self.mark.addItem(tr("A point: 1.5 is one and a half, and 1,500 has thousands"), ".")
+        self.mark.addItem(tr("A comma: 1,5 is one and a half, and 1.500 has thousands"), ",")
+        self.skip = QCheckBox()
+        self.labels = label(role="note", wrap=True)
+        for kind, ready in READY_LOSSES.items():
+            self.loss.addItem(tr(ready.title), kind)
+        self._offer_first()
+        self.standardise = QCheckBox(tr("Standardise the feature, which rounds the valley"))
+        self.standardise.setChecked(True)
+        self.formula = QLineEdit()
+        self.formula.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
+        self.message = label(role="alarm", wrap=True)
+        self.message.setMinimumHeight(32)
+        self.buttons = QDialogButtonBox()
+        self.fit = self.buttons.addButton(tr("Fit"), QDialogButtonBox.ButtonRole.AcceptRole)
+        self.buttons.addButton(tr("Cancel"), QDialogButtonBox.ButtonRole.RejectRole)
+        form = QFormLayout()
+        form.addRow(tr("Decimal mark"), self.mark)
+        form.setRowVisible(self.mark, bool(sheet.readings))
+        form.addRow(tr("Feature"), self.feature)
+        form.addRow(tr("Target"), self.target)
+        form.addRow(tr("Model"), self.loss)
+        form.addRow("", self.standardise)
+        form.addRow(tr("Loss of one row"), self.formula)
+        title = label(tr("{rows} rows of {table}", rows=f"{data.rows:,}", table=data.name), "title")
+        self.preview = text_table(list(data.names), sheet.preview)
+        self.preview.setAccessibleName(title.text())
+        self.setLayout(
+            column(
+                title,
+                self.preview,
+                form,
+                self.labels,
+                self.message,
+                self.skip,
+                self.buttons,
+                spacing=8,
+                margins=(14, 12, 14, 12),
+            )
+        )
+        self.resize(560, min(520, self.screen().availableSize().height() - 50))
+        for box in (self.feature, self.target, self.loss, self.mark):
+            box.currentIndexChanged.connect(self._write_formula)
+        self.standardise.toggled.connect(self._write_formula)
+        self.skip.toggled.connect(self._skip_toggled)
+        self.formula.textEdited.connect(self._check)
+        self.buttons.accepted.connect(self._apply)
+        self.buttons.rejected.connect(self.reject)
+        self._write_formula()
+
+    def _offer_first(self) -> None:
+        """A table that ends with a column of two classes is for logistic regression."""
+        data = self._data
+        classes = data.rows > 2 and has_two_values(data.columns[-1].numbers)
+        feature, target, _ = roles_in(self._sheet, classes=classes)
+        self.feature.setCurrentText(feature)
+        self.target.setCurrentText(target)
+        if classes and has_two_values(data.values(target)):
+            self.loss.setCurrentIndex(self.loss.findData("logistic"))
+
+    def _take_rows(self, used: tuple[str, ...]) -> None:
+        """Of the table as the decimal mark reads it: all, or those complete in these columns."""
+        table = self._sheet.readings.get(self.mark.currentData(), self._sheet.data)
+        incomplete = int((~table.complete_rows(used)).sum())
+        self.skip.setText(
+            tr("Leave out the rows with a missing value ({count})", count=f"{incomplete:,}")
+        )
+        self.skip.setVisible(incomplete > 0)
+        self.labels.setText(" ".join(label_notes(table, used)))
+        self.labels.setVisible(bool(self.labels.text()))
+        self._data = table.without_incomplete(used) if self.skip.isChecked() else table
+
+    def _skip_toggled(self) -> None:
+        (self._check if self.formula.isModified() else self._write_formula)()
+
+    def _write_formula(self) -> None:
+        columns = self.feature.currentText(), self.target.currentText()
+        try:
+            self._take_rows(columns)
+            self.formula.setText(
+                ready_formula(
+                    self.loss.currentData(), self._data, *columns, self.standardise.isChecked()
+                )
+            )
+        except UserError as error:
+            self.formula.clear()
+            self._complain(error)
+        else:
+            self.formula.setCursorPosition(0)
+            self._check()
+
+    def _check(self) -> None:
+        try:
+            self._take_rows(used_columns(self.formula.text(), self._data.names))
+            on_table(self._session.scene, self._data, self.formula.text())
+        except UserError as error:
+            self._complain(error)
+        else:
+            self._complain(None)
+
+    def _complain(self, error: UserError | None) -> None:
+        self.message.setText(explain(error) if error else "")
+        self.fit.setEnabled(error is None)
+
+    def _apply(self) -> None:
+        data, text = self._data, self.formula.text()
+        if "fit" not in (panels := self._session.scene.view.panels):
+            self._session.document.look(panels=(*panels, "fit"))
+        self._session.document.edit_later(
+            lambda scene: with_table(scene, data, text), tr("Fit a table")
+        )
+        self._session.playback.seek(0)
+        self.accept()

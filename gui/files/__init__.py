@@ -1,0 +1,1 @@
+"""Opening, saving and recovering scenes, lessons and tables."""

@@ -1,0 +1,64 @@
+"""The ways that a table gets in: opened, dropped or pasted."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QMimeData, QObject
+from PySide6.QtWidgets import QApplication, QStatusBar, QWidget
+
+from core.data.reader import Sheet, open_table, read_table, sheet_of
+from core.data.records import SUFFIXES
+from core.data.source import Stored
+from core.scene.storage import SUFFIX
+from gui.dialogs.prompts import ask_path, tell
+from gui.dialogs.table_columns import TableDialog
+from gui.files.documents import Files
+from gui.i18n.text import tr
+from gui.state.session import Session
+from gui.state.worker import Worker
+
+
+class Tables(QObject):
+    def __init__(self, session: Session, files: Files, status: QStatusBar, window: QWidget) -> None:
+        super().__init__(window)
+        self._session, self._files, self._window = session, files, window
+        self._status = status
+        self._reader = Worker(self)
+        self._reader.failed.connect(status.clearMessage)
+        self._reader.failed.connect(lambda error: tell(window, error))
+
+    def open(self) -> None:
+        if path := ask_path(
+            self._window, tr("Open a table"), tr("Tables"), *SUFFIXES, saving=False
+        ):
+            self.open_path(path)
+
+    def open_path(self, path: Path) -> None:
+        self._status.showMessage(tr("Reading {table}…", table=path.name))
+        self._reader.submit(lambda control: open_table(path, control), self._ask)
+
+    def paste(self) -> None:
+        self.receive(QApplication.clipboard().mimeData())
+
+    def receive(self, content: QMimeData | None) -> None:
+        """A scene file, a table file, or a table's text."""
+        files = (
+            [Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()]
+            if content
+            else []
+        )
+        if files:
+            self.receive_file(files[0])
+        else:
+            text, name = content.text() if content else "", tr("pasted table")
+            self._reader.submit(lambda control: read_table(text, name, control), self._ask)
+
+    def receive_file(self, path: Path) -> None:
+        (self._files if path.suffix.lower() == SUFFIX else self).open_path(path)
+
+    def choose_columns(self) -> None:
+        if isinstance(data := self._session.scene.data, Stored):
+            self._ask(sheet_of(data))
+
+    def _ask(self, sheet: Sheet) -> None:
+        self._status.clearMessage()
+        TableDialog(self._session, sheet, self._window).open()

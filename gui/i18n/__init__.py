@@ -1,0 +1,1 @@
+"""Translation, and results put into words."""

@@ -1,0 +1,31 @@
+"""A run's verdict in the card's words."""
+
+from core.analysis.runs.trajectory import Path
+from core.verdict import Verdict
+from gui.i18n.text import tr
+
+
+def verdict_in_words(path: Path) -> str:
+    step = path.reached
+    match path.verdict:
+        case Verdict.CONVERGED:
+            return {
+                "minimum": tr("✓ converged at step {step}", step=step),
+                "saddle": tr("at rest on a saddle from step {step}", step=step),
+                "maximum": tr("at rest on a maximum from step {step}", step=step),
+                "flat": tr("at rest on flat ground from step {step}", step=step),
+                "undecided": tr("at rest from step {step}", step=step),
+            }[path.stationary]
+        case Verdict.DIVERGED:
+            return tr("diverged at step {step}", step=step)
+        case Verdict.CYCLING:
+            return tr(
+                "cycling with period {period} from step {step}", period=path.period, step=step
+            )
+        case Verdict.NOISE_FLOOR:
+            return tr("on its noise floor from step {step}", step=step)
+        case Verdict.UNDEFINED:
+            return tr("undefined: left the domain at step {step}", step=step)
+    if path.is_wandering:
+        return tr("unfinished: not settling")
+    return tr("unfinished at step {step}", step=step)

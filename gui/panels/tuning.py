@@ -1,0 +1,81 @@
+"""Tuning one run or all of them."""
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from core.analysis.maps.tuning import Tuned, tune
+from core.analysis.outcome import ground_of
+from core.engines.choice import Engines
+from core.errors import UserError
+from core.scene.model import Run, Scene
+from gui.dialogs.prompts import tell
+from gui.dialogs.tuning_results import RaceDialog
+from gui.i18n.text import tr
+from gui.state.session import Session
+from gui.state.worker import Worker
+
+
+class Tuner(QObject):
+    busy_changed = Signal(bool)
+
+    def __init__(self, session: Session, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._session, self._parent = session, parent
+        self._worker = Worker(self)
+        self._worker.failed.connect(self._fail)
+        self._subject: tuple[Scene, list[Run]] = session.scene, []
+        self.busy = False
+        session.document.changed.connect(self._stop_if_outdated)
+
+    def _set_busy(self, busy: bool) -> None:
+        self.busy = busy
+        self.busy_changed.emit(busy)
+
+    def tune_one(self, run: Run) -> None:
+        self._start([run], race=False)
+
+    def tune_all(self) -> None:
+        """While tuning, this calls it off."""
+        if self.busy:
+            self._stop()
+        elif runs := [run for run in self._session.scene.runs if not run.hidden]:
+            self._start(runs, race=True)
+
+    def _stop(self) -> None:
+        self._worker.cancel()
+        self._set_busy(False)
+
+    def _stop_if_outdated(self) -> None:
+        """An edit wins over what would be tuned for the scene as it stood."""
+        scene, (before, runs) = self._session.scene, self._subject
+        if self.busy and (
+            ground_of(scene) != ground_of(before) or any(run not in scene.runs for run in runs)
+        ):
+            self._stop()
+
+    def _start(self, runs: list[Run], race: bool) -> None:
+        scene, choice = self._session.scene, self._session.laboratory.choice
+        self._subject = scene, runs
+        self._set_busy(True)
+        self._worker.submit(
+            lambda control: [tune(scene, run, Engines(choice), control) for run in runs],
+            lambda results: self._finish(results, race),
+        )
+
+    def _fail(self, error: UserError) -> None:
+        self._set_busy(False)
+        tell(self._parent, error)
+
+    def _finish(self, results: list[Tuned], race: bool) -> None:
+        self._set_busy(False)
+        session, scene = self._session, self._session.scene
+        tuned = {result.run.style: result.run for result in results}
+        for result in results:
+            session.laboratory.replay_on(result.run, result.engine)
+        session.document.edit(
+            replace(scene, runs=tuple(tuned.get(run.style, run) for run in scene.runs)), tr("Tune")
+        )
+        session.playback.seek(0)
+        if race:
+            RaceDialog(session.document, results, self._parent).show()

@@ -1,0 +1,54 @@
+"""descent-lab render"""
+
+import re
+import sys
+from argparse import Namespace
+
+from tqdm import tqdm
+
+from core.commands.options import document_from
+from core.errors import UserError
+from core.scene.edits import with_view
+from core.scene.lesson import Lesson
+from gui.app import start_application
+from gui.export.offscreen import read_size
+from gui.export.writing import Order, Page, page_of, write
+from gui.i18n.language import set_language
+from gui.platform.opengl import describe_opengl
+from gui.style.theme import LIGHT
+from gui.views.catalogue import require_view
+
+
+def main(options: Namespace) -> None:
+    sides = re.split(r"(?<![A-Za-z])[xX×]", options.size)
+    if len(sides) != 2:
+        raise UserError("--size takes WxH, such as 1280x720, not “{text}”", text=options.size)
+    size = read_size(sides[0], sides[1], "--size")
+    document = document_from(options)
+    if isinstance(document, Lesson):
+        pages = list(map(page_of, document.slides))
+    else:
+        pages = [Page(document, document.steps)]
+    if options.view:
+        require_view(options.view, pages[0].scene)
+        pages = [
+            page._replace(scene=with_view(page.scene, enlarged=options.view)) for page in pages
+        ]
+    start_application(display_optional=True)
+    set_language(options.lang or "en")
+    if options.view == "surface":
+        describe_opengl()
+    with tqdm(
+        unit=" frames", delay=2, leave=False, mininterval=0.1 if sys.stderr.isatty() else 2
+    ) as bar:
+
+        def advance(done: int, total: int) -> None:
+            if total > 1:
+                bar.total = total
+                bar.update(done - bar.n)
+
+        write(
+            options.output,
+            pages,
+            Order(size, LIGHT, options.engine, progress=advance),
+        )

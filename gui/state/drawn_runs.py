@@ -1,0 +1,78 @@
+"""A track is one line in a view: a run, its average, or something to compare it with."""
+
+from typing import Literal, NamedTuple
+
+from PySide6.QtGui import QColor
+
+from core.analysis.outcome import Outcome
+from core.analysis.runs.trajectory import Path
+from core.scene.model import Run, Scene
+from gui.i18n.text import number, tr
+from gui.style.theme import Theme, faded
+
+
+class Track(NamedTuple):
+    style: int
+    title: str
+    path: Path
+    kind: Literal["run", "average", "reference", "preview", "ghost"] = "run"
+
+    @property
+    def is_aside(self) -> bool:
+        """Drawn thin and whole, wherever the playhead is."""
+        return self.kind in ("preview", "ghost")
+
+    def colour(self, theme: Theme) -> QColor:
+        own, ink = theme.run_colour(self.style), QColor(theme.ink)
+        if self.kind == "average":  # half way to the ink, so that it stands out from its run
+            return QColor(
+                (own.red() + ink.red()) // 2,
+                (own.green() + ink.green()) // 2,
+                (own.blue() + ink.blue()) // 2,
+            )
+        return {"run": own, "preview": ink, "ghost": faded(own, 0.5)}.get(
+            self.kind, QColor(theme.muted)
+        )
+
+
+def run_title(scene: Scene, run: Run) -> str:
+    """The rule's name, numbered when the scene has it more than once."""
+    twins = [other.style for other in scene.runs if other.optimizer == run.optimizer]
+    title = tr(run.rule.title)
+    return f"{title} {twins.index(run.style) + 1}" if len(twins) > 1 else title
+
+
+def run_label(scene: Scene, run: Run) -> str:
+    """Runs of one rule are told apart by the settings in which they differ."""
+    shown = [other for other in scene.runs if not other.hidden]
+    twins = [other.settings for other in shown if other.optimizer == run.optimizer]
+    keys = [key for key in run.rule.main_keys if len({t[key] for t in twins}) > 1]
+    if keys:
+        values = ", ".join(
+            f"{run.rule.accepted[k].symbol} = {number(run.settings[k])}" for k in keys
+        )
+        return values if len(twins) == len(shown) else f"{tr(run.rule.title)} \u2066{values}\u2069"
+    return run_title(scene, run)
+
+
+def tracks_of(outcome: Outcome | None) -> list[Track]:
+    if outcome is None:
+        return []
+    runs = [Track(run.style, run_label(outcome.scene, run), path) for run, path in outcome.shown]
+    averages = [
+        Track(track.style, tr("{run}, averaged", run=track.title), track.path.average, "average")
+        for track in runs
+        if track.path.average
+    ]
+    return runs + averages
+
+
+def ghosts_of(before: Outcome | None, outcome: Outcome | None) -> list[Track]:
+    if not (before and outcome and before.scene.landscape == outcome.scene.landscape):
+        return []
+    present = {run.style: path for run, path in outcome.shown}
+    return [
+        Track(run.style, tr("before"), path, "ghost")
+        for run, path in before.shown
+        if present.get(run.style, path) is not path
+    ]

@@ -1,0 +1,113 @@
+"""The lesson being followed or made, and the slide that is showing."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from core.lessons.library import lesson_named, neighbour
+from core.scene.lesson import Lesson, Slide
+from core.scene.storage import save_document
+from gui.state.document import Document
+from gui.state.playback import Playback
+
+
+class Course(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document, playback: Playback, parent: QObject) -> None:
+        super().__init__(parent)
+        self._document, self._playback = document, playback
+        self.lesson: Lesson | None = None
+        self.name = ""  # of a shipped lesson
+        self.path: Path | None = None
+        self.index = 0
+        self.unsaved = False
+        self.editing = False
+        # The editor asks here about a scene that was changed but not yet put in its slide.
+        self.may_leave_slide: Callable[[], bool] = lambda: True
+        self._began = 0.0
+        self.animator = QTimer(self, interval=33)
+        self.animator.timeout.connect(self._animate)
+        document.history.indexChanged.connect(self.animator.stop)  # the hand takes over
+
+    @property
+    def slide(self) -> Slide | None:
+        return self.lesson.slides[self.index] if self.lesson else None
+
+    def follow(
+        self, lesson: Lesson, name: str = "", path: Path | None = None, index: int = 0
+    ) -> None:
+        self.lesson, self.name, self.path, self.unsaved = lesson, name, path, False
+        self.go_to(index % len(lesson.slides))
+
+    def leave(self) -> None:
+        self.animator.stop()
+        self.lesson, self.name, self.path, self.index = None, "", None, 0
+        self.unsaved = self.editing = False
+        self.changed.emit()
+
+    def set_editing(self, editing: bool) -> None:
+        self.editing = editing
+        self.changed.emit()
+
+    def go_to(self, index: int) -> None:
+        assert self.lesson is not None
+        self.index, slide = index, self.lesson.slides[index]
+        self._document.load(slide.scene, None)
+        self.animator.stop()
+        if slide.animation and not self.editing:
+            self._playback.set_playing(False)
+            self._playback.seek(slide.scene.steps)
+            self._began = time.monotonic()
+            self.animator.start()
+        else:
+            self._playback.seek(0)
+            self._playback.set_playing(True)
+        self.changed.emit()
+
+    def _beside(self, direction: int) -> tuple[Lesson, str, int] | None:
+        """The lesson, its name and the index of the next or the previous slide."""
+        if self.lesson and 0 <= self.index + direction < len(self.lesson.slides):
+            return self.lesson, self.name, self.index + direction
+        other = neighbour(self.name, direction)
+        return (lesson_named(other), other, min(direction, 0)) if other else None
+
+    @property
+    def next_slide(self) -> Slide | None:
+        beside = self._beside(1)
+        return beside[0].slides[beside[2]] if beside else None
+
+    def turn(self, direction: int) -> None:
+        if self.may_leave_slide() and (beside := self._beside(direction)):
+            self.lesson, self.name, index = beside
+            self.go_to(index % len(self.lesson.slides))
+
+    def save(self, path: Path) -> None:
+        assert self.lesson is not None
+        save_document(self.lesson, path)
+        self.path, self.unsaved = path, False
+        self.changed.emit()
+
+    def revise(self, slides: list[Slide], index: int, **changes: object) -> None:
+        """An edited lesson is the lecturer's own, and no longer leads into a shipped one."""
+        self.animator.stop()  # its slide may be about to move, or to go
+        lesson = (
+            replace(self.lesson, slides=tuple(slides), **changes)
+            if self.lesson
+            else Lesson(tuple(slides))
+        )
+        self.lesson, self.index, self.name, self.unsaved = lesson, index, "", True
+        self.changed.emit()
+
+    def _animate(self) -> None:
+        slide = self.slide
+        assert slide and slide.animation
+        share = min((time.monotonic() - self._began) / slide.animation.seconds, 1)
+        self._document.show(
+            replace(slide.animation.at(slide.scene, share), view=self._document.scene.view)
+        )
+        if share >= 1:
+            self.animator.stop()

@@ -1,0 +1,59 @@
+"""What only the lecturer sees: the slide's notes, and the slide that comes next."""
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtWidgets import QFrame, QLabel
+
+from core.scene.lesson import in_language
+from gui.i18n.language import language
+from gui.i18n.text import one_line, tr
+from gui.state.session import Session
+from gui.state.worker import Worker
+from gui.teaching.caption import Caption
+from gui.views.thumbnail import thumbnail
+from gui.widgets.parts import column, label
+
+PREVIEW = QSize(236, 150)
+
+
+class Lectern(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._session = session
+        self._worker = Worker(self)
+        self.notes, self.next_caption = Caption(whole=True), Caption(whole=True)
+        self.next_title, self.preview = label(role="title", wrap=True), QLabel()
+        parts = (
+            label(tr("Notes"), "note"),
+            self.notes,
+            None,
+            label(tr("Next"), "note"),
+            self.next_title,
+            self.preview,
+            self.next_caption,
+        )
+        self.setLayout(column(*parts, spacing=6, margins=(12, 10, 12, 12)))
+        session.course.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        course, theme, ratio = self._session.course, self._session.theme, self.devicePixelRatioF()
+        slide, ahead = course.slide, course.next_slide
+        self.notes.show_text(in_language(slide.notes, language()) if slide else "", 15, theme.ink)
+        self.next_title.setText(
+            one_line(in_language(ahead.title, language())) if ahead else tr("The end")
+        )
+        self.next_caption.show_text(
+            in_language(ahead.caption, language()) if ahead else "", 12, theme.muted
+        )
+        self.preview.setVisible(ahead is not None)
+        if ahead:
+            self._worker.submit(
+                lambda _: thumbnail(ahead.scene, PREVIEW, theme, ratio, paths=True),
+                self._show_preview,
+            )
+
+    def _show_preview(self, image: QImage) -> None:
+        self.preview.setPixmap(QPixmap.fromImage(image))

@@ -1,0 +1,107 @@
+"""What the map is of, and the header's controls for changing that."""
+
+from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QMenu, QWidget
+
+from core.analysis.maps.sweep import can_vary
+from core.analysis.maps.sweep_map import Dimension, dimension_of, dimensions_of, usual_span
+from core.analysis.outcome import identity_of
+from core.analysis.terrain.first_steps import Pace
+from core.scene.model import Run, Scene
+from core.scene.region import Region
+from gui.i18n.text import tr
+from gui.state.session import Session
+from gui.views.tools import run_chooser
+from gui.widgets.chooser import Choice, Chooser, fill_menu
+
+
+class Subject(NamedTuple):
+    scene: Scene
+    run: Run
+    dimensions: tuple[Dimension, ...]
+    window: Region
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dimension.name for dimension in self.dimensions)
+
+    @property
+    def basis(self) -> object:
+        """All that the cells depend on, which leaves out the values along the axes."""
+        scene, weights = self.scene, self.scene.landscape.weights
+        fixed = replace(
+            self.run, settings={k: v for k, v in self.run.settings.items() if k not in self.names}
+        )
+        start = [
+            at for name, at in zip(weights, scene.start, strict=True) if name not in self.names
+        ]
+        return (
+            scene.landscape,
+            start,
+            scene.steps,
+            scene.seed,
+            identity_of(fixed),
+            self.run.changing,
+            self.dimensions,
+        )
+
+
+def subject_of(scene: Scene, pace: Pace) -> Subject | None:
+    run = scene.featured_run()
+    if run is None or run.rule.on_host:
+        return None
+    dimensions, chosen = dimensions_of(scene, run), scene.view.map
+    kept = chosen.window if chosen.axes == tuple(d.name for d in dimensions) else ()
+    return Subject(
+        scene, run, dimensions, kept or tuple(usual_span(scene, run, d, pace) for d in dimensions)
+    )
+
+
+def look_at_map(session: Session, **changes: object) -> None:
+    session.document.look(map=replace(session.scene.view.map, **changes))
+
+
+def measure_titles() -> dict[str, str]:
+    return {"steps": tr("progress"), "loss": tr("final loss"), "rate": tr("rate")}
+
+
+def map_tools(session: Session) -> list[QWidget]:
+    def colours() -> list[Choice]:
+        present = session.scene.view.map.colour
+        return [
+            Choice(title, name == present, partial(look_at_map, session, colour=name))
+            for name, title in measure_titles().items()
+        ]
+
+    def add_axes(menu: QMenu) -> None:
+        scene, run = session.scene, session.scene.featured_run()
+        if run is None or run.rule.on_host:
+            return
+        present = [dimension.name for dimension in dimensions_of(scene, run)]
+        menu.addSeparator()
+        for axis, title in enumerate((tr("Across"), tr("Upwards"))):
+            choices = []
+            for name in can_vary(scene, run):
+                other = present[axis] if name == present[1 - axis] else present[1 - axis]
+                axes = (name, other)[:: 1 - 2 * axis]
+                symbol, setting = dimension_of(scene, run, name).symbol, run.rule.accepted.get(name)
+                text = tr(
+                    "{meaning} {symbol}",
+                    meaning=tr(setting.meaning) if setting else tr("start"),
+                    symbol=symbol,
+                )
+                choices.append(
+                    Choice(
+                        text,
+                        name == present[axis],
+                        partial(look_at_map, session, axes=axes, window=()),
+                    )
+                )
+            fill_menu(menu.addMenu(title), choices)
+
+    settings = Chooser(colours, tr("What the colour shows, and the axes"), session.document.changed)
+    settings.menu().aboutToShow.connect(lambda: add_axes(settings.menu()))
+    return [run_chooser(session, Scene.featured_run), settings]

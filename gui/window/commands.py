@@ -1,0 +1,260 @@
+"""Every command of the window: its name, title, keys and menu."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QKeySequence
+
+from core.lessons.library import NAMES, shipped
+from core.scene.lesson import in_language
+from gui.dialogs.view_range import RangeDialog
+from gui.files.recent import forget_files, recent_files
+from gui.i18n.language import LANGUAGES, language
+from gui.i18n.text import tr
+from gui.views.catalogue import VIEWS
+from gui.widgets.chooser import Choice
+from gui.window.menus import Action, Listing, Row, Submenu
+
+if TYPE_CHECKING:
+    from gui.window.main_window import Window
+
+Key = QKeySequence.StandardKey
+
+
+def menus_of(window: Window) -> dict[str, list[Row]]:
+    return {
+        tr("&File"): _file(window),
+        tr("&Edit"): _edit(window),
+        tr("&View"): _view(window),
+        tr("&Playback"): _playback(window),
+        tr("&Lessons"): _lessons(window),
+        tr("E&ngine"): _engine(window),
+        tr("&Help"): _help(window),
+    }
+
+
+def _one_of(
+    titles: dict[str, str], choose: Callable[[str], object], chosen: Callable[[], str]
+) -> list[Row]:
+    def is_chosen(name: str) -> bool:
+        return chosen() == name
+
+    return [
+        Action(name, title, partial(choose, name), (), partial(is_chosen, name))
+        for name, title in titles.items()
+    ]
+
+
+def _file(window: Window) -> list[Row]:
+    files = window.files
+
+    def recent() -> list[Choice]:
+        found = [
+            Choice(f"{path.name}  –  {path.parent}", None, partial(files.open_path, path))
+            for path in recent_files()
+        ]
+        return found and [*found, Choice(tr("Clear this list"), None, forget_files)]
+
+    return [
+        Action("new", tr("&New"), files.new, (Key.New,)),
+        Action("open", tr("&Open…"), files.open, (Key.Open,)),
+        Listing(tr("Open &recent"), recent),
+        Action("table", tr("Open a &table…"), window.tables.open, ("Ctrl+T",)),
+        Action("save", tr("&Save"), files.save, (Key.Save,)),
+        Action("save-as", tr("Save &as…"), files.save_as, ("Ctrl+Shift+S",)),
+        None,
+        Action("export", tr("&Export a picture or a film…"), window.exports.export, ("Ctrl+E",)),
+        Action("csv", tr("Export the &paths as CSV…"), window.exports.export_paths),
+        None,
+        Action("quit", tr("&Quit"), window.close, ("Ctrl+Q",)),
+    ]
+
+
+def _edit(window: Window) -> list[Row]:
+    document = window.session.document
+    return [
+        Action("undo", tr("&Undo"), document.history.undo, (Key.Undo,)),
+        Action("redo", tr("&Redo"), document.history.redo, ("Ctrl+Shift+Z", "Ctrl+Y")),
+        None,
+        Action("picture", tr("&Copy the picture"), window.exports.copy_picture, ("Ctrl+Shift+C",)),
+        Action("script", tr("Copy the run as P&yTorch"), window.exports.copy_script),
+        Action("paste", tr("&Paste a table"), window.tables.paste, (Key.Paste,)),
+        Action("race", tr("Tune &all runs"), window.sidebar.tuner.tune_all, ("Ctrl+R",)),
+        Action("formula", tr("&Type a loss"), window.focus_formula, ("Ctrl+L",)),
+        Action("gallery", tr("&Gallery…"), window.sidebar.landscape.open_gallery, ("Ctrl+G",)),
+    ]
+
+
+def _view(window: Window) -> list[Row]:
+    session, document, framing = window.session, window.session.document, window.framing
+    appearance = window.appearance
+    themes = {
+        "system": tr("System theme"),
+        "light": tr("Light theme"),
+        "dark": tr("Dark theme"),
+        "projector": tr("Projector theme"),
+    }
+
+    def ask_range() -> None:
+        RangeDialog(document, window).open()
+
+    def speak(name: str) -> None:
+        """Once this menu has closed, since it is about to be rebuilt."""
+        QTimer.singleShot(0, window, lambda: window.choose_language(name))
+
+    return [
+        *(
+            Action(
+                name,
+                tr(kind.title),
+                partial(window.views.toggle, name),
+                (f"Ctrl+{number}",),
+                window.views.chips[name].isChecked,
+            )
+            for number, (name, kind) in enumerate(VIEWS.items(), 1)
+        ),
+        None,
+        Submenu(
+            tr("&Zoom and camera"),
+            [
+                Action("in", tr("Zoom &in"), partial(framing.zoom, 1), ("Ctrl++", "Ctrl+=")),
+                Action("out", tr("Zoom &out"), partial(framing.zoom, -1), ("Ctrl+-",)),
+                Action("left", tr("Turn &left"), partial(framing.turn, -1, 0), ("Ctrl+Left",)),
+                Action("right", tr("Turn &right"), partial(framing.turn, 1, 0), ("Ctrl+Right",)),
+                Action("up", tr("Look from &higher"), partial(framing.turn, 0, 1), ("Ctrl+Up",)),
+                Action(
+                    "down", tr("Look from lo&wer"), partial(framing.turn, 0, -1), ("Ctrl+Down",)
+                ),
+            ],
+        ),
+        Action("range", tr("Type the view's ra&nge…"), ask_range, ("Ctrl+Shift+R",)),
+        Action("reset", tr("&Reset zoom and camera"), framing.reset, ("Ctrl+0",)),
+        Action("layout", tr("Reset the &layout"), window.arrangement.reset),
+        None,
+        Action(
+            "future",
+            tr("Show the path &ahead"),
+            lambda: document.look(future=not session.scene.view.future),
+            ("F",),
+            lambda: session.scene.view.future,
+        ),
+        Action(
+            "ghost",
+            tr("Keep a &ghost of the previous path"),
+            lambda: session.set_ghosts(not session.ghosts),
+            ("G",),
+            lambda: session.ghosts,
+        ),
+        None,
+        *_one_of(LANGUAGES, speak, language),
+        None,
+        Submenu(tr("&Theme"), _one_of(themes, appearance.choose, lambda: appearance.chosen)),
+    ]
+
+
+def _playback(window: Window) -> list[Row]:
+    session, playback = window.session, window.session.playback
+    return [
+        Action(
+            "play",
+            tr("&Play or pause"),
+            lambda: playback.set_playing(not playback.playing),
+            ("Space",),
+        ),
+        Action("forward", tr("One step &on"), lambda: playback.step(1), ("Right",)),
+        Action("back", tr("One step &back"), lambda: playback.step(-1), ("Left",)),
+        Action(
+            "steer",
+            tr("S&teer from the playhead"),
+            lambda: session.set_steering(not session.steering),
+            ("S",),
+            lambda: session.steering,
+        ),
+        Action("rewind", tr("To the &start"), lambda: playback.seek(0), ("Home",)),
+        Action("end", tr("To the &end"), lambda: playback.step(playback.steps), ("End",)),
+        Action(
+            "loop",
+            tr("&Loop"),
+            lambda: playback.set_looping(not playback.looping),
+            ("L",),
+            lambda: playback.looping,
+        ),
+    ]
+
+
+def _lessons(window: Window) -> list[Row]:
+    files, course, presenter = window.files, window.session.course, window.presenter
+
+    def displays() -> list[Choice]:
+        titles = {"": tr("Another than this window's")}
+        titles |= {screen.name(): screen.name() for screen in presenter.screens()}
+        return [
+            Choice(title, name == presenter.chosen, partial(presenter.choose, name))
+            for name, title in titles.items()
+        ]
+
+    def lessons() -> list[Choice]:
+        return [
+            Choice(
+                f"{number}. {in_language(shipped(name).title, language())}",
+                name == course.name,
+                partial(files.follow_lesson, name),
+            )
+            for number, name in enumerate(NAMES, 1)
+        ]
+
+    return [
+        Action("present", tr("&Present"), window.presenter.toggle, ("F5",)),
+        Action("next", tr("&Next slide"), lambda: course.turn(1), ("PgDown",)),
+        Action("previous", tr("P&revious slide"), lambda: course.turn(-1), ("PgUp",)),
+        Action(
+            "author",
+            tr("&Make or edit a lesson"),
+            lambda: course.set_editing(True),
+            ("Ctrl+M",),
+        ),
+        Action("leave", tr("Leave the lesson"), files.leave_lesson),
+        Listing(tr("Display to present on"), displays),
+        None,
+        Listing("", lessons),
+    ]
+
+
+def _engine(window: Window) -> list[Row]:
+    laboratory = window.session.laboratory
+    engines = {
+        "auto": tr("Automatic"),
+        "numpy": tr("numpy: the reference"),
+        "native": tr("native: machine code"),
+        "cupy": tr("cupy: the GPU"),
+    }
+    return _one_of(engines, laboratory.choose_engine, lambda: laboratory.choice)
+
+
+def _help(window: Window) -> list[Row]:
+    # Start-up has no need of these dialogs' modules.
+    def show_shortcuts() -> None:
+        from gui.window.shortcut_sheet import ShortcutSheet
+
+        ShortcutSheet(window.menus, window).open()
+
+    def offer_gpu() -> None:
+        from gui.dialogs import gpu_offer
+
+        gpu_offer.offer_gpu(window)
+
+    def show_about() -> None:
+        from gui.dialogs import about
+
+        about.show_about(window)
+
+    return [
+        Action("keys", tr("&Keyboard shortcuts"), show_shortcuts, ("F1", "Ctrl+/")),
+        *([] if sys.platform == "darwin" else [Action("gpu", tr("Use the GPU…"), offer_gpu)]),
+        Action("about", tr("About Descent Lab"), show_about),
+    ]

@@ -1,0 +1,117 @@
+"""What a card says must be true of the run that it is on."""
+
+import json
+
+import pytest
+from msgspec.structs import replace
+
+from core.analysis.defaults import gallery_scene
+from core.analysis.runs.trajectory import trace_path
+from core.engines.choice import Engines
+from core.scene.edits import with_setting
+from core.scene.gallery import GALLERY
+from tests.support import ROOT, advice_on, scene_of
+
+OSCILLATES = "It is underdamped: it overshoots and oscillates. At this γ, β = 0.78 settles fastest."
+FROM = "--start -1.85,1.15 --steps 201"
+CROSS_IN_TRAY = "-0.0001(|sin(x) sin(y) exp(|100 - sqrt(x^2 + y^2)/pi|)| + 1)^0.1"
+SEPARABLE = f"logistic --data {ROOT}/tests/cases/tables/separable.csv"
+
+# The loss and other options, the optimizer, what the card says, and the regime.
+CARDS = [
+    # The bowl's curvatures are 1 and 25. While the roots are complex the rate is √β.
+    ("bowl", "momentum:lr=0.014,beta=0.998", OSCILLATES, "underdamped"),
+    ("bowl", "momentum:lr=0.014,beta=0.9999", OSCILLATES, "underdamped"),
+    (
+        "bowl",
+        "momentum:lr=0.014,beta=0.7",
+        "oscillates across the valley, and creeps",
+        "overdamped",
+    ),
+    ("bowl", "momentum:lr=0.01,beta=0.81", "oscillates across the valley", "critical"),
+    ("bowl", "momentum:lr=1e-7,beta=0.9999", "has not yet passed the minimum", "underdamped"),
+    ("bowl", "gd:lr=0.0765", "zigzags across the valley, and creeps along", "overdamped"),
+    ("bowl", "gd:lr=0.079", "overshoots at every step", "zigzagging"),
+    ("bowl", "gd:lr=0.04", "overdamped, and creeps in", "overdamped"),
+    ("bowl", "gd:lr=0", "does not move", None),
+    ("bowl", "gd:lr=0.1", "Keep γ below 0.08; 0.0769 settles fastest", "unstable"),
+    ("bowl", "momentum:lr=0.014,beta=1.05", "Keep β below 1; 0.78 settles fastest", "unstable"),
+    ("bowl", "sgd:lr=0.1,noise=2", "Keep γ below 0.08.", "unstable"),
+    ("bowl", "sgd:lr=0.025,noise=2,average=78", "Its average jitters less", "overdamped"),
+    ("bowl", "adamw", "Its loss is still falling. With γ = 0.01", None),
+    ("line", "sgd:lr=0.3,batch=1", "unstable", "unstable"),
+    ("line", "sgd:lr=0.24,batch=1 --steps 1000", "minibatches are too steep", None),
+    (f"'(x - 1)^2 + y^2' {FROM}", "adam:lr=0.1,weight_decay=1", "held off the minimum", None),
+    (f"'x^2 + 10y^2' {FROM}", "gd:lr=0.08", "zigzags across", "overdamped"),  # by a factor of −0.6
+    (f"'|x| + |y|' {FROM}", "momentum:lr=0.1,beta=0.9999", "With β = 0.9", None),
+    (f"'|x| + |y|' {FROM}", "momentum:lr=0.1,beta=1.2", "With β = 0.9, it goes downhill", None),
+    (f"'|x| + |y|' {FROM}", "momentum:lr=0.1,beta=-0.3", "With γ = 0.05", None),
+    (f"'|x| + |y|' {FROM}", "gd:lr=0.1,schedule=cosine", "has decayed", None),
+    (f"'|x| + |y|' {FROM}", "newton", "no curvature here", None),
+    (f"'x^2 - y^2' {FROM}", "newton", "be it a minimum or not", None),
+    (f"'sqrt(1 + x^2) + y^2' {FROM}", "newton", "thrown far", None),  # x becomes −x³
+    (SEPARABLE, "newton", "The weights keep growing as the loss falls. No minimum", None),
+    (SEPARABLE, "newton --steps 2000", "until rounding hid the slope. No minimum", None),
+    ("'4x^3/3 - 3x^2/2' --start 0.3", "gd:lr=1", "chaotic: rounding decides", None),
+    ("rastrigin --start -2,3.5", "gd:lr=0.01", "chaotic: rounding decides", None),
+    ("x^2/2 --start 1 --steps 500", "adam:lr=0.15,beta2=0.99", "again near step 842.", None),
+    ("'x + 2sin(x)' --start 1", "momentum:lr=0.45", "below every minimum", None),
+    ("'x + 1/x' --start -2", "gd:lr=0.1", "below every minimum", None),
+    ("'1 - exp(-x^2)' --start 3", "gd:lr=0.45", "moved only 0.083", None),
+    ("'max(0, 1 - x)' --start -2", "gd:lr=0.7", "level ground, where the loss is 0.", None),
+    ("'x^2 + 10y^2' --start 1,0", "gd:lr=0.4", "converges only because", "overdamped"),
+    ("'(x^2 - 1)^2/4' --start 0.3 --steps 2000", "gd:lr=1.1", "the same 2 points", None),
+    ("-log(x) --start 1", "sgd:lr=0.044,noise=0.5", "no minimum was found", None),
+    ("'x^4 - 4x^3 + 6x^2 - 4x + 1' --start -1", "lbfgs", "as low as rounding", None),
+    ("'log(x)' --start -1", "gd:lr=1", "Move the start", None),
+]
+
+
+def card(cli, scene, spec):
+    (run,) = json.loads(cli(f"run --json --loss {scene} --optimizer {spec}")[1])["runs"]
+    return run
+
+
+@pytest.mark.parametrize(("scene", "spec", "words", "regime"), CARDS)
+def test_what_the_card_says(scene, spec, words, regime, cli):
+    run = card(cli, scene, spec)
+    assert (words in run["advice"], run["regime"]) == (True, regime), run["advice"]
+
+
+@pytest.mark.parametrize("step_size", [0.1, 3, 100])
+def test_a_run_without_momentum_is_told_nothing_of_beta(step_size, cli):
+    assert "β" not in card(cli, f"'{CROSS_IN_TRAY}'", f"gd:lr={step_size}")["advice"]
+
+
+def test_a_run_that_only_fails_to_repeat_is_not_called_chaotic(cli):
+    for loss in ("x^2/2", "x^4 + x^2", "|x|"):
+        assert "chao" not in card(cli, f"'{loss}' --start 1", "momentum:lr=0.01,beta=1")["advice"]
+
+
+def test_advice_at_the_end_of_float64_prints_no_warning():
+    scene = scene_of("tanh(x) + tanh(y)", (1.7e308, 1.7e308), "gd:lr=1e-9")
+    assert str(advice_on(scene)[0][1]).endswith(".")
+
+
+def test_a_run_that_was_steered_over_the_edge_is_told_so():
+    scene = with_setting(scene_of("x^2 + 10y^2", (1, 1), "gd:lr=0.06"), 0, "lr", 0.2, 9)
+    assert "Without its steering, it converges" in str(advice_on(scene)[0][1])
+
+
+def test_what_theory_suggests_is_withheld_if_it_fails_from_the_real_start():
+    case, advice = advice_on(scene := gallery_scene(GALLERY["beale"]))[0]
+    key, value = case.diagnosis.theory.advice
+    assert trace_path(scene, with_setting(scene, 0, key, value).runs[0], Engines()).is_lost
+    assert advice.remedy.change.run.settings[key] != value
+
+
+@pytest.mark.parametrize("entry", GALLERY.values(), ids=GALLERY)
+def test_the_gallerys_advice_helps(entry):
+    scene = gallery_scene(entry)
+    for case, advice in advice_on(scene):
+        if change := advice.remedy and advice.remedy.change:
+            better = trace_path(replace(scene, steps=change.steps), change.run, Engines())
+            before, after = (
+                p.losses[-1 - p.last // 4 :].mean() for p in (case.path, better.average or better)
+            )
+            assert better.reached < case.path.reached or after < before
