@@ -1,4 +1,7 @@
+import os
 import shlex
+import shutil
+import subprocess
 
 import pytest
 
@@ -18,6 +21,22 @@ def own_settings(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DESCENT_LAB_HOME", str(tmp_path_factory.mktemp("home")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_screen():
+    """Tests that run side by side would cover each other's windows and take their focus."""
+    if "PYTEST_XDIST_WORKER" not in os.environ or not shutil.which("Xvfb"):
+        yield
+        return
+    command = shlex.split("Xvfb -displayfd 1 -screen 0 1920x1080x24 -noreset -nolisten tcp")
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server,
+        pytest.MonkeyPatch.context() as patch,
+    ):
+        patch.setenv("DISPLAY", f":{int(server.stdout.readline())}")
+        yield
+        server.terminate()
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from tests.gui.driver import Driver
 
 
 @pytest.fixture(scope="session", autouse=True)
-def application(qapp, own_settings):
+def application(own_screen, own_settings, qapp):
     configure(qapp)
     return qapp
 
