@@ -8,9 +8,9 @@ import numpy as np
 
 from benchmarks.timing import available_engines, quickest
 from core.analysis.cloud import final_particles
+from core.cancel import Control
 from core.data.source import Generated
 from core.engines.choice import Engines
-from core.engines.job import Control
 from core.scene.model import Run, Scene
 
 PARTICLES, STEPS, BATCH = 100_000, 1000, 8

@@ -13,7 +13,7 @@ from benchmarks.peers.with_jax import jax_sweep
 from benchmarks.timing import report, timed
 from core.analysis.defaults import gallery_scene
 from core.analysis.maps.sweep_map import charts_of, dimensions_of
-from core.engines.job import Control
+from core.cancel import Control
 from core.scene.edits import with_view
 from core.scene.gallery import GALLERY
 from core.scene.model import Run, Scene

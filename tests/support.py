@@ -10,8 +10,8 @@ from core.analysis.defaults import completed
 from core.analysis.outcome import outcome_of
 from core.analysis.runs.trajectory import trace_path
 from core.analysis.terrain.sample import Sampler
+from core.cancel import Control
 from core.engines.choice import Engines
-from core.engines.job import Control
 from core.objectives.landscape import landscape_of
 from core.scene.model import Scene
 from core.scene.spec import read_spec

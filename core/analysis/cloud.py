@@ -14,8 +14,9 @@ from core.analysis.runs.job_builder import Batch
 from core.analysis.runs.trajectory import Path, trace_path, while_finite
 from core.analysis.terrain.minima import minima_in, nearest
 from core.analysis.terrain.sample import Sampler
+from core.arrays import Array
+from core.cancel import Control
 from core.engines.choice import Engines
-from core.engines.job import Array, Control
 from core.errors import UserError
 from core.limits import BUDGET, MOST_PARTICLES, check_budget
 from core.scene.model import Run, Scene

@@ -10,8 +10,8 @@ from core.analysis.terrain.first_steps import Pace, home_start, pace_for
 from core.analysis.terrain.first_view import first_view
 from core.analysis.terrain.minima import minima_in
 from core.analysis.terrain.sample import Sampler
+from core.arrays import Array
 from core.data.source import Data
-from core.engines.job import Array
 from core.expr.formula import free_names
 from core.expr.numbers import rounded
 from core.objectives.landscape import Landscape, loss_of

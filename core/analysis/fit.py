@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.analysis.terrain.sample import Sampler
+from core.arrays import Array
 from core.data.source import has_two_values, scattered_rows
-from core.engines.job import Array
 from core.objectives.landscape import Landscape
 from core.scene.region import LARGEST, Region
 

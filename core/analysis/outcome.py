@@ -13,9 +13,9 @@ from core.analysis.runs.lowest import Lowest, lowest_known
 from core.analysis.runs.trajectory import Path, trace_path
 from core.analysis.terrain.first_steps import Pace
 from core.analysis.terrain.sample import Sampler
+from core.cancel import Control
 from core.data.source import Generated
 from core.engines.choice import Engines
-from core.engines.job import Control
 from core.messages import Message
 from core.objectives.landscape import Landscape
 from core.scene.model import Run, Scene

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from core.engines.job import Array
+from core.arrays import Array
 
 
 def round_ticks(low: float, high: float, most: float) -> tuple[Array, float]:

@@ -13,7 +13,7 @@ from PIL.PngImagePlugin import PngInfo
 from core.analysis.maps.colouring import LIGHT_MAP, colour_cells, ramp
 from core.analysis.maps.sweep import Axis
 from core.analysis.ticks import log_ticks, round_ticks
-from core.engines.job import Array
+from core.arrays import Array
 from core.fonts import REGULAR, font_files
 from core.scene.region import NARROWEST
 from core.verdict import Verdict

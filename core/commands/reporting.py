@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
+from core.cancel import Control
 from core.engines.choice import Engines
-from core.engines.job import Control
 
 
 def report_handovers(engines: Engines) -> None:

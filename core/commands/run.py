@@ -9,10 +9,10 @@ from core.analysis.advice.advice import advise
 from core.analysis.advice.observation import Case
 from core.analysis.outcome import outcome_of
 from core.analysis.runs.trajectory import Path, trace_path
+from core.cancel import Control
 from core.commands.options import scene_from
 from core.commands.reporting import report_handovers
 from core.engines.choice import Engines
-from core.engines.job import Control
 from core.export.table import csv_lines
 from core.expr.plain_text import plain_text
 from core.scene.model import Run, Scene

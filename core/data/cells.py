@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from core.engines.job import Array
+from core.arrays import Array
 from core.expr.tokens import plain_characters
 
 _SPACED = re.compile(r"[-+]?[0-9]{1,3}([ '’٬][0-9]{3})+([.,][0-9]*)?")

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.arrays import Array
 from core.data.cells import is_missing, read_cell, read_plain_cells, two_way_mark
 from core.data.source import Column, Fault
-from core.engines.job import Array
 
 # Of two labels, one of these is class 1. Otherwise it is the later in alphabetical order.
 _POSITIVE = re.compile(

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.arrays import Array
 from core.data.source import Data, has_two_values
-from core.engines.job import Array
 from core.errors import UserError, translatable
 from core.expr.numbers import rounded, shortest
 from core.expr.tokens import written

@@ -7,12 +7,12 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from core.cancel import Control
 from core.data.cells import decimal_mark, is_number
 from core.data.columns import ColumnReader
 from core.data.layout import Layout, is_blank, is_comment, layout_of
 from core.data.records import HEAD_LINES, Record, Records, head_of, records_in, records_of
 from core.data.source import Column, Stored, check_size
-from core.engines.job import Control
 from core.errors import UserError
 from core.expr.numbers import shortest
 from core.system.files import reading

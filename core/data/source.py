@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from core.engines.job import Array
+from core.arrays import Array
 from core.errors import UserError, translatable
 from core.limits import MOST_COLUMNS, MOST_NUMBERS, MOST_ROWS
 

@@ -3,7 +3,8 @@
 from functools import cache
 from importlib import import_module
 
-from core.engines.job import Array, Engine, Job
+from core.arrays import Array
+from core.engines.job import Engine, Job
 from core.errors import Cancelled, EngineError
 
 _ENGINES = {

@@ -6,8 +6,9 @@ from typing import Any
 import cupy
 import numpy as np
 
+from core.arrays import Array
 from core.engines.cuda_source import COMPILE_OPTIONS, cuda_source
-from core.engines.job import Array, Job
+from core.engines.job import Job
 from core.engines.program import Program
 
 BLOCK = 128

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from core.arrays import Array
 from core.engines.cores import CORES, share_out
-from core.engines.job import Array, Job
+from core.engines.job import Job
 from core.engines.numpy_source import numpy_source
 from core.engines.program import Program
 from core.expr.graph import MEANING, SCALAR

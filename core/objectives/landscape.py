@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+from core.arrays import Array
 from core.data.source import Data, scattered_rows, subset
-from core.engines.job import Array
 from core.expr.derivative import derivative
 from core.expr.formula import (
     Formula,

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
-from core.engines.job import Array
+from core.arrays import Array
 from core.errors import UserError, translatable
 from core.expr.graph import ZERO, Node
 from core.expr.vector import Vector

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from core.analysis.terrain.sample import Sampler
-from core.engines.job import Array
+from core.arrays import Array
 from core.errors import FormulaError, UserError, translatable
 from core.expr.formula import read_function
 from core.objectives.landscape import Landscape, Loss

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.engines.job import Array
+from core.arrays import Array
 from core.errors import translatable
 from core.expr.graph import Node, load
 from core.expr.vector import Vector

@@ -8,8 +8,8 @@ import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import force_setattr
 
+from core.arrays import Array
 from core.data.source import Data
-from core.engines.job import Array
 from core.errors import UserError
 from core.expr.noise import LARGEST_SEED
 from core.expr.numbers import shortest

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from core.engines.job import Array
+from core.arrays import Array
 from core.optimizers.rule import Rule, Settings
 
 Regime: TypeAlias = Literal["overdamped", "critical", "ripples", "sign-flipping", "divergent"]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from core.engines.job import Array
+from core.arrays import Array
 from core.optimizers.rule import Rule
 from core.theory.roots import coefficients, margins
 

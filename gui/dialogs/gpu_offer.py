@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QProgressB
 from core.addon.adding import DISK_MEGABYTES, DOWNLOAD_MEGABYTES, Progress, add_gpu
 from core.addon.driver import Gpu, find_gpu
 from core.addon.place import activate, addon_prefix
+from core.cancel import Control
 from core.engines.choice import load_engine
-from core.engines.job import Control
 from core.errors import UserError
 from gui.i18n.text import explain, tr
 from gui.state.worker import Worker

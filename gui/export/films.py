@@ -7,7 +7,7 @@ from typing import BinaryIO
 import numpy as np
 from PySide6.QtGui import QImage
 
-from core.engines.job import Array
+from core.arrays import Array
 
 FRAME_RATES = {".mp4": 30, ".gif": 20}
 

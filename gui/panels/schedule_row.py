@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from core.engines.job import Array
+from core.arrays import Array
 from core.errors import UserError
 from gui.i18n.text import explain, tr
 from gui.style.theme import faded

@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject, Signal
 
 from core.analysis.cloud import Cloud, cloud_of, cloud_sizes
 from core.analysis.outcome import ground_of, identity_of
+from core.cancel import Control
 from core.engines.choice import Engines
-from core.engines.job import Control
 from core.errors import UserError
 from core.scene.model import Run, Scene
 from gui.state.document import Document

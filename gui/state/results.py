@@ -10,8 +10,9 @@ from core.analysis.outcome import Outcome, ground_of, identity_of, outcome_of
 from core.analysis.runs.trajectory import Path
 from core.analysis.terrain.minima import minima_in
 from core.analysis.terrain.sample import Sampler
+from core.arrays import Array
+from core.cancel import Control
 from core.engines.choice import Engines
-from core.engines.job import Array, Control
 from core.errors import UserError
 from core.limits import check_drawn
 from core.objectives.landscape import Landscape

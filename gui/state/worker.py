@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from core.engines.job import Control
+from core.cancel import Control
 from core.errors import Cancelled, UserError
 
 T = TypeVar("T")

@@ -21,7 +21,7 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from core.engines.job import Control
+from core.cancel import Control
 from gui.state.worker import Worker
 from gui.style.theme import font
 from gui.widgets.typeset import typeset_svg

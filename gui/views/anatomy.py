@@ -1,7 +1,7 @@
 """The paused step of the selected run, with the colours and words that every view gives it."""
 
 from core.analysis.runs.anatomy import Anatomy, anatomy_of
-from core.engines.job import Array
+from core.arrays import Array
 from core.errors import translatable
 from core.scene.region import extent
 from gui.state.session import Session

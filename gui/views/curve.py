@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 from core.analysis.runs.trajectory import Path
 from core.analysis.terrain.sample import Sampler
 from core.analysis.terrain.surfaces import Curve, curves_of
-from core.engines.job import Array
+from core.arrays import Array
 from core.objectives.landscape import Landscape
 from core.scene.region import Region
 from gui.i18n.text import tr

@@ -7,7 +7,8 @@ from PySide6.QtGui import QPainter
 
 from core.analysis.fit import Scatter, model_curve, scatter_of
 from core.analysis.runs.minibatch import rows_at
-from core.engines.job import Array, Control
+from core.arrays import Array
+from core.cancel import Control
 from gui.i18n.text import tr
 from gui.state.drawn_runs import Track, tracks_of
 from gui.state.session import Session

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from core.analysis.runs.trajectory import Path
-from core.engines.job import Array
+from core.arrays import Array
 from core.scene.region import Region
 from core.verdict import Verdict
 

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont
 
-from core.engines.job import Array
+from core.arrays import Array
 from gui.state.drawn_runs import Track
 from gui.views.geometry import Strokes, corners
 from gui.views.marks import label_box, point

@@ -10,7 +10,7 @@ from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QShowEvent
 
 from core.analysis.terrain.sample import Sampler
 from core.analysis.terrain.surfaces import Detail
-from core.engines.job import Array
+from core.arrays import Array
 from core.objectives.landscape import Landscape
 from core.scene.region import Region, is_drawable
 from gui.i18n.text import number, tr

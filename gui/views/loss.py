@@ -11,7 +11,7 @@ from PySide6.QtGui import QPainter
 from core.analysis.cloud import Cloud
 from core.analysis.runs.trajectory import Path
 from core.analysis.terrain.loss_axis import LogAxis, fit_loss_axis
-from core.engines.job import Array
+from core.arrays import Array
 from core.scene.model import Scene
 from core.verdict import Verdict
 from gui.i18n.text import number, power_of_ten, tr

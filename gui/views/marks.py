@@ -19,7 +19,7 @@ from PySide6.QtGui import (
     QPolygonF,
 )
 
-from core.engines.job import Array
+from core.arrays import Array
 from core.scene.region import Region
 from gui.style.theme import Theme, faded
 from gui.views.geometry import Frame

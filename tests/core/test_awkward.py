@@ -10,7 +10,7 @@ from core.analysis.defaults import framed, gallery_scene
 from core.analysis.outcome import outcome_of
 from core.analysis.terrain.loss_axis import fit_loss_axis
 from core.analysis.terrain.surfaces import contours_of, curves_of, surfaces_of
-from core.engines.job import Control
+from core.cancel import Control
 from core.scene.edits import with_loss
 from core.scene.gallery import OPENING
 from tests.support import sampler_of, scene_of

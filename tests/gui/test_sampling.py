@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from core.analysis.cloud import cloud_of
 from core.analysis.defaults import framed, gallery_scene
 from core.analysis.runs.minibatch import rows_at
+from core.cancel import Control
 from core.data.reader import read_table
 from core.data.source import Generated
 from core.engines.choice import Engines
-from core.engines.job import Control
 from core.optimizers import RULES
 from core.scene.edits import with_table, with_view
 from core.scene.gallery import GALLERY, OPENING

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from core.analysis.advice.observation import Case, observe
 from core.analysis.advice.remedies import Remedy, Trace, affordable_steps, remedy_for
 from core.analysis.runs.trajectory import Path, trace_path
+from core.cancel import Control
 from core.engines.choice import Engines
-from core.engines.job import Control
 from core.messages import Message, capitalised
 from core.scene.model import Run, Scene
 from core.verdict import Verdict

@@ -10,7 +10,8 @@ from core.analysis.maps.sweep_map import Chart, charts_of, dimension_of
 from core.analysis.terrain.kinds import kinds_of
 from core.analysis.terrain.minima import nearest
 from core.analysis.terrain.sample import Sampler
-from core.engines.job import Array, Control
+from core.arrays import Array
+from core.cancel import Control
 from core.scene.model import Run, Scene
 from core.scene.region import Region, extent
 from core.verdict import Verdict

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.engines.job import Array
+from core.arrays import Array
 from core.verdict import Verdict
 
 

@@ -7,8 +7,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from core.analysis.runs.job_builder import Batch
+from core.arrays import Array
+from core.cancel import Control
 from core.engines.choice import Engines
-from core.engines.job import Array, Control
 from core.errors import UserError
 from core.limits import check_budget
 from core.scene.model import Run, Scene

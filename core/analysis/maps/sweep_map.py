@@ -12,8 +12,9 @@ from core.analysis.defaults import usual_runs
 from core.analysis.maps.sweep import can_vary
 from core.analysis.runs.job_builder import Batch
 from core.analysis.terrain.first_steps import Pace
+from core.arrays import Array
+from core.cancel import Control
 from core.engines.choice import Engines
-from core.engines.job import Array, Control
 from core.limits import BUDGET
 from core.scene.edits import with_run
 from core.scene.model import Run, Scene

@@ -8,7 +8,7 @@ from core.analysis.maps.sweep_map import Dimension
 from core.analysis.runs.diagnosis import Well
 from core.analysis.terrain.sample import grid
 from core.analysis.terrain.surfaces import level_lines
-from core.engines.job import Array
+from core.arrays import Array
 from core.scene.model import Run
 from core.scene.region import Region
 from core.theory.roots import coefficients, discriminant, margins

@@ -9,8 +9,9 @@ from core.analysis.defaults import suited
 from core.analysis.runs.job_builder import Batch
 from core.analysis.runs.trajectory import trace_path
 from core.analysis.terrain.sample import Sampler
+from core.arrays import Array
+from core.cancel import Control
 from core.engines.choice import Engines
-from core.engines.job import Array, Control
 from core.errors import UserError
 from core.expr.numbers import rounded
 from core.limits import BUDGET

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.analysis.runs.trajectory import Path
-from core.engines.job import Array
+from core.arrays import Array
 from core.optimizers.rule import Term
 from core.scene.model import Run
 

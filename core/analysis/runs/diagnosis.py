@@ -8,7 +8,7 @@ import numpy as np
 
 from core.analysis.runs.trajectory import Path
 from core.analysis.terrain.sample import Sampler, compass
-from core.engines.job import Array
+from core.arrays import Array
 from core.scene.model import Run
 from core.theory.roots import Landmarks, Regime, landmarks, rate, regime_of, roots
 from core.verdict import Verdict

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
+from core.arrays import Array
+from core.cancel import Control
 from core.engines.choice import Engines
-from core.engines.job import Array, Control, Job
+from core.engines.job import Job
 from core.engines.program import Program
 from core.errors import UserError
 from core.kernels.advance import advance_program

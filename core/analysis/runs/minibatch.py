@@ -7,9 +7,10 @@ import numpy as np
 from core.analysis.runs.job_builder import Batch
 from core.analysis.runs.trajectory import Path
 from core.analysis.terrain.sample import Sampler
+from core.arrays import Array
+from core.cancel import Control
 from core.data.source import scattered_rows
 from core.engines.choice import Engines
-from core.engines.job import Array, Control
 from core.kernels.advance import minibatch_program
 from core.objectives.landscape import Landscape
 from core.scene.model import Run, Scene

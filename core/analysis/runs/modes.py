@@ -4,7 +4,7 @@ import numpy as np
 
 from core.analysis.runs.diagnosis import Well
 from core.analysis.runs.trajectory import Path
-from core.engines.job import Array
+from core.arrays import Array
 from core.scene.model import Run
 from core.theory.roots import roots
 

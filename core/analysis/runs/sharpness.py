@@ -6,7 +6,8 @@ import numpy as np
 
 from core.analysis.runs.trajectory import Path
 from core.analysis.terrain.sample import Sampler
-from core.engines.job import Array, Control
+from core.arrays import Array
+from core.cancel import Control
 from core.scene.model import Run, Scene
 from core.theory.roots import sharpest_stable
 

@@ -9,8 +9,9 @@ import numpy as np
 from core.analysis.runs.job_builder import Batch
 from core.analysis.terrain.kinds import kinds_of
 from core.analysis.terrain.sample import Sampler
+from core.arrays import Array
+from core.cancel import Control
 from core.engines.choice import Engines
-from core.engines.job import Array, Control
 from core.kernels.orbit import NEAR_RETURN
 from core.kernels.rest import LONGEST_TRAVEL
 from core.limits import check_budget

@@ -8,7 +8,7 @@ import numpy as np
 from core.analysis.terrain.first_view import first_view
 from core.analysis.terrain.poles import first_poles
 from core.analysis.terrain.sample import Sampler, grid
-from core.engines.job import Array
+from core.arrays import Array
 from core.expr.numbers import rounded
 from core.objectives.landscape import Landscape
 from core.scene.region import Region, extent

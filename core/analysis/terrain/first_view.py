@@ -9,7 +9,7 @@ import numpy as np
 from core.analysis.terrain.minima import deepens_outwards, descend
 from core.analysis.terrain.poles import first_poles
 from core.analysis.terrain.sample import Sampler, compass, grid
-from core.engines.job import Array
+from core.arrays import Array
 from core.expr.graph import ordered
 from core.objectives.landscape import Landscape
 from core.scene.region import LARGEST, Region, is_drawable

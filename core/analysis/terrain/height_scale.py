@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.engines.job import Array
+from core.arrays import Array
 from core.scene.region import LARGEST
 
 POLE_TIP = 4  # per cent of the samples

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.analysis.terrain.sample import Sampler, compass
-from core.engines.job import Array
+from core.arrays import Array
 
 GROWTH = 8  # from one circle to the next
 CIRCLES = 4

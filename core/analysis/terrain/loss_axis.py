@@ -7,7 +7,7 @@ import numpy as np
 
 from core.analysis.terrain.height_scale import SMALLEST
 from core.analysis.ticks import round_ticks
-from core.engines.job import Array
+from core.arrays import Array
 from core.expr.rounding import EPSILON
 
 BELOW = 1000  # decades: where a loss goes that cannot be told from the lowest

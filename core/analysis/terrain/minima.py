@@ -4,7 +4,7 @@ import numpy as np
 
 from core.analysis.terrain.kinds import kinds_of, lowest_on_circles
 from core.analysis.terrain.sample import Sampler, compass, grid
-from core.engines.job import Array
+from core.arrays import Array
 from core.objectives.landscape import SURVEY_ROWS
 from core.scene.region import Region, extent
 

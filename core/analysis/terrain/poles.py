@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.analysis.terrain.sample import Sampler, grid
-from core.engines.job import Array
+from core.arrays import Array
 from core.scene.region import Region
 
 ZOOMS = 8  # each by a factor of 4

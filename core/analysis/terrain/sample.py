@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.arrays import Array
+from core.cancel import Control
 from core.engines.choice import Engines
-from core.engines.job import Array, Control, Job
+from core.engines.job import Job
 from core.kernels.field import field_program
 from core.objectives.landscape import Landscape
 from core.scene.region import Region

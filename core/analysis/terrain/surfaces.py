@@ -13,7 +13,7 @@ import numpy as np
 from core.analysis.terrain.height_scale import Warp, fit_warp
 from core.analysis.terrain.poles import poles_in
 from core.analysis.terrain.sample import Sampler, grid
-from core.engines.job import Array
+from core.arrays import Array
 from core.objectives.landscape import Landscape
 from core.scene.region import Region
 

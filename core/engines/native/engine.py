@@ -5,8 +5,9 @@ import ctypes
 import llvmlite
 import llvmlite.binding as llvm
 
+from core.arrays import Array
 from core.engines.cores import CORES, share_out
-from core.engines.job import Array, Job
+from core.engines.job import Job
 from core.engines.native.compiler import kernel_for
 
 CHUNK_COST = 1_000_000  # gradient evaluations: about a millisecond

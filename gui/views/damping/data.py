@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from core.analysis.runs.diagnosis import Theory, Well
 from core.analysis.runs.trajectory import Path
-from core.engines.job import Array
+from core.arrays import Array
 from core.scene.model import Run, Scene
 from gui.i18n.text import number, tr
 from gui.state.drawn_runs import Track

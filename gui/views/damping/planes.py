@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from core.analysis.runs.modes import phase_of, root_locus
 from core.analysis.runs.trajectory import Path
-from core.engines.job import Array
+from core.arrays import Array
 from gui.i18n.text import number, tr
 from gui.state.drawn_runs import Track
 from gui.state.session import Session

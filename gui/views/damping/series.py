@@ -10,7 +10,7 @@ from core.analysis.runs.modes import envelopes, errors_of
 from core.analysis.runs.sharpness import Sharpness, sharpness_of
 from core.analysis.runs.trajectory import Path
 from core.analysis.ticks import round_ticks
-from core.engines.job import Array
+from core.arrays import Array
 from core.verdict import Verdict
 from gui.i18n.text import number, tick_label, tr
 from gui.state.drawn_runs import Track

@@ -13,7 +13,7 @@ from core.analysis.maps.sweep_map import Chart, Dimension, charts_of
 from core.analysis.maps.theory_lines import MapLines, map_lines
 from core.analysis.runs.diagnosis import Diagnosis
 from core.analysis.ticks import log_ticks, round_ticks
-from core.engines.job import Control
+from core.cancel import Control
 from core.errors import UserError
 from core.scene.region import Span
 from core.verdict import Verdict

@@ -9,8 +9,9 @@ from PySide6.QtGui import QMouseEvent, QPainter
 
 from core.analysis.maps.sweep_map import value_in, with_values
 from core.analysis.runs.trajectory import trace_path
+from core.arrays import Array
+from core.cancel import Control
 from core.engines.choice import Engines
-from core.engines.job import Array, Control
 from core.errors import UserError
 from core.expr.numbers import rounded
 from core.scene.model import Run

@@ -6,7 +6,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtSvg import QSvgRenderer
 
 from core.analysis.runs.anatomy import Anatomy
-from core.engines.job import Array, Control
+from core.arrays import Array
+from core.cancel import Control
 from gui.i18n.text import tr
 from gui.style.theme import faded, font
 from gui.views import marks

@@ -7,7 +7,8 @@ from PySide6.QtGui import QColor, QPainter
 
 from core.analysis.maps.basins import LOST, NOWHERE, basins_of
 from core.analysis.outcome import identity_of
-from core.engines.job import Array, Control
+from core.arrays import Array
+from core.cancel import Control
 from core.errors import UserError
 from core.scene.region import Region
 from gui.i18n.text import explain, tr

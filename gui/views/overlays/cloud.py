@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from core.analysis.cloud import Cloud, Density, cloud_sizes
-from core.engines.job import Array
+from core.arrays import Array
 from core.theory.stationary_spread import bell, ellipse
 from gui.i18n.text import explain, tr
 from gui.state.drawn_runs import Track

@@ -5,7 +5,8 @@ from PySide6.QtGui import QPainter
 
 from core.analysis.terrain.sample import Sampler
 from core.analysis.terrain.surfaces import downhill_field
-from core.engines.job import Array, Control
+from core.arrays import Array
+from core.cancel import Control
 from gui.style.theme import faded
 from gui.views import marks
 from gui.views.geometry import Frame

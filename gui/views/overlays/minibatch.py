@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QPainter
 from core.analysis.runs.minibatch import Fan, fan_at
 from core.analysis.terrain.sample import Sampler
 from core.analysis.terrain.surfaces import Contours, contours_of
-from core.engines.job import Control
+from core.cancel import Control
 from core.scene.model import Run, Scene
 from gui.i18n.text import tr
 from gui.style.theme import faded

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.analysis.ticks import round_ticks
-from core.engines.job import Array
+from core.arrays import Array
 from gui.i18n.text import tick_label, tr
 from gui.views.surface.projection import Stage
 

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from core.analysis.runs.trajectory import Path
-from core.engines.job import Array
+from core.arrays import Array
 from core.scene.region import Region
 from gui.views.geometry import Frame, Strokes, dots, visible_steps
 

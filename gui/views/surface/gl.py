@@ -15,7 +15,7 @@ from PySide6.QtOpenGL import (
 )
 from shiboken6 import VoidPtr
 
-from core.engines.job import Array
+from core.arrays import Array
 from core.errors import UserError
 from gui.platform.opengl import gl_functions
 from shaders import read_source

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtOpenGL import QOpenGLTexture
 
 from core.analysis.terrain.surfaces import BANDS, Surface
-from core.engines.job import Array
+from core.arrays import Array
 from gui.platform.opengl import gl_functions
 from gui.style.theme import faded
 from gui.views.surface import gl

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QMatrix4x4, QVector3D
 
 from core.analysis.terrain.surfaces import Surface
-from core.engines.job import Array
+from core.arrays import Array
 from core.scene.model import Camera
 
 HEIGHT = 0.8

@@ -15,7 +15,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLVertexArrayObject
 
 from core.analysis.runs.anatomy import Arrow
-from core.engines.job import Array
+from core.arrays import Array
 from gui.platform.opengl import gl_functions
 from gui.views.anatomy import term_colour
 from gui.views.geometry import at_edge, head_of

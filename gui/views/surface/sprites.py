@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QImage, QOpenGLExtraFunctions, QPainter, QPen, QRadialGradient
 from PySide6.QtOpenGL import QOpenGLTexture
 
-from core.engines.job import Array
+from core.arrays import Array
 from gui.style.theme import Theme, font
 from gui.views import marks
 from gui.views.surface import gl

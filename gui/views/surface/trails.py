@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtOpenGL import QOpenGLTexture
 
 from core.analysis.runs.trajectory import Path
-from core.engines.job import Array
+from core.arrays import Array
 from core.scene.region import Region
 from gui.platform.opengl import gl_functions
 from gui.state.drawn_runs import Track

@@ -10,8 +10,8 @@ from core.analysis.maps.tuning import tune
 from core.analysis.outcome import identity_of, outcome_of
 from core.analysis.runs.anatomy import anatomy_of
 from core.analysis.runs.trajectory import trace_path
+from core.cancel import Control
 from core.engines.choice import Engines
-from core.engines.job import Control
 from core.optimizers import RULES
 from core.scene.edits import with_ladder
 from core.scene.gallery import GALLERY

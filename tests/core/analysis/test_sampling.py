@@ -10,9 +10,9 @@ from core.analysis.runs.minibatch import fan_at, rows_at
 from core.analysis.runs.trajectory import trace_path
 from core.analysis.terrain.minima import minima_in
 from core.analysis.terrain.sample import Sampler
+from core.cancel import Control
 from core.data.source import Generated
 from core.engines.choice import Engines
-from core.engines.job import Control
 from core.scene.edits import with_generated, with_setting
 from core.scene.gallery import GALLERY
 from core.scene.storage import open_document, save_document

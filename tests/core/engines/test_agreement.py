@@ -7,9 +7,9 @@ from core.analysis.cloud import final_particles
 from core.analysis.defaults import gallery_scene
 from core.analysis.maps.sweep import Axis, sweep
 from core.analysis.runs.trajectory import trace_path
+from core.cancel import Control
 from core.data.source import Generated
 from core.engines.choice import Engines
-from core.engines.job import Control
 from core.expr.vocabulary import FUNCTIONS
 from core.optimizers import RULES
 from core.scene.gallery import GALLERY

@@ -5,9 +5,9 @@ import pytest
 
 from core.analysis.maps.sweep import Axis, sweep
 from core.analysis.runs.trajectory import trace_path
+from core.cancel import Control
 from core.engines import choice
 from core.engines.choice import Engines
-from core.engines.job import Control
 from core.engines.native import compiler
 from core.errors import Cancelled, EngineError
 from tests.support import path_of, scene_of

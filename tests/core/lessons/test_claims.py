@@ -9,8 +9,8 @@ from core.analysis.outcome import outcome_of
 from core.analysis.runs.minibatch import fan_at
 from core.analysis.runs.modes import errors_of, running_average
 from core.analysis.terrain.sample import Sampler
+from core.cancel import Control
 from core.engines.choice import Engines
-from core.engines.job import Control
 from core.lessons.challenges import mark
 from core.lessons.library import NAMES, lesson_named
 from core.scene.edits import with_constant, with_setting

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from core.analysis.defaults import completed, framed
 from core.analysis.outcome import outcome_of
+from core.cancel import Control
 from core.data.reader import read_table
-from core.engines.job import Control
 from core.errors import UserError
 from core.lessons.library import ready
 from core.scene.lesson import Lesson

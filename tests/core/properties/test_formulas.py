@@ -12,8 +12,8 @@ from core.analysis.runs.trajectory import trace_path
 from core.analysis.terrain.loss_axis import fit_loss_axis
 from core.analysis.terrain.sample import Sampler
 from core.analysis.terrain.surfaces import contours_of
+from core.cancel import Control
 from core.engines.choice import Engines
-from core.engines.job import Control
 from core.errors import FormulaError
 from core.expr.formula import read_formula
 from core.expr.latex import to_latex

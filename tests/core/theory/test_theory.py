@@ -7,7 +7,7 @@ from core.analysis.maps.theory_lines import map_lines
 from core.analysis.outcome import outcome_of
 from core.analysis.runs.modes import envelopes, errors_of
 from core.analysis.runs.sharpness import sharpness_of
-from core.engines.job import Control
+from core.cancel import Control
 from core.optimizers import RULES
 from core.scene.edits import with_setting
 from core.scene.gallery import OPENING

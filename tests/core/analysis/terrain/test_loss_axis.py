@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from core.analysis.defaults import gallery_scene
 from core.analysis.outcome import outcome_of
 from core.analysis.terrain.loss_axis import LogAxis, fit_loss_axis
-from core.engines.job import Control
+from core.cancel import Control
 from core.scene.gallery import GALLERY, OPENING
 from core.scene.spec import read_spec
 from tests.support import scene_of
