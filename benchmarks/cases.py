@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from core.analysis.defaults import completed, framed, gallery_scene, pace_of
-from core.analysis.maps.sweep import Axis
-from core.analysis.maps.sweep_map import dimensions_of, usual_span
+from core.analysis.defaults import completed, default_step_of, framed, gallery_scene
+from core.analysis.maps.sweep import SweepAxis
+from core.analysis.maps.sweep_map import default_span, dimensions_of
 from core.scene.gallery import GALLERY
 from core.scene.model import Run, Scene
 
@@ -67,11 +67,11 @@ TYPED_LOSSES = {
 LOSSES = GALLERY_LOSSES | TYPED_LOSSES
 
 
-class Case(NamedTuple):
+class JudgedRun(NamedTuple):
     name: str
     scene: Scene
     run: Run
-    axes: list[Axis]
+    axes: list[SweepAxis]
 
 
 def case_of(name, optimizer, side=512, steps=STEPS):
@@ -80,8 +80,8 @@ def case_of(name, optimizer, side=512, steps=STEPS):
     scene = framed(completed(replace(scene, steps=steps, runs=(Run(optimizer),))))
     (run,), axes = scene.runs, []
     for dimension in dimensions_of(scene, run):
-        low, high = usual_span(scene, run, dimension, pace_of(scene))
+        low, high = default_span(scene, run, dimension, default_step_of(scene))
         inset = (high - low) / side / 2
         ends = dimension.value([low + inset, high - inset]).tolist()
-        axes.append(Axis(dimension.name, *ends, side, dimension.logarithmic))
-    return Case(name, scene, run, axes)
+        axes.append(SweepAxis(dimension.name, *ends, side, dimension.logarithmic))
+    return JudgedRun(name, scene, run, axes)

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.timing import available_engines, quickest
 from core.analysis.cloud import final_particles
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.data.source import Generated
 from core.engines.choice import Engines
 from core.scene.model import Run, Scene
@@ -64,7 +64,12 @@ def main():
         for engine in engines:
             particles = PARTICLES // (10 if engine == "numpy" else 1)
             ours = partial(
-                final_particles, scene, Run("sgd", settings), particles, Engines(engine), Control()
+                final_particles,
+                scene,
+                Run("sgd", settings),
+                particles,
+                Engines(engine),
+                CancelToken(),
             )
             speed = particles * STEPS / quickest(ours)[0] / 1e3
             print(f"  {engine:7} {speed:7.1f}, {speed / peer:.2f}x JAX ({particles:,} particles)")

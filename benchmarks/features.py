@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from benchmarks import screen
 from benchmarks.cases import TYPED_LOSSES
-from core.analysis.defaults import USUAL_RUNS, completed, framed
+from core.analysis.defaults import DEFAULT_RUNS, completed, framed
 from core.lessons.library import NAMES, lesson_named
 from core.scene.model import Scene
 from gui.state.worker import Worker
@@ -27,7 +27,7 @@ def until_idle(window, action):
 
 
 def times_of(formula, steps):
-    window = screen.opened(framed(completed(Scene(formula, steps=steps, runs=USUAL_RUNS))))
+    window = screen.opened(framed(completed(Scene(formula, steps=steps, runs=DEFAULT_RUNS))))
     look, panels = window.session.document.look, window.session.scene.view.panels
     times = {
         "damping view": partial(look, panels=(*panels, "damping")),
@@ -51,10 +51,12 @@ if __name__ == "__main__":
     for name in small:
         print(f"{name:20} 300 steps: {small[name]:6.0f} ms; 3,000: {large[name]:6.0f} ms")
     window = screen.opened(screen.six_runs())
-    course, turns = window.session.course, []
-    course.follow(lesson_named(NAMES[0]), NAMES[0])
-    while course.next_slide:
-        turns.append(until_idle(window, lambda: (course.turn(1), course.animator.stop())))
+    lesson_state, turns = window.session.lesson_state, []
+    lesson_state.follow(lesson_named(NAMES[0]), NAMES[0])
+    while lesson_state.next_slide:
+        turns.append(
+            until_idle(window, lambda: (lesson_state.turn(1), lesson_state.animator.stop()))
+        )
     turns.sort()  # the slowest are busy for as long as they play, with each step's minibatch
     print(f"{len(turns)} slides: median {turns[len(turns) // 2]:.0f} ms")
     screen.close(window)

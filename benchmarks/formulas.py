@@ -12,8 +12,8 @@ from benchmarks.cases import STEPS, TYPED_LOSSES, case_of
 from benchmarks.peers.with_jax import jax_sweep
 from benchmarks.timing import report, timed
 from core.analysis.defaults import gallery_scene
-from core.analysis.maps.sweep_map import charts_of, dimensions_of
-from core.cancel import Control
+from core.analysis.maps.sweep_map import dimensions_of, sweep_maps_of
+from core.cancel import CancelToken
 from core.scene.edits import with_view
 from core.scene.gallery import GALLERY
 from core.scene.model import Run, Scene
@@ -27,12 +27,12 @@ def typed(window, formula):
     began = time.perf_counter()
     field.returnPressed.emit()
     for reached in (
-        lambda: session.laboratory.outcome.scene.loss == formula,
+        lambda: session.results.outcome.scene.loss == formula,
         lambda: view.is_fresh,
-        lambda: view.painted.chart.side == 512,
+        lambda: view.painted.sweep_map.side == 512,
     ):
         screen.wait_until(reached)
-        times.append((1e3 * (time.perf_counter() - began), view.painted.chart.side))
+        times.append((1e3 * (time.perf_counter() - began), view.painted.sweep_map.side))
     return *(milliseconds for milliseconds, _ in times), times[1][1]
 
 
@@ -42,7 +42,9 @@ def map_alone(formula):
     scene = Scene(text, start=(2, -1), steps=STEPS)
     run = Run("momentum", {"lr": 0.1, "beta": 0.9})
     return next(
-        charts_of(scene, run, dimensions_of(scene, run), ((-3, 0), (0, 1.1)), "auto", Control())
+        sweep_maps_of(
+            scene, run, dimensions_of(scene, run), ((-3, 0), (0, 1.1)), "auto", CancelToken()
+        )
     )
 
 

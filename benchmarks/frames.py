@@ -49,9 +49,9 @@ def surface():
     play(session)
     turning = frame_time(host.view.frameSwapped, partial(turn, session))
     session.playback.set_playing(False)
-    stage = host.view.stage
+    stage = host.view.projection
     low, high = np.transpose(stage.surface.region)
-    paths = session.laboratory.outcome.paths
+    paths = session.results.outcome.paths
     trails = [stage.world((path.weights - low) / (high - low)) / stage.extent for path in paths]
     host.release()
     host.close()
@@ -82,7 +82,7 @@ def contour():
         times.append(frame_time(Paints(stack.contour.viewport()).shown))
         session.playback.set_playing(False)
         stack.close()
-    contours, paths = stack.contour.contours, session.laboratory.outcome.paths
+    contours, paths = stack.contour.contours, session.results.outcome.paths
     view, show_until = stock_contours(contours.shades, contours.window, [p.weights for p in paths])
     fill_screen(view)
     stock = frame_time(Paints(view.viewport()).shown, playing(show_until))

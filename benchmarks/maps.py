@@ -26,7 +26,7 @@ def time_map(name):
             "drag",
         )
         for reached, waited in zip(
-            (lambda: view.is_fresh, lambda: view.painted.chart.side == 512), times, strict=False
+            (lambda: view.is_fresh, lambda: view.painted.sweep_map.side == 512), times, strict=False
         ):
             wait_until(reached)
             waited.append(1e3 * (time.perf_counter() - began))

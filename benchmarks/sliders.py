@@ -32,14 +32,14 @@ class Watch:
         panels["surface"].view.view.frameSwapped.connect(self.swap)
 
     def paint(self):
-        self.painted = self.session.laboratory.outcome.scene
+        self.painted = self.session.results.outcome.scene
 
     def show(self):
         self.flat = self.painted
         self.stamp()
 
     def swap(self):
-        self.raised = self.session.laboratory.outcome.scene
+        self.raised = self.session.results.outcome.scene
         self.stamp()
 
     def stamp(self):
@@ -64,8 +64,8 @@ def delays(window, slider, watch, before_each=lambda: None):
 def keep_refining(window):
     view = window.views.panels["map"].view
     if not view.sweeping.busy:
-        (low, high), upward = view.subject.window
-        look_at_map(window.session, axes=view.subject.names, window=((low, high + 1e-3), upward))
+        (low, high), upward = view.map_spec.window
+        look_at_map(window.session, axes=view.map_spec.names, window=((low, high + 1e-3), upward))
 
 
 if __name__ == "__main__":

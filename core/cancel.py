@@ -7,7 +7,7 @@ from collections.abc import Callable
 from core.errors import Cancelled
 
 
-class Control:
+class CancelToken:
     """Lets another thread follow a computation or call it off."""
 
     make_way_until = 0.0  # all refinements pause until then, while the window answers an edit
@@ -28,7 +28,7 @@ class Control:
     def before_refining(self) -> None:
         """Leaves the cores alone while a drag may still make a finer result useless."""
         self._refining = True
-        while time.monotonic() < max(self.refine_from, Control.make_way_until):
+        while time.monotonic() < max(self.refine_from, CancelToken.make_way_until):
             self.check()
             time.sleep(0.005)
 

@@ -29,7 +29,7 @@ from gui.widgets.typeset import typesetter
 from gui.window.finder import FinderFiles
 from gui.window.main_window import Window
 from gui.window.recovery import Recovery
-from gui.window.unexpected_errors import Faults
+from gui.window.unexpected_errors import UnexpectedErrors
 
 
 def configure(application: QApplication) -> None:
@@ -55,7 +55,7 @@ def start_application(*, display_optional: bool = False) -> QCoreApplication:
 
 def make_lasting(window: Window) -> None:
     """From now on its layout outlives a close, and its work a kill."""
-    window.closed.connect(window.arrangement.save)
+    window.closed.connect(window.saved_layout.save)
     Recovery(window)
 
 
@@ -74,15 +74,15 @@ def open_window(options: Namespace, scene: Scene, lesson: Lesson | None) -> None
         held.enter_context(typesetter)
         window = Window(scene, None if lesson else path, options.engine)
         QTimer.singleShot(1500, held.close)
-        window.session.laboratory.outcome_changed.connect(
+        window.session.results.outcome_changed.connect(
             lambda: QTimer.singleShot(50, held.close), Qt.ConnectionType.SingleShotConnection
         )
-        Faults(window.notices)
-        window.arrangement.restore(panels=not (lesson or path))
+        UnexpectedErrors(window.notices)
+        window.saved_layout.restore(panels=not (lesson or path))
         window.show()
         window.session.playback.set_playing(True)
         if lesson:
-            window.session.course.follow(lesson, name, path)
+            window.session.lesson_state.follow(lesson, name, path)
         if path:
             window.files.note_opened(path, digest_of(path))
         if options.view:

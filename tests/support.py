@@ -10,7 +10,7 @@ from core.analysis.defaults import completed
 from core.analysis.outcome import outcome_of
 from core.analysis.runs.trajectory import trace_path
 from core.analysis.terrain.sample import Sampler
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.objectives.landscape import landscape_of
 from core.scene.model import Scene
@@ -39,5 +39,5 @@ def sampler_of(text, engine="numpy", **constants):
 
 def advice_on(scene):
     """Each run's case, and what its card says."""
-    cases = outcome_of(scene, "auto", Control()).cases
-    return [(case, advise(case, Engines(), Control())) for case in cases]
+    cases = outcome_of(scene, "auto", CancelToken()).cases
+    return [(case, advise(case, Engines(), CancelToken())) for case in cases]

@@ -27,7 +27,7 @@ class Watched(gui.app.Window):
 
     def look(self):
         view = self.views.panels["surface"].view.view
-        if view.complete and self.session.laboratory.outcome and self.session.playback.position > 1:
+        if view.complete and self.session.results.outcome and self.session.playback.position > 1:
             print("playing", gui.app.__file__)
             self.close()
 

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from core.analysis.defaults import home_of, pace_of
-from core.analysis.runs.job_builder import Batch
-from core.analysis.runs.trajectory import Path, trace_path, while_finite
+from core.analysis.defaults import default_step_of, region_with_start
+from core.analysis.runs.job_builder import JobBuilder
+from core.analysis.runs.trajectory import Trajectory, trace_path, while_finite
 from core.analysis.terrain.minima import minima_in, nearest
 from core.analysis.terrain.sample import Sampler
 from core.arrays import Array
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.errors import UserError
 from core.limits import BUDGET, MOST_PARTICLES, check_budget
@@ -31,31 +31,31 @@ QUICK_COST = 2 * 10**6
 SETTLING_STEPS = 300
 
 
-def _copies(scene: Scene, run: Run, particles: int) -> Batch:
+def _copies(scene: Scene, run: Run, particles: int) -> JobBuilder:
     if not 1 <= particles <= MOST_PARTICLES:
         raise UserError("a cloud has from 1 to {limit:,} particles", limit=MOST_PARTICLES)
-    batch = Batch(scene, run, {"particle": np.arange(particles)})
-    if not batch.recipe.stochastic:
+    builder = JobBuilder(scene, run, {"particle": np.arange(particles)})
+    if not builder.kernel_spec.stochastic:
         raise UserError(
             "this {name} run has no noise and no minibatch, so its copies would all be the same",
             name=run.optimizer,
         )
-    check_budget(particles, scene.steps * batch.rows_a_step)
-    return batch
+    check_budget(particles, scene.steps * builder.rows_a_step)
+    return builder
 
 
 def cloud_sizes(scene: Scene, run: Run) -> list[int]:
     """A quick small cloud, then as many of the particles asked for as the budget allows."""
-    cost = scene.steps * Batch(scene, run).rows_a_step
+    cost = scene.steps * JobBuilder(scene, run).rows_a_step
     most = int(max(1, min(scene.view.particles, BUDGET // cost)))
     return sorted({int(min(most, max(64, QUICK_COST // cost), 2000)), most})
 
 
 def final_particles(
-    scene: Scene, run: Run, particles: int, engines: Engines, control: Control
+    scene: Scene, run: Run, particles: int, engines: Engines, token: CancelToken
 ) -> Array:
     """Shaped [particle, weight]."""
-    (final,) = _copies(scene, run, particles).march([scene.steps], engines, control)
+    (final,) = _copies(scene, run, particles).iterates_at([scene.steps], engines, token)
     return final.T
 
 
@@ -77,8 +77,8 @@ class Cloud:
     engine: str
     steps: Array  # of the frames
     densities: list[Density | None]
-    mean: Path  # of the particles that are still finite
-    noiseless: Path
+    mean: Trajectory  # of the particles that are still finite
+    noiseless: Trajectory
     band: Array  # [frame, percentile] of the loss
     minima: Array
     shares: Array  # of the particles that end in each minimum's basin
@@ -89,12 +89,12 @@ class Cloud:
 
 
 @np.errstate(all="ignore")
-def cloud_of(scene: Scene, run: Run, particles: int, engines: Engines, control: Control) -> Cloud:
-    batch, sampler = _copies(scene, run, particles), Sampler(scene.landscape, control=control)
+def cloud_of(scene: Scene, run: Run, particles: int, engines: Engines, token: CancelToken) -> Cloud:
+    builder, sampler = _copies(scene, run, particles), Sampler(scene.landscape, token=token)
     steps = np.unique(np.linspace(0, scene.steps, MOST_FRAMES + 1).round().astype(int))
     sampled = int(np.clip(SAMPLE_COST / len(steps) / scene.landscape.rows, 32, MOST_SAMPLED))
     densities, means, band = [], [], []
-    for points in batch.march(steps, engines, control):
+    for points in builder.iterates_at(steps, engines, token):
         finite = np.isfinite(points.sum(0))
         alive = points if finite.all() else points[:, finite]
         densities.append(_density(alive))
@@ -108,19 +108,19 @@ def cloud_of(scene: Scene, run: Run, particles: int, engines: Engines, control: 
     exact = {key: value for key, value in run.settings.items() if key not in ("noise", "batch")}
     steering = tuple(change for change in run.steering if change.key in exact)
     twin = replace(run, settings=exact, steering=steering, shuffle=False, average=0)
-    noiseless = trace_path(scene, twin, Engines(engines.choice), control)
+    noiseless = trace_path(scene, twin, Engines(engines.choice), token)
     mean = np.column_stack(
         [np.interp(range(scene.steps + 1), steps, m) for m in np.transpose(means)]
     )
     mean = while_finite(mean)
-    minima = minima_in(sampler, home_of(scene))
-    shares = _shares(scene, points, minima, engines, control)
+    minima = minima_in(sampler, region_with_start(scene))
+    shares = _shares(scene, points, minima, engines, token)
     spreads: list[Array | None] = (
         _spreads(sampler, run, minima[shares.argmax()], steps, scene.steps)
         if shares.any()
         else [None] * len(steps)
     )
-    path = Path(mean, sampler.value(mean), np.arange(len(mean)))
+    path = Trajectory(mean, sampler.value(mean), np.arange(len(mean)))
     return Cloud(
         scene,
         run,
@@ -161,20 +161,20 @@ def _density(points: Array) -> Density | None:
 
 
 def _shares(
-    scene: Scene, points: Array, minima: Array, engines: Engines, control: Control
+    scene: Scene, points: Array, minima: Array, engines: Engines, token: CancelToken
 ) -> Array:
     """A particle belongs to the minimum that cautious GD then takes it nearest to."""
     if not len(minima):
         return np.zeros(0)
     landscape = scene.landscape.thinned()
     points = points[:, : max(1000, SAMPLE_COST // (SETTLING_STEPS * landscape.rows))]
-    descent = Run("gd", {"lr": pace_of(scene).step_size / 2})
+    descent = Run("gd", {"lr": default_step_of(scene).step_size / 2})
     calm = replace(scene, runs=(), steps=SETTLING_STEPS)
-    batch = Batch(calm, descent, dict(zip(landscape.weights, points, strict=True)))
-    batch.inputs |= landscape.inputs
-    batch.tables, batch.rows_a_step = landscape.tables, landscape.rows
-    (ends,) = batch.march([SETTLING_STEPS], engines, control)
-    low, high = np.transpose(home_of(scene))
+    builder = JobBuilder(calm, descent, dict(zip(landscape.weights, points, strict=True)))
+    builder.inputs |= landscape.inputs
+    builder.tables, builder.rows_a_step = landscape.tables, landscape.rows
+    (ends,) = builder.iterates_at([SETTLING_STEPS], engines, token)
+    low, high = np.transpose(region_with_start(scene))
     ends = ends[:, ((low <= ends.T) & (high >= ends.T)).all(-1)]
     counts = np.bincount(nearest(ends, minima)[0], minlength=len(minima))
     return np.asarray(counts / points.shape[1])

@@ -6,7 +6,7 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from core.analysis.terrain.first_steps import Pace, home_start, pace_for
+from core.analysis.terrain.first_steps import DefaultStepSize, default_start, default_step_for
 from core.analysis.terrain.first_view import first_view
 from core.analysis.terrain.minima import minima_in
 from core.analysis.terrain.sample import Sampler
@@ -17,19 +17,19 @@ from core.expr.numbers import rounded
 from core.objectives.landscape import Landscape, loss_of
 from core.optimizers import FAMILIES, RULES
 from core.optimizers.rule import BATCH, NOISE
-from core.scene.gallery import Entry, entry_with
+from core.scene.gallery import GalleryEntry, entry_with
 from core.scene.model import Run, Scene, View
 from core.scene.region import Region, extent, including
 from core.scene.spec import read_spec
 
-USUAL_RUNS = (Run("gd"), Run("sgd"), Run("momentum"))
+DEFAULT_RUNS = (Run("gd"), Run("sgd"), Run("momentum"))
 
 
-def gallery_scene(entry: Entry) -> Scene:
+def gallery_scene(entry: GalleryEntry) -> Scene:
     return with_styles(
         Scene(
             loss=entry.formula,
-            constants={name: float(knob.value) for name, knob in entry.knobs.items()},
+            constants={name: float(slider.value) for name, slider in entry.sliders.items()},
             start=entry.start,
             steps=entry.steps,
             runs=tuple(map(read_spec, entry.runs)),
@@ -39,28 +39,28 @@ def gallery_scene(entry: Entry) -> Scene:
     )
 
 
-def usual_runs(loss: str, data: Data | None) -> tuple[Run, ...]:
+def default_runs(loss: str, data: Data | None) -> tuple[Run, ...]:
     entry = entry_with(loss, data)
-    return tuple(map(read_spec, entry.runs)) if entry else USUAL_RUNS
+    return tuple(map(read_spec, entry.runs)) if entry else DEFAULT_RUNS
 
 
-def usual_region(landscape: Landscape) -> Region:
+def default_region(landscape: Landscape) -> Region:
     entry = entry_with(landscape.loss.formula.text, landscape.data)
     return entry.region if entry else first_view(landscape).region
 
 
 @lru_cache(maxsize=8)
-def usual_minima(landscape: Landscape) -> Array:
-    return minima_in(Sampler(landscape), usual_region(landscape))
+def default_minima(landscape: Landscape) -> Array:
+    return minima_in(Sampler(landscape), default_region(landscape))
 
 
-def home_of(scene: Scene) -> Region:
-    region = usual_region(scene.landscape)
+def region_with_start(scene: Scene) -> Region:
+    region = default_region(scene.landscape)
     return including(region, scene.start) if scene.start else region
 
 
-def pace_of(scene: Scene) -> Pace:
-    return pace_for(scene.landscape, home_of(scene), scene.start)
+def default_step_of(scene: Scene) -> DefaultStepSize:
+    return default_step_for(scene.landscape, region_with_start(scene), scene.start)
 
 
 def completed(scene: Scene) -> Scene:
@@ -68,7 +68,10 @@ def completed(scene: Scene) -> Scene:
     if not scene.start:
         entry = entry_with(scene.loss, scene.data)
         scene = replace(
-            scene, start=entry.start if entry else home_start(scene.landscape, home_of(scene))
+            scene,
+            start=entry.start
+            if entry
+            else default_start(scene.landscape, region_with_start(scene)),
         )
     return with_styles(replace(scene, runs=tuple(_completed_run(run, scene) for run in scene.runs)))
 
@@ -77,7 +80,7 @@ def framed(scene: Scene) -> Scene:
     """The scene with a region to show."""
     if scene.view.region:
         return scene
-    return replace(scene, view=replace(scene.view, region=home_of(scene)))
+    return replace(scene, view=replace(scene.view, region=region_with_start(scene)))
 
 
 def _completed_run(run: Run, scene: Scene) -> Run:
@@ -92,13 +95,13 @@ def _completed_run(run: Run, scene: Scene) -> Run:
 
 def suited(scene: Scene, run: Run) -> dict[str, float]:
     """A step size and a noise level that suit the rule on this landscape."""
-    pace, rule = pace_of(scene), run.rule
-    step_size = rule.accepted["lr"].default or pace.step_size
+    default_step, rule = default_step_of(scene), run.rule
+    step_size = rule.accepted["lr"].default or default_step.step_size
     if rule.step_in_weights:
-        step_size = extent(home_of(scene)) * rule.step_in_weights
+        step_size = extent(region_with_start(scene)) * rule.step_in_weights
     elif "batch" in run.settings and rule.accepted["lr"].default is None:
         step_size /= 20 if rule.momentum_key else 5  # one row can be far sharper than the mean
-    return {"lr": rounded(step_size, 2), "noise": pace.noise}
+    return {"lr": rounded(step_size, 2), "noise": default_step.noise}
 
 
 def with_styles(scene: Scene) -> Scene:

@@ -17,8 +17,8 @@ def main(options: Namespace) -> None:
     scene, engines = scene_from(options), Engines(options.engine)
     run = one_run(scene, options, lambda run: run.is_noisy)
     particles = read_count(options.particles, "--particles")
-    with replacing(options.output) as stream, progress(particles, "particles") as control:
-        final = final_particles(scene, run, particles, engines, control)
+    with replacing(options.output) as stream, progress(particles, "particles") as token:
+        final = final_particles(scene, run, particles, engines, token)
         np.savez(stream, final=final)
     report_handovers(engines)
     lost = int((~np.isfinite(final).all(-1)).sum())

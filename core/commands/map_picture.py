@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from PIL.PngImagePlugin import PngInfo
 
 from core.analysis.maps.colouring import LIGHT_MAP, colour_cells, ramp
-from core.analysis.maps.sweep import Axis
+from core.analysis.maps.sweep import SweepAxis
 from core.analysis.ticks import log_ticks, round_ticks
 from core.arrays import Array
 from core.fonts import REGULAR, font_files
@@ -40,7 +40,7 @@ def _image(words: Array, size: tuple[int, int]) -> Image.Image:
     )
 
 
-def _ticks(axis: Axis) -> list[tuple[float, str]]:
+def _ticks(axis: SweepAxis) -> list[tuple[float, str]]:
     """Shares of the picture's side, in which the axis's two ends are at cells' centres."""
     if math.isclose(axis.low, axis.high, rel_tol=1e-12, abs_tol=NARROWEST):
         return [(0.5, f"{axis.low:g}")]
@@ -58,7 +58,7 @@ def _ticks(axis: Axis) -> list[tuple[float, str]]:
 def write_map(
     stream: BinaryIO,
     cells: Mapping[str, Array],
-    axes: Sequence[Axis],
+    axes: Sequence[SweepAxis],
     steps: int,
     titles: tuple[str, str],
 ) -> None:

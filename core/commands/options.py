@@ -9,11 +9,11 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from core.analysis.defaults import completed, framed, starting_constants, usual_runs
+from core.analysis.defaults import completed, default_runs, framed, starting_constants
 from core.commands.arguments import COMMANDS
 from core.commands.table_options import loss_on, report_table
 from core.data.losses import READY_LOSSES
-from core.data.reader import open_table, sheet_of
+from core.data.reader import open_table, parsed_table_of
 from core.data.records import SUFFIXES
 from core.data.source import Data, MissingValue, Stored
 from core.errors import FormulaError, UserError
@@ -60,7 +60,7 @@ def _scene(options: Namespace, saved: Scene | None) -> Scene:
 def _as_given(options: Namespace, saved: Scene | None) -> Scene:
     loss, data = _loss_and_data(options, saved)
     entry, given = entry_with(loss, data), dict(map(_constant, options.set))
-    known = {name: float(knob.value) for name, knob in entry.knobs.items()} if entry else {}
+    known = {name: float(knob.value) for name, knob in entry.sliders.items()} if entry else {}
     known |= saved.constants if saved else {}
     names = free_names(loss, data.names if data else (), known.keys() | given.keys())
     constants = {name: value for name, value in known.items() if name in names} | given
@@ -68,7 +68,7 @@ def _as_given(options: Namespace, saved: Scene | None) -> Scene:
         constants = starting_constants(loss, data, constants) | constants
 
     runs = tuple(map(read_spec, options.optimizer or ())) or (
-        saved.runs if saved else usual_runs(loss, data)
+        saved.runs if saved else default_runs(loss, data)
     )
     steps = saved.steps if saved else entry.steps if entry else DEFAULT_STEPS
     if options.steps is not None:
@@ -134,7 +134,7 @@ def _loss_and_data(options: Namespace, saved: Scene | None) -> tuple[str, Data |
     sheet = open_table(options.data) if options.data else None
     # A saved table is read again only for these options: `line` also names a landscape.
     if not sheet and isinstance(data, Stored) and (options.columns or options.skip_incomplete):
-        sheet = sheet_of(data)
+        sheet = parsed_table_of(data)
     if text is None:
         text = saved.loss if saved and not options.columns else "line" if sheet else OPENING.name
     if not sheet and (options.columns or options.skip_incomplete):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.engines.choice import Engines
 
 
@@ -23,7 +23,7 @@ class _Bar(tqdm):  # type: ignore[type-arg]
 
 
 @contextmanager
-def progress(total: int, unit: str) -> Iterator[Control]:
+def progress(total: int, unit: str) -> Iterator[CancelToken]:
     """A bar that appears only once the job has proved long."""
     interval = 0.1 if sys.stderr.isatty() else 2
     lock = threading.Lock()
@@ -35,4 +35,4 @@ def progress(total: int, unit: str) -> Iterator[Control]:
             with lock:
                 bar.update(cells)
 
-        yield Control(advance)
+        yield CancelToken(advance)

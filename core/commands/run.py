@@ -6,10 +6,10 @@ import sys
 from argparse import Namespace
 
 from core.analysis.advice.advice import advise
-from core.analysis.advice.observation import Case
+from core.analysis.advice.observation import JudgedRun
 from core.analysis.outcome import outcome_of
-from core.analysis.runs.trajectory import Path, trace_path
-from core.cancel import Control
+from core.analysis.runs.trajectory import Trajectory, trace_path
+from core.cancel import CancelToken
 from core.commands.options import scene_from
 from core.commands.reporting import report_handovers
 from core.engines.choice import Engines
@@ -17,8 +17,6 @@ from core.export.table import csv_lines
 from core.expr.plain_text import plain_text
 from core.scene.model import Run, Scene
 from core.verdict import Verdict
-
-REGIMES = {"ripples": "underdamped", "sign-flipping": "zigzagging", "divergent": "unstable"}
 
 
 def main(options: Namespace) -> None:
@@ -34,7 +32,7 @@ def main(options: Namespace) -> None:
         print(f"run {number} ({run.spec}): {_in_words(run, path)}", file=sys.stderr)
 
 
-def _in_words(run: Run, path: Path) -> str:
+def _in_words(run: Run, path: Trajectory) -> str:
     detail = f" with period {path.period}" if path.period else ""
     detail += f" ({path.stationary})" if path.stationary else ""
     detail += " (not settling)" if path.is_wandering else ""
@@ -43,7 +41,10 @@ def _in_words(run: Run, path: Path) -> str:
 
 
 def _print_summary(scene: Scene, engines: Engines) -> None:
-    outcome, formula = outcome_of(scene, engines.choice, Control()), scene.landscape.loss.formula
+    outcome, formula = (
+        outcome_of(scene, engines.choice, CancelToken()),
+        scene.landscape.loss.formula,
+    )
     engines.used, engines.handovers = outcome.engine, outcome.handovers
     report = {
         "engine": outcome.engine,
@@ -55,7 +56,7 @@ def _print_summary(scene: Scene, engines: Engines) -> None:
     print(json.dumps(report, allow_nan=False))
 
 
-def _summary(case: Case, engines: Engines) -> dict[str, object]:
+def _summary(case: JudgedRun, engines: Engines) -> dict[str, object]:
     run, path, motion = case.run, case.path, case.diagnosis.motion
 
     def strict(value: float) -> float | None:
@@ -69,8 +70,8 @@ def _summary(case: Case, engines: Engines) -> dict[str, object]:
         "final": [strict(value) for value in path.weights[-1]],
         "final_loss": strict(path.losses[-1]),
         "period": path.period or None,
-        "advice": str(advise(case, engines, Control())),
-        "regime": motion and REGIMES.get(motion.regime, motion.regime),
+        "advice": str(advise(case, engines, CancelToken())),
+        "regime": motion and motion.regime,
     }
     if run.rule.on_host:
         summary["evaluations"] = path.evaluations

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 
 import numpy as np
 
-from core.analysis.maps.sweep import Axis, can_vary, sweep
+from core.analysis.maps.sweep import SweepAxis, can_vary, sweep
 from core.commands.map_picture import is_ours, write_map
 from core.commands.options import one_run, scene_from
 from core.commands.reporting import progress, report_handovers
@@ -35,8 +35,8 @@ def main(options: Namespace) -> None:
     drawn = only_picture or not os.path.lexists(picture) or is_ours(picture)
     with replacing(output if only_picture else picture) if drawn else nullcontext() as image:
         with nullcontext() if only_picture else replacing(output) as arrays:
-            with progress(cells, "cells") as control:
-                results = sweep(scene, run, axes, engines, control)
+            with progress(cells, "cells") as token:
+                results = sweep(scene, run, axes, engines, token)
             if arrays:
                 values = {axis.name: axis.values for axis in axes}
                 names = np.array([verdict.label for verdict in Verdict])
@@ -51,7 +51,7 @@ def main(options: Namespace) -> None:
     print(f"{run.optimizer} on the {engines.used} engine: {tally}", file=sys.stderr)
 
 
-def _axis(text: str, scene: Scene) -> Axis:
+def _axis(text: str, scene: Scene) -> SweepAxis:
     name, _, rest = text.partition("=")
     parts = [part.strip() for part in rest.split(":")]
     if len(parts) < 3 or parts[3:] not in ([], ["log"]):
@@ -64,10 +64,10 @@ def _axis(text: str, scene: Scene) -> Axis:
     low, high = (read_number(part, f"each end of {name}") for part in parts[:2])
     if not math.isfinite(high - low):
         raise UserError("the ends of {name} are too far apart to be divided", name=name)
-    return Axis(name, low, high, read_count(parts[2], f"N of {name}"), len(parts) == 4)
+    return SweepAxis(name, low, high, read_count(parts[2], f"N of {name}"), len(parts) == 4)
 
 
-def _titles(scene: Scene, run: Run, axes: list[Axis]) -> tuple[str, str]:
+def _titles(scene: Scene, run: Run, axes: list[SweepAxis]) -> tuple[str, str]:
     entry, varied = entry_with(scene.loss, scene.data), {axis.name for axis in axes}
     values = (
         run.settings

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 
 from core.data.losses import READY_LOSSES, ready_formula
-from core.data.reader import Sheet
+from core.data.reader import ParsedTable
 from core.data.roles import candidates, roles_in
 from core.data.source import Stored
 from core.errors import UserError, quotable
@@ -12,7 +12,7 @@ from core.expr.formula import used_columns
 from core.scene.model import Scene
 
 
-def loss_on(sheet: Sheet, text: str, options: Namespace) -> tuple[str, Stored]:
+def loss_on(sheet: ParsedTable, text: str, options: Namespace) -> tuple[str, Stored]:
     """The formula for a ready-made or a typed loss, and the rows that it reads."""
     table, is_ready = sheet.data, text in READY_LOSSES
     used = _columns(sheet, text, options.columns) if is_ready else used_columns(text, table.names)
@@ -24,7 +24,7 @@ def loss_on(sheet: Sheet, text: str, options: Namespace) -> tuple[str, Stored]:
     return ready_formula(text, table, used[0], used[1]), table
 
 
-def _columns(sheet: Sheet, kind: str, typed: str | None) -> tuple[str, str]:
+def _columns(sheet: ParsedTable, kind: str, typed: str | None) -> tuple[str, str]:
     names = sheet.data.names
     if typed is None:
         feature, target, certain = roles_in(sheet, classes=kind == "logistic")

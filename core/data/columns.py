@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Array
 from core.data.cells import is_missing, read_cell, read_plain_cells, two_way_mark
-from core.data.source import Column, Fault
+from core.data.source import BadCell, Column
 
 # Of two labels, one of these is class 1. Otherwise it is the later in alphabetical order.
 _POSITIVE = re.compile(
@@ -26,10 +26,10 @@ class ColumnReader:
         self._name = name
         self._doubtful, self._mark = {"": (",", "."), "?": (".,", ".")}.get(mark, ("", mark))
         self._parts: list[Array] = []
-        self._words: dict[str, Fault] = {}  # each as it first stood, by its lower case
-        self._gaps: dict[str, Fault] = {}
+        self._words: dict[str, BadCell] = {}  # each as it first stood, by its lower case
+        self._gaps: dict[str, BadCell] = {}
         self._has_numbers = False
-        self.fault: Fault | None = None  # one that leaves the column without values
+        self.fault: BadCell | None = None  # one that leaves the column without values
 
     def add(self, cells: Sequence[str], rows: Sequence[int]) -> None:
         if self.fault:
@@ -51,12 +51,12 @@ class ColumnReader:
         if not math.isnan(number := read_cell(cell, self._mark)):
             self._has_numbers = True
             if self._doubtful and (two_way_mark(cell) or " ") in self._doubtful:
-                self.fault = Fault(row, cell, "ambiguous")
+                self.fault = BadCell(row, cell, "ambiguous")
             return number
         if is_missing(cell):
-            self._gaps.setdefault(cell.casefold(), Fault(row, cell, "missing"))
+            self._gaps.setdefault(cell.casefold(), BadCell(row, cell, "missing"))
             return math.nan
-        self._words.setdefault(cell.casefold(), Fault(row, cell[:60], "text"))
+        self._words.setdefault(cell.casefold(), BadCell(row, cell[:60], "text"))
         self._check_words()
         return list(self._words).index(cell.casefold())
 

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.data.cells import decimal_mark, is_number
 from core.data.columns import ColumnReader
 from core.data.layout import Layout, is_blank, is_comment, layout_of
@@ -24,7 +24,7 @@ _TOTAL = re.compile(
 )
 
 
-class Sheet(NamedTuple):
+class ParsedTable(NamedTuple):
     data: Stored
     preview: list[Record]
     numeric: list[str]  # the columns that hold numbers, a bad cell here or there aside
@@ -32,19 +32,19 @@ class Sheet(NamedTuple):
     readings: Mapping[str, Stored] = {}  # by decimal mark, where the cells do not settle it
 
 
-def open_table(path: Path, control: Control | None = None) -> Sheet:
+def open_table(path: Path, token: CancelToken | None = None) -> ParsedTable:
     with reading(path):
-        return _read(records_in(path), control or Control())
+        return _read(records_in(path), token or CancelToken())
 
 
-def read_table(text: str, name: str, control: Control | None = None) -> Sheet:
+def read_table(text: str, name: str, token: CancelToken | None = None) -> ParsedTable:
     try:
-        return _read(records_of(text, name), control or Control())
+        return _read(records_of(text, name), token or CancelToken())
     except UserError as error:
         raise UserError("{table}: {reason}", table=name, reason=error) from None
 
 
-def sheet_of(data: Stored) -> Sheet:
+def parsed_table_of(data: Stored) -> ParsedTable:
     def cell(column: Column, row: int) -> str:
         if not column.is_numeric or math.isnan(value := column.numbers[row]):
             return ""
@@ -52,24 +52,26 @@ def sheet_of(data: Stored) -> Sheet:
 
     rows = range(min(data.rows, PREVIEW_ROWS))
     numeric = [column.name for column in data.columns if column.is_numeric and not column.labels]
-    return Sheet(data, [[cell(column, row) for column in data.columns] for row in rows], numeric)
+    return ParsedTable(
+        data, [[cell(column, row) for column in data.columns] for row in rows], numeric
+    )
 
 
-def _read(records: Records, control: Control) -> Sheet:
+def _read(records: Records, token: CancelToken) -> ParsedTable:
     layout = layout_of(head_of(records.read()), records.delimiter)
-    data, preview = _gather(records, layout, "", control)
+    data, preview = _gather(records, layout, "", token)
     is_ambiguous = any(c.fault and c.fault.cause == "ambiguous" for c in data.columns)
-    return Sheet(
+    return ParsedTable(
         data,
         preview,
         [layout.names[i] for i in layout.numeric if i < len(layout.names)],
         frozenset(layout.names[i] for i in layout.unnamed),
-        {mark: _gather(records, layout, mark, control)[0] for mark in ".," if is_ambiguous},
+        {mark: _gather(records, layout, mark, token)[0] for mark in ".," if is_ambiguous},
     )
 
 
 def _gather(
-    records: Records, layout: Layout, mark: str, control: Control
+    records: Records, layout: Layout, mark: str, token: CancelToken
 ) -> tuple[Stored, list[Record]]:
     """The table, and its first rows as they were written."""
     width = len(layout.names)
@@ -79,7 +81,7 @@ def _gather(
     body = islice(enumerate(records.read(), 1), layout.first, None)
     kept = ((n, record) for n, record in body if not (is_blank(record) or is_comment(record)))
     while chunk := list(islice(kept, max(1, CHUNK_CELLS // width))):
-        control.check()
+        token.check()
         rows += len(chunk)
         check_size(rows, sum(reader.fault is None for reader in readers) or 1)
         numbers = [number for number, _ in chunk]

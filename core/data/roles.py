@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.data.reader import Sheet
+from core.data.reader import ParsedTable
 from core.data.source import Column, has_two_values
 
 _INDEX_NAME = re.compile(
@@ -20,7 +20,7 @@ class Roles(NamedTuple):
     certain: bool  # else they are only a first offer
 
 
-def candidates(sheet: Sheet, *, classes: bool) -> list[Column]:
+def candidates(sheet: ParsedTable, *, classes: bool) -> list[Column]:
     """The columns of numbers or of two labels, less any index."""
     offered = [c for c in sheet.data.columns if c.name in sheet.numeric or c.labels]
     columns = [c for c in offered if not _is_index(c, sheet)]
@@ -30,7 +30,7 @@ def candidates(sheet: Sheet, *, classes: bool) -> list[Column]:
     return columns[1:] if counts else columns
 
 
-def roles_in(sheet: Sheet, *, classes: bool = False) -> Roles:
+def roles_in(sheet: ParsedTable, *, classes: bool = False) -> Roles:
     """`classes` says that the model wants a target of two classes."""
     names, columns = sheet.data.names, candidates(sheet, classes=classes)
     if {"x", "y"} <= set(names):
@@ -55,7 +55,7 @@ def _counts_rows(column: Column) -> bool:
     return len(values) > 1 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
-def _is_index(column: Column, sheet: Sheet) -> bool:
+def _is_index(column: Column, sheet: ParsedTable) -> bool:
     """Named as one, or first and not named at all, and with whole numbers only."""
     is_unnamed = column.name in sheet.unnamed and column is sheet.data.columns[0]
     if not (is_unnamed or _INDEX_NAME.fullmatch(column.name)):

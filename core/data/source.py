@@ -51,7 +51,7 @@ def check_size(rows: int, columns: int) -> None:
         )
 
 
-class Fault(Struct, frozen=True, forbid_unknown_fields=True):
+class BadCell(Struct, frozen=True, forbid_unknown_fields=True):
     """A column's first bad cell. It matters only once a formula uses the column."""
 
     row: Annotated[int, Meta(ge=0, lt=2**53)]  # in the file; 0 if that is no longer known
@@ -62,7 +62,7 @@ class Fault(Struct, frozen=True, forbid_unknown_fields=True):
 class Column(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     name: str
     values: bytes = b""  # little-endian float64; NaN where one is missing
-    fault: Fault | None = None
+    fault: BadCell | None = None
     labels: tuple[str, ...] = ()  # the words that 0 and 1 stand for
 
     def __post_init__(self) -> None:
@@ -93,7 +93,7 @@ class Column(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
         if not kept[gaps].any():
             fault = None
         elif not kept[gaps[0]]:
-            fault = Fault(0, "", "missing")
+            fault = BadCell(0, "", "missing")
         return replace(self, values=self.numbers[kept].tobytes(), fault=fault)
 
 

@@ -26,7 +26,7 @@ def share_out(job: Job, size: int, run: Callable[[int, int], object], threads: i
     def work() -> None:
         for first, last in chunks:
             run(first, last)
-            job.control.finished(last - first)
+            job.token.finished(last - first)
 
     if job.cells <= size:
         work()
@@ -36,7 +36,7 @@ def share_out(job: Job, size: int, run: Callable[[int, int], object], threads: i
         while wait(helpers, 0.2).not_done:  # Windows cannot interrupt a wait without an end
             pass
     except KeyboardInterrupt:
-        job.control.cancel()
+        job.token.cancel()
         wait(helpers)  # the arrays must outlive their writers
         raise
     for helper in helpers:

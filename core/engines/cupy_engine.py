@@ -33,7 +33,7 @@ class CupyEngine:
             bounds = np.array([first, last, job.cells], np.int64)
             kernel((-(-(last - first) // BLOCK),), (BLOCK,), (*bounds, *arrays))
             cupy.cuda.get_current_stream().synchronize()
-            job.control.finished(last - first)
+            job.token.finished(last - first)
         return job.results([cupy.asnumpy(output) for output in outputs])
 
 

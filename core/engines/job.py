@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from core.arrays import Array
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.engines.program import Program
 
 
@@ -19,7 +19,7 @@ class Job:
     inputs: Mapping[str, Array | float]
     steps: int = 0
     cost: float = 1  # evaluations for each cell: steps × rows
-    control: Control = field(default_factory=Control)
+    token: CancelToken = field(default_factory=CancelToken)
     tables: Mapping[str, Array] = field(default_factory=dict)
 
     @property

@@ -33,7 +33,7 @@ class NumpyEngine:
         def run_tile(first: int, last: int) -> None:
             inputs = parameters | {name: column[first:last] for name, column in columns.items()}
             rows = partial(_row_chunks, 0 if job.program.single else last - first)
-            function(inputs, [out[:, first:last] for out in outputs], job.control.check, rows)
+            function(inputs, [out[:, first:last] for out in outputs], job.token.check, rows)
 
         share_out(job, TILE, run_tile, min(CORES, MOST_THREADS))
         return job.results(outputs)

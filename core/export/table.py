@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from core.analysis.runs.trajectory import Path
+from core.analysis.runs.trajectory import Trajectory
 from core.scene.model import Scene
 
 
-def csv_lines(scene: Scene, paths: Sequence[Path]) -> Iterator[str]:
+def csv_lines(scene: Scene, paths: Sequence[Trajectory]) -> Iterator[str]:
     # A weight's name has only letters, digits and brackets, so none needs quoting.
     yield ",".join(["run", "step", *scene.landscape.weights, "loss"])
     for number, path in enumerate(paths, 1):

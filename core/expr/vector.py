@@ -44,7 +44,7 @@ class Vector:
     def total(self) -> Node:
         return reduce(operator.add, self.parts)
 
-    def size(self) -> Node:
+    def norm1(self) -> Node:
         """The 1-norm: it needs no square, so it cannot overflow early."""
         return self.map(abs).total()
 

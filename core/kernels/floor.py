@@ -5,7 +5,7 @@ from core.expr.functions import larger, smaller, sqrt
 from core.expr.graph import ONE, ZERO, Node, constant, select
 from core.expr.vector import Vector
 from core.kernels.rest import eigenvalues, newton_step, normalised
-from core.kernels.stepping import Recipe
+from core.kernels.stepping import KernelSpec
 from core.objectives.landscape import Loss
 
 # In standard deviations of the last quarter's loss. A steady decline scores √12, about 3.5.
@@ -29,14 +29,14 @@ class _Surrounding:
         self._turns = code.locals([1, 1])
 
     def sample(self, w: Vector, gradient: Vector, early: Node) -> None:
-        way, first, (left, right) = gradient / gradient.size(), self._first, self._turns
-        along, across, height = (first * way).total(), ZERO, self._loss.relief(w)
+        way, first, (left, right) = gradient / gradient.norm1(), self._first, self._turns
+        along, across, height = (first * way).total(), ZERO, self._loss.value_without_offset(w)
         if len(way) == 2:
             across = first.parts[0] * way.parts[1] - first.parts[1] * way.parts[0]
         turn, deeper = along / (abs(along) + abs(across)), early | (height < self._depth)
         self._code.set(
             {
-                first: way.where(early | ~(first.size() > 0), first),
+                first: way.where(early | ~(first.norm1() > 0), first),
                 left: select(~early & (across >= 0), smaller(turn, left), left),
                 right: select(~early & (across < 0), smaller(turn, right), right),
                 self._lowest: w.where(deeper, self._lowest),
@@ -57,27 +57,27 @@ class _Surrounding:
         with code.repeat(constant(NEWTON_STEPS)):
             code.set({point: point - newton_step(loss.gradient(point), loss.hessian(point))})
         outside = (self._low - point).map(larger, point - self._high).map(larger, 0)
-        return all_ways & (outside.size() <= 0.05 * (self._high - self._low).size())
+        return all_ways & (outside.norm1() <= 0.05 * (self._high - self._low).norm1())
 
 
 class FloorWatch:
-    def __init__(self, code: Builder, recipe: Recipe) -> None:
-        self._code, self._recipe = code, recipe
+    def __init__(self, code: Builder, spec: KernelSpec) -> None:
+        self._code, self._spec = code, spec
         # Losses are measured from the half-way one and in its gradient's units, against overflow.
         self._origin, self._unit = code.locals([0, 1])
         self._earlier = code.locals([0, 0])  # count, Σ loss
         self._later = code.locals([0] * 5)  # count, Σ loss, Σ loss², Σ gradient², Σ noise²
-        self._surrounding = _Surrounding(code, recipe.loss)
+        self._surrounding = _Surrounding(code, spec.loss)
 
     def _level(self, w: Vector) -> Node:
-        return (self._recipe.loss.relief(w) - self._origin) / self._unit
+        return (self._spec.loss.value_without_offset(w) - self._origin) / self._unit
 
     def sample(self, w: Vector, noisy_gradient: Vector, progress: Node) -> None:
-        loss, origin, unit = self._recipe.loss, self._origin, self._unit
+        loss, origin, unit = self._spec.loss, self._origin, self._unit
         exact = loss.gradient(w)
         noise = noisy_gradient - exact
         level, signal, error = self._level(w), exact / unit, noise / unit
-        size = exact.size() + noise.size()
+        size = exact.norm1() + noise.norm1()
         early, late = progress <= 0.5, progress > 0.75
         moments = [level, level * level, (signal * signal).total(), (error * error).total()]
         earlier, later = self._earlier, self._later
@@ -85,7 +85,7 @@ class FloorWatch:
         self._surrounding.sample(w, exact, early)
         self._code.set(
             {
-                origin: select(early, loss.relief(w), origin),
+                origin: select(early, loss.value_without_offset(w), origin),
                 unit: select(early & (size > 0), size, unit),
                 earlier: Vector([count + 1, total + level]).where(~early & ~late, earlier),
                 later: Vector(a + b for a, b in zip(later, [ONE, *moments], strict=True)).where(
@@ -100,16 +100,16 @@ class FloorWatch:
         return mean, sqrt(larger(squares / count - mean * mean, 0))
 
     def reached(self, w: Vector) -> Node:
-        recipe = self._recipe
+        spec = self._spec
         mean, spread = self._mean_and_spread()
         count, total = self._earlier
         steady = (abs(total / count - mean) <= LARGEST_CHANGE * spread) & (count >= FEWEST_SAMPLES)
         # A ring that is dying away looks steady too, but is too large for the noise to explain.
-        steps = recipe.input("steps")
+        steps = spec.input("steps")
         friction = 1 / steps
-        if recipe.rule.characteristic is not None:
-            steepest = larger(eigenvalues(normalised(recipe.loss.hessian(w)))[0], 0)
-            friction = ONE - recipe.rule.characteristic(recipe.settings(steps), steepest)[1]
+        if spec.rule.characteristic is not None:
+            steepest = larger(eigenvalues(normalised(spec.loss.hessian(w)))[0], 0)
+            friction = ONE - spec.rule.characteristic(spec.settings(steps), steepest)[1]
         *_, signal, noise = self._later
         steady &= self._surrounding.is_complete()
         return steady & (friction > 0) & (signal * friction <= LARGEST_GAIN * noise)

@@ -14,7 +14,7 @@ from core.optimizers.rule import Rule, Settings, Step
 
 
 @dataclass(frozen=True)
-class Recipe:
+class KernelSpec:
     """All that decides a kernel's code. Values are inputs, so a slider never compiles."""
 
     loss: Loss
@@ -103,32 +103,32 @@ class Traced(NamedTuple):
 
 
 class _Oracle:
-    def __init__(self, recipe: Recipe, k: Node, w: Vector) -> None:
-        self._recipe = recipe
+    def __init__(self, spec: KernelSpec, k: Node, w: Vector) -> None:
+        self._spec = spec
         self._k = k
-        self.point, self.answer = w, recipe.loss.gradient(w)
+        self.point, self.answer = w, spec.loss.gradient(w)
 
     def gradient(self, point: Vector) -> Vector:
-        recipe, k = self._recipe, self._k
+        spec, k = self._spec, self._k
         self.point = point
         self.answer = (
-            self._of_minibatch(point) if "batch" in recipe.keys else recipe.loss.gradient(point)
+            self._of_minibatch(point) if "batch" in spec.keys else spec.loss.gradient(point)
         )
-        if "noise" in recipe.keys:
-            draws = normal_pair(recipe.input("seed"), recipe.input("particle"), k)
-            self.answer += recipe.setting("noise", k) * Vector(draws[: len(point)])
+        if "noise" in spec.keys:
+            draws = normal_pair(spec.input("seed"), spec.input("particle"), k)
+            self.answer += spec.setting("noise", k) * Vector(draws[: len(point)])
         return self.answer
 
     def _of_minibatch(self, point: Vector) -> Vector:
-        recipe, k = self._recipe, self._k
+        spec, k = self._spec, self._k
         terms, batch = (
-            recipe.loss.gradient_of_row(point, recipe.drawn_row(k, ROW)),
-            recipe.setting("batch", k),
+            spec.loss.gradient_of_row(point, spec.drawn_row(k, ROW)),
+            spec.setting("batch", k),
         )
-        if "batch" not in recipe.varying | recipe.scheduled:
+        if "batch" not in spec.varying | spec.scheduled:
             return terms.map(mean, batch)
         # Trajectories in lockstep all loop over the largest batch, and skip the slots they lack.
-        slots = recipe.input("largest_batch")
+        slots = spec.input("largest_batch")
         return terms.where(batch > ROW, 0).map(mean, slots) * (slots / batch)
 
 

@@ -16,7 +16,7 @@ from core.expr.vector import Vector
 from core.kernels import rest
 from core.kernels.floor import FloorWatch
 from core.kernels.orbit import Orbit
-from core.kernels.stepping import Recipe, Traced
+from core.kernels.stepping import KernelSpec, Traced
 from core.verdict import Verdict
 
 # Besides the verdict: nothing, where the run ended, or its every step.
@@ -29,66 +29,66 @@ RUNAWAY = 1e5  # a step this many times the first is more than any β ≤ 1 can 
 PARKED = 0.01  # of the greatest distance, covered in K more steps like the last
 
 
-def pacing(recipe: Recipe, steps: int) -> dict[str, float]:
+def checkpoint_inputs(spec: KernelSpec, steps: int) -> dict[str, float]:
     """The inputs that set how often a run is looked at, and the longest period looked for."""
     return {
         "steps": steps,
-        "stride": min(max(steps // 64, 1), 32) if recipe.stochastic else 32,
+        "stride": min(max(steps // 64, 1), 32) if spec.stochastic else 32,
         "longest_period": min(max(steps // 16, 16), 1024),
     }
 
 
 @lru_cache(maxsize=64)
-def trajectory_program(recipe: Recipe, detail: Detail) -> Program:
-    return _Trajectory(recipe, detail).write()
+def trajectory_program(spec: KernelSpec, detail: Detail) -> Program:
+    return _ProgramWriter(spec, detail).write()
 
 
-class _Trajectory:
-    def __init__(self, recipe: Recipe, detail: Detail) -> None:
-        self.recipe, self.detail = recipe, detail
+class _ProgramWriter:
+    def __init__(self, spec: KernelSpec, detail: Detail) -> None:
+        self.spec, self.detail = spec, detail
         self.record = detail == "path"
         self.code = code = Builder()
-        self.steps = recipe.input("steps")
+        self.steps = spec.input("steps")
         self.state = Vector(
             code.local(part, uniform=shared)
-            for part, shared in zip(recipe.initial_state(), recipe.shared_parts(), strict=True)
+            for part, shared in zip(spec.initial_state(), spec.shared_parts(), strict=True)
         )
         self.kept, self.kept_step = code.locals(self.state), code.local(0)
         self.final = code.locals(self.w)
         self.resting, self.done = code.locals([FALSE, FALSE])
         self.scale, self.move, self.peak, self.earlier_peak = code.locals([1, 0, 0, 0])
         self.lost = ~is_finite(self.move)
-        self.floor = FloorWatch(code, recipe) if recipe.stochastic else None
+        self.floor = FloorWatch(code, spec) if spec.stochastic else None
 
     @property
     def w(self) -> Vector:
-        return self.recipe.iterate(self.state)
+        return self.spec.iterate(self.state)
 
     @property
     def travel(self) -> Node:
         return self.distance_of(self.w)
 
     def distance_of(self, point: Vector) -> Node:
-        return (point - self.recipe.start).size()
+        return (point - self.spec.start).norm1()
 
     def write(self) -> Program:
-        code, recipe = self.code, self.recipe
+        code, spec = self.code, self.spec
         self.run()
         with code.when(self.resting):
-            seeming = rest.only_seems_at_rest(recipe.loss, self.final, recipe.start)
+            seeming = rest.only_seems_at_rest(spec.loss, self.final, spec.start)
             code.set({self.resting: self.resting & ~seeming})
-        final_loss = code.local(recipe.loss.value(self.final))
+        final_loss = code.local(spec.loss.value(self.final))
         diverged = code.local(self.lost | self.has_no_loss(final_loss) | self.is_escaping())
         undecided = code.local(~self.resting & ~diverged)
-        may_cycle = FALSE if recipe.scheduled else undecided & ~recipe.noisy
-        orbit = Orbit(code, recipe, self.state, self.final, may_cycle)
+        may_cycle = FALSE if spec.scheduled else undecided & ~spec.noisy
+        orbit = Orbit(code, spec, self.state, self.final, may_cycle)
         floored = FALSE
         if self.floor:
             calm = ~self.has_burst(FAR * larger(self.scale, self.distance_of(self.final)))
-            floored = code.local(undecided & recipe.noisy & calm & self.floor.reached(self.final))
+            floored = code.local(undecided & spec.noisy & calm & self.floor.reached(self.final))
         reached, undefined = self.replay(diverged, orbit, floored)
 
-        undefined |= ~is_finite(final_loss) & recipe.loss.is_undefined(self.final)
+        undefined |= ~is_finite(final_loss) & spec.loss.is_undefined(self.final)
         verdict = select(self.resting, Verdict.CONVERGED, Verdict.UNFINISHED)
         verdict = select(floored, Verdict.NOISE_FLOOR, verdict)
         verdict = select(orbit.period > 0, Verdict.CYCLING, verdict)
@@ -100,18 +100,18 @@ class _Trajectory:
         if self.record:
             code.store("period", orbit.period, "int32")
         if self.detail == "ending":
-            slopes = [recipe.loss.gradient(point).size() for point in (self.final, recipe.start)]
+            slopes = [spec.loss.gradient(point).norm1() for point in (self.final, spec.start)]
             code.store("shrink", slopes[0] / slopes[1])
             travel = self.distance_of(self.final)
-            code.store("closing", rest.tolerance(self.final, recipe.start, rest.REST) / travel)
+            code.store("closing", rest.tolerance(self.final, spec.start, rest.REST) / travel)
             for axis, value in enumerate(self.final):
                 code.store(f"final.{axis}", value)
         return code.finish()
 
     def trace(self, k: Node) -> tuple[Traced, Node]:
         """The next step, and its length."""
-        traced = self.recipe.trace(self.state, k)
-        return traced, (traced.step.iterate - self.w).size()
+        traced = self.spec.trace(self.state, k)
+        return traced, (traced.step.iterate - self.w).norm1()
 
     def run(self) -> None:
         code = self.code
@@ -120,7 +120,7 @@ class _Trajectory:
         with code.loop():
             self.checkpoint(traced, move, k)
             code.leave_unless(~self.done & (k < self.steps))
-            with code.repeat(smaller(self.recipe.input("stride"), self.steps - k)):
+            with code.repeat(smaller(self.spec.input("stride"), self.steps - k)):
                 self.record_step(traced, k)
                 code.set({self.state: traced.state, k: k + 1})
         self.record_step(traced, k)
@@ -140,7 +140,7 @@ class _Trajectory:
         code, w, done = self.code, self.w, self.done
         if self.floor:
             self.floor.sample(traced.probe, traced.gradient, k / self.steps)
-        slow = code.local(~done & (move <= rest.tolerance(w, self.recipe.start, rest.REST)))
+        slow = code.local(~done & (move <= rest.tolerance(w, self.spec.start, rest.REST)))
         code.set(
             {
                 self.move: move,
@@ -167,66 +167,66 @@ class _Trajectory:
 
     def first_stride(self) -> Node:
         """How far the curvature at the start says there is to go, within reason."""
-        loss, start = self.recipe.loss, self.recipe.start
-        distance = loss.gradient(start).size() / loss.hessian(start).size()
+        loss, start = self.spec.loss, self.spec.start
+        distance = loss.gradient(start).norm1() / loss.hessian(start).norm1()
         return select(is_finite(distance), smaller(distance, FAR_DOWNHILL * self.move), 0)
 
     def look_closer(self, slow: Node) -> None:
-        code, recipe = self.code, self.recipe
+        code, spec = self.code, self.spec
         changes: dict[Node | Vector, Node | Vector] = {
             self.resting: self.resting | (slow & self.is_at_rest(self.move, rest.REST))
         }
         if not self.record:
-            safe = rest.is_contracting(recipe, self.curvature(self.w)) & ~recipe.noisy
-            stop = slow & safe & (recipe.input("stop_early") > 0)
+            safe = rest.is_contracting(spec, self.curvature(self.w)) & ~spec.noisy
+            stop = slow & safe & (spec.input("stop_early") > 0)
             stop &= self.is_at_rest(self.move, rest.SETTLED)
             changes |= {self.done: self.done | stop, self.final: self.w.where(stop, self.final)}
         code.set(changes)
 
     def curvature(self, point: Vector) -> Vector:
-        return rest.normalised(self.recipe.loss.hessian(point))
+        return rest.normalised(self.spec.loss.hessian(point))
 
     def is_far(self) -> Node:
         return self.travel > FAR * self.scale
 
     def is_at_rest(self, move: Node, share: float) -> Node:
-        within = rest.tolerance(self.w, self.recipe.start, share)
-        gradient = self.recipe.loss.gradient(self.w)
+        within = rest.tolerance(self.w, self.spec.start, share)
+        gradient = self.spec.loss.gradient(self.w)
         stationary = rest.is_stationary(self.w, gradient, self.curvature(self.w), within)
         return (move <= within) & stationary & is_finite(within)
 
     def has_no_loss(self, final_loss: Node) -> Node:
         """A loss that was already too large to hold at the start says nothing of the run."""
-        loss = self.recipe.loss
-        began = is_finite(loss.value(self.recipe.start))
+        loss = self.spec.loss
+        began = is_finite(loss.value(self.spec.start))
         return ~is_finite(final_loss) & (began | loss.is_undefined(self.final))
 
     def has_burst(self, beyond: Node) -> Node:
         """A minibatch's noise grows with the error, so such a run blows up in fits and starts."""
-        return self.peak > beyond if "batch" in self.recipe.keys else FALSE
+        return self.peak > beyond if "batch" in self.spec.keys else FALSE
 
     def is_escaping(self) -> Node:
         """Far, still growing, and not simply gathering speed towards a distant minimum."""
-        code, loss, start = self.code, self.recipe.loss, self.recipe.start
+        code, loss, start = self.code, self.spec.loss, self.spec.start
         escaping = code.local(~self.resting & ~self.lost & (self.peak > FAR * self.scale))
         burst = self.has_burst(FAR_DOWNHILL * self.scale) & self.is_far()
         code.set({escaping: escaping & ((self.peak > GROWTH * self.earlier_peak) | burst)})
         with code.when(escaping):
             origin = code.locals(start)  # as locals, so that only escaping runs evaluate them
-            higher = ~(loss.relief(self.final) <= loss.relief(origin))
-            steeper = loss.gradient(self.final).size() > loss.gradient(origin).size()
+            higher = ~(loss.value_without_offset(self.final) <= loss.value_without_offset(origin))
+            steeper = loss.gradient(self.final).norm1() > loss.gradient(origin).norm1()
             runaway = higher | steeper | (self.move > RUNAWAY * self.scale)
-            unstable = rest.is_unstable(self.recipe, self.curvature(self.final))
+            unstable = rest.is_unstable(self.spec, self.curvature(self.final))
             # An unstable run may be caught low in its swing; noise alone can carry one uphill.
-            uphill = (higher & unstable) | (~self.recipe.noisy & (higher | unstable))
+            uphill = (higher & unstable) | (~self.spec.noisy & (higher | unstable))
             very_far = self.peak > FAR_DOWNHILL * self.scale
             # A pole may fling a run onto a plain, where it stays.
             parked = ~steeper & (self.move * self.steps < PARKED * self.peak)
             code.set({escaping: escaping & ~parked & (uphill | (very_far & runaway))})
-        if self.recipe.rule.on_host:  # Newton stops dead where the curvature rounds to 0
+        if self.spec.rule.on_host:  # Newton stops dead where the curvature rounds to 0
             distance = self.distance_of(self.final)
             stranded = (distance > FAR_DOWNHILL * self.scale) & (
-                (loss.relief(self.final) > loss.relief(start))
+                (loss.value_without_offset(self.final) > loss.value_without_offset(start))
                 | (rest.resolution(self.final) > self.scale)  # a line search gets this far
             )
             return escaping | (stranded & ~self.resting & ~self.lost)
@@ -234,11 +234,11 @@ class _Trajectory:
 
     def replay(self, diverged: Node, orbit: Orbit, floored: Node) -> tuple[Node, Node]:
         """The step at which the verdict was reached, and whether the run left the domain."""
-        code, recipe = self.code, self.recipe
+        code, spec = self.code, self.spec
         cycling = orbit.period > 0
         afresh = cycling | floored
         self.state = self.kept  # each cell is at a step of its own now, so no part is shared
-        code.set({self.state: recipe.initial_state().where(afresh, self.kept)})
+        code.set({self.state: spec.initial_state().where(afresh, self.kept)})
         k = code.local(select(afresh, 0, self.kept_step))
         reached, undefined = code.local(self.steps), code.local(FALSE)
         seeking = code.local(self.resting | diverged | afresh)
@@ -248,7 +248,7 @@ class _Trajectory:
             code.compute(*traced.state)
             ends = ~is_finite(move)
             found = code.local(diverged & self.is_far())
-            slow = self.resting & (move <= rest.tolerance(self.w, recipe.start, rest.REST))
+            slow = self.resting & (move <= rest.tolerance(self.w, spec.start, rest.REST))
             for case, test in (
                 (slow, self.is_at_rest(move, rest.REST)),
                 (cycling, orbit.is_revisited(self.w, traced.step.iterate)),
@@ -256,7 +256,7 @@ class _Trajectory:
             ):
                 with code.when(case & seeking):
                     code.set({found: found | (case & test)})
-            outside = recipe.loss.is_undefined(traced.probe)
+            outside = spec.loss.is_undefined(traced.probe)
             left = seeking & ends & outside
             first = smaller(select(found, k, select(ends, k + 1, reached)), reached)
             # A run that was lost far away may yet turn out to have left the domain.

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.analysis.defaults import usual_minima
-from core.analysis.outcome import Outcome, ground_of
+from core.analysis.defaults import default_minima
+from core.analysis.outcome import Outcome, problem_of
 from core.errors import translatable
 from core.scene.lesson import Slide
 from core.theory.roots import regime_of
@@ -13,18 +13,18 @@ from core.theory.roots import regime_of
 NEAR_EDGE = 0.95  # of the largest stable γ
 
 
-class Mark(NamedTuple):
+class Grade(NamedTuple):
     met: bool
     template: str
     fields: dict[str, object] = {}
 
 
-def mark(slide: Slide, outcome: Outcome) -> Mark:
+def grade(slide: Slide, outcome: Outcome) -> Grade:
     challenge = slide.challenge
     assert challenge is not None
     pair = outcome.pair_of(slide.scene.runs[challenge.run - 1].style)
-    if pair is None or ground_of(outcome.scene) != ground_of(slide.scene):
-        return Mark(
+    if pair is None or problem_of(outcome.scene) != problem_of(slide.scene):
+        return Grade(
             False,
             translatable(
                 "The challenge is for the slide's own landscape and start: undo to go back."
@@ -33,29 +33,31 @@ def mark(slide: Slide, outcome: Outcome) -> Mark:
     run, path = pair
     theory, converged = outcome.diagnoses[path].theory, path.stationary == "minimum"
     if path.is_lost:
-        return Mark(False, translatable("Not yet: it diverges."))
+        return Grade(False, translatable("Not yet: it diverges."))
     if challenge.kind == "escape":
-        minima = usual_minima(outcome.scene.landscape)
+        minima = default_minima(outcome.scene.landscape)
         if len(minima) and abs(minima - path.weights[-1]).sum(-1).argmin() == 0:
-            return Mark(True, translatable("Done: it ends in the deepest well."))
-        return Mark(False, translatable("Not yet: it ends outside the deepest well."))
+            return Grade(True, translatable("Done: it ends in the deepest well."))
+        return Grade(False, translatable("Not yet: it ends outside the deepest well."))
     if challenge.kind == "edge":
-        stable = theory.landmarks["lr"].stable if theory else None
+        stable = theory.stability_marks["lr"].stable if theory else None
         if not stable or run.settings["lr"] >= stable[1]:
-            return Mark(False, translatable("Not yet: it is not stable."))
+            return Grade(False, translatable("Not yet: it is not stable."))
         if run.settings["lr"] < NEAR_EDGE * stable[1]:
-            return Mark(False, translatable("Not yet: it is stable, but γ can go higher."))
-        return Mark(True, translatable("Done: the edge is at γ = {edge:.3g}."), {"edge": stable[1]})
+            return Grade(False, translatable("Not yet: it is stable, but γ can go higher."))
+        return Grade(
+            True, translatable("Done: the edge is at γ = {edge:.3g}."), {"edge": stable[1]}
+        )
     if not converged:
-        return Mark(False, translatable("Not yet: it has not converged."))
+        return Grade(False, translatable("Not yet: it has not converged."))
     if challenge.kind == "fast":
         fields: dict[str, object] = {"steps": path.reached}
         if path.reached < challenge.steps:
-            return Mark(True, translatable("Done: it converges in {steps} steps."), fields)
-        return Mark(False, translatable("Not yet: it takes {steps} steps."), fields)
+            return Grade(True, translatable("Done: it converges in {steps} steps."), fields)
+        return Grade(False, translatable("Not yet: it takes {steps} steps."), fields)
     if (
         theory
         and np.isin([regime_of(pair) for pair in theory.roots], ("overdamped", "critical")).all()
     ):
-        return Mark(True, translatable("Done: it settles without ringing."))
-    return Mark(False, translatable("Not yet: it still overshoots."))
+        return Grade(True, translatable("Done: it settles without ringing."))
+    return Grade(False, translatable("Not yet: it still overshoots."))

@@ -47,7 +47,7 @@ class Loss:
         return self._at(graphs, point).map(mean, ROWS)
 
     @cached_property
-    def _relief(self) -> Node:
+    def _without_offset(self) -> Node:
         return without_offset(self.formula.graph, {weight.name for weight in self._weights})
 
     @cached_property
@@ -77,13 +77,13 @@ class Loss:
     def value(self, point: Vector) -> Node:
         return self._mean_at([self.formula.graph], point).parts[0]
 
-    def relief(self, point: Vector) -> Node:
+    def value_without_offset(self, point: Vector) -> Node:
         """The value without its constant terms, for comparing heights."""
-        return self._mean_at([self._relief], point).parts[0]
+        return self._mean_at([self._without_offset], point).parts[0]
 
     def rounding(self, point: Vector) -> Node:
-        """A bound on the rounding error of `relief`."""
-        return self._mean_at([rounding_error(self._relief)], point).parts[0]
+        """A bound on the rounding error of `value_without_offset`."""
+        return self._mean_at([rounding_error(self._without_offset)], point).parts[0]
 
     def gradient(self, point: Vector) -> Vector:
         return self._mean_at(self._slopes, point)

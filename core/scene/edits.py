@@ -8,19 +8,19 @@ from msgspec.structs import replace
 
 from core.analysis.defaults import (
     completed,
+    default_region,
+    default_step_of,
     framed,
     gallery_scene,
-    pace_of,
     starting_constants,
     suited,
-    usual_region,
     with_styles,
 )
 from core.analysis.terrain.sample import Sampler
 from core.data.source import Data
 from core.expr.numbers import rounded
-from core.scene.gallery import Entry, entry_named, entry_with
-from core.scene.model import Change, Run, Scene
+from core.scene.gallery import GalleryEntry, entry_named, entry_with
+from core.scene.model import Run, Scene, SteeringChange
 from core.scene.region import extent, including
 
 
@@ -54,7 +54,7 @@ def with_setting(
     kept = tuple(c for c in run.steering if c.key not in moved or c.step < step)
     if step == 0:
         return with_run(scene, index, settings=settings, steering=kept, held=held)
-    changes = tuple(Change(step, name, settings[name]) for name in moved)
+    changes = tuple(SteeringChange(step, name, settings[name]) for name in moved)
     return with_run(scene, index, steering=kept + changes, held=held)
 
 
@@ -133,7 +133,7 @@ def with_duplicate(scene: Scene, index: int) -> Scene:
     )
 
 
-def with_ladder(scene: Scene, index: int) -> Scene:
+def with_step_size_series(scene: Scene, index: int) -> Scene:
     """Hides the scene's runs, and adds copies of one with γ at five powers of ten."""
     run = replace(scene.runs[index], style=-1, hidden=False, locked=False, steering=())
     middle = round(math.log10(suited(scene, run)["lr"])) - 1
@@ -152,7 +152,7 @@ def without_run(scene: Scene, index: int) -> Scene:
     return replace(scene, runs=scene.runs[:index] + scene.runs[index + 1 :])
 
 
-def with_entry(scene: Scene, entry: Entry) -> Scene:
+def with_entry(scene: Scene, entry: GalleryEntry) -> Scene:
     view = replace(
         scene.view, region=entry.region, selected=-1, map=replace(scene.view.map, window=())
     )
@@ -170,14 +170,18 @@ def with_loss(scene: Scene, text: str) -> Scene:
     moved = scene.start != completed(replace(scene, start=(), runs=())).start
     if moved and np.isfinite(Sampler(fresh.landscape).value(np.array(scene.start))):
         fresh = with_table(scene, scene.data, text, scene.start)
-    return replace(fresh, runs=scene.runs) if pace_of(fresh) == pace_of(scene) else fresh
+    return (
+        replace(fresh, runs=scene.runs)
+        if default_step_of(fresh) == default_step_of(scene)
+        else fresh
+    )
 
 
 def _is_variation(old: Scene, new: Scene) -> bool:
     """Whether a typed loss was changed so little that it gets the same view."""
     if entry_with(old.loss, old.data) or old.landscape.weights != new.landscape.weights:
         return False
-    before, after = usual_region(old.landscape), usual_region(new.landscape)
+    before, after = default_region(old.landscape), default_region(new.landscape)
     return np.allclose(before, after, rtol=0, atol=0.25 * extent(after))
 
 

@@ -11,7 +11,7 @@ from core.scene.model import DEFAULT_STEPS
 from core.scene.region import Region
 
 
-class Knob(NamedTuple):
+class ConstantSlider(NamedTuple):
     """A constant's first value, and the range of its slider."""
 
     value: float
@@ -22,7 +22,7 @@ class Knob(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
+class GalleryEntry:
     name: str
     title: str
     formula: str
@@ -30,12 +30,12 @@ class Entry:
     start: tuple[float, ...]
     runs: tuple[str, ...]
     steps: int = DEFAULT_STEPS
-    knobs: Mapping[str, Knob] = field(default_factory=dict)
+    sliders: Mapping[str, ConstantSlider] = field(default_factory=dict)
     data: Generated | None = None
 
 
 _ENTRIES = (
-    Entry(
+    GalleryEntry(
         "parabola",
         translatable("Parabola"),
         "λ x^2/2",
@@ -43,9 +43,9 @@ _ENTRIES = (
         (-2.0,),
         ("gd:lr=1.75", "momentum:lr=0.1,beta=0.6"),
         steps=60,
-        knobs={"λ": Knob(1, 0.1, 10, True, translatable("curvature"))},
+        sliders={"λ": ConstantSlider(1, 0.1, 10, True, translatable("curvature"))},
     ),
-    Entry(
+    GalleryEntry(
         "bumpy",
         translatable("Bumpy slope"),
         "0.05x^2 - 0.3cos(3x) - 1.5exp(-x^2)",
@@ -54,19 +54,21 @@ _ENTRIES = (
         ("gd:lr=0.1", "sgd:lr=0.1,noise=2", "momentum:lr=0.05,beta=0.95"),
         steps=1000,
     ),
-    Entry(
+    GalleryEntry(
         "bowl",
         translatable("Narrow bowl"),
         "½(x cos θ + y sin θ)² + ½κ(y cos θ − x sin θ)²",
         ((-3.3, 1.3), (-1.9, 1.3)),
         (-2.9, -0.1),
         ("gd:lr=0.077", "sgd:lr=0.025,noise=2", "momentum:lr=0.014,beta=0.8"),
-        knobs={
-            "κ": Knob(25, 1, 1000, True, translatable("condition number")),
-            "θ": Knob(0.3, -math.pi / 2, math.pi / 2, False, translatable("rotation, in radians")),
+        sliders={
+            "κ": ConstantSlider(25, 1, 1000, True, translatable("condition number")),
+            "θ": ConstantSlider(
+                0.3, -math.pi / 2, math.pi / 2, False, translatable("rotation, in radians")
+            ),
         },
     ),
-    Entry(
+    GalleryEntry(
         "valley",
         translatable("Curved valley"),
         "(1 - x)^2 + 20(3y - x^2)^2",
@@ -75,7 +77,7 @@ _ENTRIES = (
         ("gd:lr=0.003", "momentum:lr=0.003,beta=0.74"),
         steps=150,
     ),
-    Entry(
+    GalleryEntry(
         "rosenbrock",
         translatable("Rosenbrock"),
         "(1 - x)^2 + 100(y - x^2)^2",
@@ -84,7 +86,7 @@ _ENTRIES = (
         ("gd:lr=0.0015", "momentum:lr=0.001,beta=0.95", "nesterov:lr=0.0007,beta=0.97"),
         steps=1000,
     ),
-    Entry(
+    GalleryEntry(
         "beale",
         translatable("Beale"),
         "(1.5 - x + xy)^2 + (2.25 - x + xy^2)^2 + (2.625 - x + xy^3)^2",
@@ -93,7 +95,7 @@ _ENTRIES = (
         ("gd:lr=0.02", "momentum:lr=0.004,beta=0.93", "nesterov:lr=0.003,beta=0.95"),
         steps=600,
     ),
-    Entry(
+    GalleryEntry(
         "himmelblau",
         translatable("Himmelblau"),
         "(x^2 + y - 11)^2 + (x + y^2 - 7)^2",
@@ -101,7 +103,7 @@ _ENTRIES = (
         (-0.5, 0.5),
         ("gd:lr=0.005", "sgd:lr=0.005,noise=20", "momentum:lr=0.003,beta=0.85"),
     ),
-    Entry(
+    GalleryEntry(
         "saddle",
         translatable("Saddle"),
         "x^2/2 + y^4/4 - y^2/2",
@@ -109,7 +111,7 @@ _ENTRIES = (
         (-1.7, 0.0),
         ("gd:lr=0.1", "sgd:lr=0.1,noise=0.15", "momentum:lr=0.03,beta=0.8,noise=0.05"),
     ),
-    Entry(
+    GalleryEntry(
         "plateau",
         translatable("Plateau"),
         "1 - exp(-x^2 - 2y^2)",
@@ -117,7 +119,7 @@ _ENTRIES = (
         (-2.1, 0.8),
         ("gd:lr=0.25", "momentum:lr=0.25,beta=0.85"),
     ),
-    Entry(
+    GalleryEntry(
         "two-wells",
         translatable("Two wells"),
         "(x^2 + y^2)/4 - exp(-3(x + 1)^2 - 3y^2) - 2exp(-3(x - 1)^2 - 3y^2)",
@@ -126,7 +128,7 @@ _ENTRIES = (
         ("gd:lr=0.08", "sgd:lr=0.08,noise=1.9", "momentum:lr=0.04,beta=0.92"),
         steps=400,
     ),
-    Entry(
+    GalleryEntry(
         "rastrigin",
         translatable("Rastrigin"),
         "20 + x^2 + y^2 - 10cos(2π x) - 10cos(2π y)",
@@ -135,7 +137,7 @@ _ENTRIES = (
         ("gd:lr=0.001", "sgd:lr=0.003,noise=55", "momentum:lr=0.0005,beta=0.97"),
         steps=1000,
     ),
-    Entry(
+    GalleryEntry(
         "ackley",
         translatable("Ackley"),
         "20 + e - 20exp(-0.2√((x^2 + y^2)/2)) - exp((cos(2π x) + cos(2π y))/2)",
@@ -144,7 +146,7 @@ _ENTRIES = (
         ("gd:lr=0.02", "sgd:lr=0.04,noise=4", "momentum:lr=0.01,beta=0.93"),
         steps=400,
     ),
-    Entry(
+    GalleryEntry(
         "kink",
         translatable("Non-smooth valley"),
         "|x| + |y|",
@@ -153,7 +155,7 @@ _ENTRIES = (
         ("gd:lr=0.16", "momentum:lr=0.01,beta=0.9"),
         steps=120,
     ),
-    Entry(
+    GalleryEntry(
         "line",
         translatable("Line fit"),
         "(a x + b - y)^2/2",
@@ -162,7 +164,7 @@ _ENTRIES = (
         ("gd:lr=0.08", "sgd:lr=0.04,batch=4"),
         data=Generated("line", rows=100, noise=0.8, scale=3.0),
     ),
-    Entry(
+    GalleryEntry(
         "logistic",
         translatable("Logistic regression"),
         "softplus(a x + b) - y (a x + b)",
@@ -171,7 +173,7 @@ _ENTRIES = (
         ("gd:lr=1", "sgd:lr=0.3,batch=4"),
         data=Generated("logistic", rows=100, noise=1.2, scale=2.0),
     ),
-    Entry(
+    GalleryEntry(
         "neuron",
         translatable("One neuron"),
         "(tanh(a x + b) - y)^2/2",
@@ -186,11 +188,11 @@ GALLERY = {entry.name: entry for entry in _ENTRIES}
 OPENING = GALLERY["bowl"]
 
 
-def entry_named(name: str) -> Entry | None:
+def entry_named(name: str) -> GalleryEntry | None:
     return GALLERY.get(name.strip().lower())
 
 
-def entry_with(formula: str, data: Data | None) -> Entry | None:
+def entry_with(formula: str, data: Data | None) -> GalleryEntry | None:
     """The entry that a scene came from, whatever its sliders have done since."""
     model = getattr(data, "model", data)
     return next(

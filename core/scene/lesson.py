@@ -21,7 +21,7 @@ def in_language(text: Text, language: str) -> str:
     return text.get(language) or text.get("en") or next(filter(None, text.values()), "")
 
 
-class Handle(Frozen, frozen=True):
+class SceneNumber(Frozen, frozen=True):
     """A number of the scene: a run's hyperparameter or, without a run, a constant."""
 
     key: str
@@ -42,15 +42,17 @@ class Handle(Frozen, frozen=True):
         return edits.with_constant(scene, self.key, value)
 
 
-def handles_of(scene: Scene) -> list[Handle]:
-    runs = [Handle(key, number) for number, run in enumerate(scene.runs, 1) for key in run.settings]
-    return runs + [Handle(name) for name in scene.constants]
+def numbers_of(scene: Scene) -> list[SceneNumber]:
+    runs = [
+        SceneNumber(key, number) for number, run in enumerate(scene.runs, 1) for key in run.settings
+    ]
+    return runs + [SceneNumber(name) for name in scene.constants]
 
 
 class Animation(Frozen, frozen=True):
     """Takes a value from where the scene has it to `to`."""
 
-    control: Handle
+    control: SceneNumber
     to: Annotated[float, Meta(ge=-LARGEST, le=LARGEST)]
     seconds: Annotated[float, Meta(gt=0, le=120)] = 6.0
 
@@ -78,18 +80,18 @@ class Slide(Frozen, frozen=True):
     caption: Text = {}  # mathematics between dollar signs
     task: Text = {}  # something to try
     notes: Text = {}
-    controls: Annotated[tuple[Handle, ...], Meta(max_length=4)] = ()
+    controls: Annotated[tuple[SceneNumber, ...], Meta(max_length=4)] = ()
     animation: Animation | None = None
     challenge: Challenge | None = None
 
     def check(self) -> None:
         """Once the scene is complete."""
-        for handle in (*self.controls, *([self.animation.control] if self.animation else [])):
-            if handle.value(self.scene) is None:
+        for scene_number in (*self.controls, *([self.animation.control] if self.animation else [])):
+            if scene_number.value(self.scene) is None:
                 raise UserError(
                     "a slide controls {key} of run {run}, which its scene lacks",
-                    key=handle.key,
-                    run=handle.run,
+                    key=scene_number.key,
+                    run=scene_number.run,
                 )
         if self.animation:
             self.animation.at(self.scene, 1)

@@ -29,7 +29,7 @@ class Frozen(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
     pass
 
 
-class Change(Frozen, frozen=True):
+class SteeringChange(Frozen, frozen=True):
     """A steered hyperparameter's value from a step on."""
 
     step: Annotated[int, Meta(ge=0, le=MOST_STEPS)]
@@ -42,7 +42,7 @@ class Run(Frozen, frozen=True):
     settings: dict[str, float] = {}
     schedule: str = ""  # multiplies γ
     beta_schedule: str = ""
-    steering: tuple[Change, ...] = ()
+    steering: tuple[SteeringChange, ...] = ()
     shuffle: bool = False  # epochs, rather than draws with replacement
     average: Annotated[int, Meta(ge=0)] = 0  # the step from which iterates are averaged; 0 for none
     style: Style = -1  # picks its colour and marker; -1 until it has one
@@ -154,7 +154,7 @@ def _check_spans(name: str, region: Region) -> None:
         raise UserError("the {name} is too small or too large to be drawn", name=name)
 
 
-class MapView(Frozen, frozen=True):
+class MapSettings(Frozen, frozen=True):
     axes: tuple[str, ...] = ()  # two keys or weights; empty for the usual ones
     window: Region = ()  # with log10 of the values along a log axis
     colour: Literal["steps", "loss", "rate"] = "steps"
@@ -174,7 +174,7 @@ class View(Frozen, frozen=True):
     enlarged: str = ""
     future: bool = True  # whether the path beyond the playhead is drawn
     overlays: tuple[str, ...] = ("anatomy",)
-    map: MapView = MapView()
+    map: MapSettings = MapSettings()
     damping: Literal["errors", "roots", "phase", "sharpness"] = "errors"  # where only one fits
     selected: Style = -1  # of the run that one-run views are about; -1 lets each choose
     loss_axis: Literal["steps", "epochs", "rows"] = "steps"

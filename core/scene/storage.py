@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from core.analysis.defaults import usual_runs
+from core.analysis.defaults import default_runs
 from core.errors import FormulaError, UserError, at_field
 from core.scene.lesson import Lesson
 from core.scene.migration import migrate
@@ -57,7 +57,7 @@ def _document(table: dict[str, Any]) -> Scene | Lesson:
         raise _with_field(error) from None
     if "runs" in table:
         return scene
-    return msgspec.structs.replace(scene, runs=usual_runs(scene.loss, scene.data))
+    return msgspec.structs.replace(scene, runs=default_runs(scene.loss, scene.data))
 
 
 def _with_field(error: msgspec.ValidationError) -> UserError:

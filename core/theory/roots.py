@@ -13,7 +13,7 @@ import numpy as np
 from core.arrays import Array
 from core.optimizers.rule import Rule, Settings
 
-Regime: TypeAlias = Literal["overdamped", "critical", "ripples", "sign-flipping", "divergent"]
+Regime: TypeAlias = Literal["overdamped", "critical", "underdamped", "zigzagging", "unstable"]
 CRITICAL_GAP = 0.03  # between the roots, as a share of their distance from 1
 
 
@@ -58,15 +58,15 @@ def rate(rule: Rule, settings: Settings, curvatures: Array) -> Array:
 def regime_of(pair: Array) -> Regime:
     larger, smaller = pair
     if not abs(larger) < 1:
-        return "divergent"
+        return "unstable"
     if abs(larger - smaller) <= CRITICAL_GAP * abs(1 - abs(larger)) and larger.real >= 0:
         return "critical"
     if larger.imag:
-        return "ripples"
-    return "overdamped" if larger.real > 0 else "sign-flipping"
+        return "underdamped"
+    return "overdamped" if larger.real > 0 else "zigzagging"
 
 
-class Landmarks(NamedTuple):
+class StabilityMarks(NamedTuple):
     """Along one hyperparameter, with the others as they are."""
 
     stable: tuple[float, float] | None
@@ -75,7 +75,9 @@ class Landmarks(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def landmarks(rule: Rule, settings: Mapping[str, float], key: str, curvatures: Array) -> Landmarks:
+def stability_marks(
+    rule: Rule, settings: Mapping[str, float], key: str, curvatures: Array
+) -> StabilityMarks:
     unit = 1 / curvatures.max() if key == "lr" else 1.0  # so that nothing overflows
     (b0, c0), (b1, c1) = (
         coefficients(rule, {**settings, key: at}, curvatures) for at in (0.0, unit)
@@ -97,8 +99,8 @@ def landmarks(rule: Rule, settings: Mapping[str, float], key: str, curvatures: A
                 if not zero.imag and zero.real > 0
             ]
     if not is_stable:
-        return Landmarks(None, [], None)
-    return Landmarks(
+        return StabilityMarks(None, [], None)
+    return StabilityMarks(
         (float(low), float(high)),
         sorted(value for value in critical if low < value < high),
         _fastest(rule, settings, key, curvatures, max(low, 0), high),

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QProgressB
 from core.addon.adding import DISK_MEGABYTES, DOWNLOAD_MEGABYTES, Progress, add_gpu
 from core.addon.driver import Gpu, find_gpu
 from core.addon.place import activate, addon_prefix
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.engines.choice import load_engine
 from core.errors import UserError
 from gui.i18n.text import explain, tr
@@ -23,11 +23,11 @@ def _engine_loads() -> bool:
     return not isinstance(load_engine("cupy"), str)
 
 
-def _adding(gpu: Gpu, folder: Path | None, control: Control) -> Iterator[Progress | bool]:
+def _adding(gpu: Gpu, folder: Path | None, token: CancelToken) -> Iterator[Progress | bool]:
     """Ends with whether this process can use the GPU without starting again."""
     with closing(add_gpu(gpu, folder)) as steps:
         for step in steps:
-            control.check()
+            token.check()
             yield step
     activate(addon_prefix())
     importlib.invalidate_caches()
@@ -67,7 +67,7 @@ class GpuOffer(QDialog):
     def add(self, folder: Path | None) -> None:
         if gpu := self._gpu:
             self._show(tr("Finding the packages…"), busy=True)
-            self._worker.submit_stages(lambda control: _adding(gpu, folder, control), self._advance)
+            self._worker.submit_stages(lambda token: _adding(gpu, folder, token), self._advance)
 
     def _choose_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, tr("Add from a folder…")):

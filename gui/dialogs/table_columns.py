@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from core.data.losses import READY_LOSSES, ready_formula
-from core.data.reader import Sheet
+from core.data.reader import ParsedTable
 from core.data.roles import roles_in
 from core.data.source import has_two_values
 from core.errors import UserError
@@ -25,7 +25,7 @@ from gui.widgets.parts import column, label, text_table
 
 
 class TableDialog(QDialog):
-    def __init__(self, session: Session, sheet: Sheet, parent: QWidget) -> None:
+    def __init__(self, session: Session, sheet: ParsedTable, parent: QWidget) -> None:
         super().__init__(parent)
         self._session, self._sheet = session, sheet
         self._data = data = sheet.data  # as the choices below leave it

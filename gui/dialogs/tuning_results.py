@@ -6,18 +6,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from core.analysis.maps.tuning import SEEDS, Tuned
-from core.analysis.outcome import ground_of
+from core.analysis.outcome import problem_of
 from gui.i18n.text import number, tr
 from gui.state.document import Document
 from gui.state.drawn_runs import run_title
 from gui.widgets.parts import column, label, text_table
 
 
-class RaceDialog(QDialog):
+class TuningDialog(QDialog):
     def __init__(self, document: Document, results: list[Tuned], parent: QWidget) -> None:
         super().__init__(parent)
         scene = document.scene
-        self._document, self._ground = document, ground_of(scene)
+        self._document, self._ground = document, problem_of(scene)
         document.changed.connect(self._close_if_outdated)
         self.setWindowTitle(tr("A fair race"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -55,5 +55,5 @@ class RaceDialog(QDialog):
         self.resize(580, 110 + 24 * min(len(rows), 14))
 
     def _close_if_outdated(self) -> None:
-        if ground_of(self._document.scene) != self._ground:
+        if problem_of(self._document.scene) != self._ground:
             self.close()

@@ -28,7 +28,7 @@ class ExportDialog(QDialog):
         for name, view in VIEWS.items():
             if view.suits(session.scene):
                 self.what.addItem(tr(view.title), name)
-        if session.course.lesson:
+        if session.lesson_state.lesson:
             self.what.addItem(tr("Every slide of the lesson"), "lesson")
         self.what.currentIndexChanged.connect(self._offer_kinds)
         self._offer_kinds()

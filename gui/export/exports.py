@@ -18,7 +18,7 @@ from core.scene.edits import with_view
 from core.system.files import replacing
 from gui.dialogs.prompts import ask_path, tell
 from gui.export.dialog import ExportDialog
-from gui.export.writing import FORMATS, Order, Page, page_of, picture_of, write
+from gui.export.writing import FORMATS, ExportOptions, Page, page_of, picture_of, write
 from gui.i18n.text import tr
 from gui.panels.status import Status
 from gui.state.drawn_runs import run_title
@@ -39,11 +39,11 @@ class Exports(QObject):
         tell(self._parent, error)
 
     def _pages(self, what: str) -> list[Page]:
-        session, lesson = self._session, self._session.course.lesson
+        session, lesson = self._session, self._session.lesson_state.lesson
         if what == "lesson" and lesson:
             return list(map(page_of, lesson.slides))
         scene = with_view(session.scene, enlarged=what) if what else session.scene
-        slide, playback = None if what else session.course.slide, session.playback
+        slide, playback = None if what else session.lesson_state.slide, session.playback
         return [Page(scene, playback.position, slide, playback.playing)]
 
     def export(self) -> None:
@@ -62,7 +62,7 @@ class Exports(QObject):
         dialog.deleteLater()
 
     @contextmanager
-    def _order(self, size: QSize) -> Iterator[Order]:
+    def _options(self, size: QSize) -> Iterator[ExportOptions]:
         """Behind a progress bar, which can call the work off and keeps the window from closing."""
         session = self._session
         bar = QProgressDialog(tr("Exporting…"), tr("Cancel"), 0, 1, self._parent)
@@ -79,8 +79,8 @@ class Exports(QObject):
                 raise Cancelled
 
         try:
-            yield Order(
-                size, session.theme, session.laboratory.choice, session.playback.speed, advance
+            yield ExportOptions(
+                size, session.theme, session.results.choice, session.playback.speed, advance
             )
         except UserError as error:
             self._fail(error)
@@ -91,18 +91,18 @@ class Exports(QObject):
             bar.deleteLater()
 
     def export_to(self, path: Path, what: str, size: QSize) -> None:
-        with self._order(size) as order:
-            write(path, self._pages(what), order)
+        with self._options(size) as options:
+            write(path, self._pages(what), options)
             self._say(tr("Wrote {path}", path=path.name))
 
     def copy_picture(self) -> None:
-        with self._order(CLIPBOARD_SIZE) as order:
-            QApplication.clipboard().setImage(picture_of(self._pages("")[0], order))
+        with self._options(CLIPBOARD_SIZE) as options:
+            QApplication.clipboard().setImage(picture_of(self._pages("")[0], options))
             self._say(tr("Copied the picture."))
 
     def export_paths(self) -> None:
         path = ask_path(self._parent, tr("Export the paths"), tr("Tables"), ".csv", saving=True)
-        outcome = self._session.laboratory.outcome
+        outcome = self._session.results.outcome
         if not (path and outcome):
             return
 

@@ -20,12 +20,12 @@ from gui.teaching.slide_bar import SlideBar
 from gui.views.plot import Plot
 from gui.views.surface.host import SurfaceHost
 from gui.widgets.parts import column, discard
-from gui.widgets.slider_track import Track
+from gui.widgets.slider_track import SliderTrack
 
 DESIGN_SIZE = (1000, 620)  # a larger picture is this layout, magnified
 LONGEST_SIDE = 16_384
 MOST_PIXELS = 64_000_000
-PAINTED = Plot, SurfaceHost, Caption, Track, QLabel, QLineEdit
+PAINTED = Plot, SurfaceHost, Caption, SliderTrack, QLabel, QLineEdit
 
 
 def check_size(size: QSize) -> None:
@@ -43,7 +43,7 @@ def read_size(width: str, height: str, name: str) -> QSize:
     return size
 
 
-class Studio(QWidget):
+class OffscreenViews(QWidget):
     """It has a session of its own, so the window plays on and may change meanwhile."""
 
     def __init__(
@@ -60,7 +60,7 @@ class Studio(QWidget):
         self.setPalette(theme.palette())
         self.setStyleSheet(theme.style_sheet())
         if slide:
-            session.course.lesson = Lesson((slide,))
+            session.lesson_state.lesson = Lesson((slide,))
         self.views = ViewArea(session, bare=True)
         parts = [self.views, SlideBar(session, buttons=False)] if slide else [self.views]
         self._content = QWidget(self)
@@ -98,8 +98,8 @@ class Studio(QWidget):
                 self.waiting()
                 QTimer.singleShot(2, loop.quit)
                 loop.exec()
-        if session.laboratory.failure:
-            raise session.laboratory.failure
+        if session.results.failure:
+            raise session.results.failure
 
     def _is_busy(self) -> bool:
         return any(worker.busy for worker in self.findChildren(Worker))
@@ -116,7 +116,7 @@ class Studio(QWidget):
             painter.save()
             painter.scale(self.scale, self.scale)
             painter.translate(widget.mapTo(self, QPoint()))
-            if isinstance(widget, Plot | Caption | Track):
+            if isinstance(widget, Plot | Caption | SliderTrack):
                 widget.paint_on(painter)
             elif isinstance(widget, SurfaceHost):
                 widget.paint_on(painter, self.scale)

@@ -15,7 +15,7 @@ from core.scene.lesson import Slide
 from core.scene.model import Scene
 from core.system.files import replacing
 from gui.export.films import FRAME_RATES, write_gif, write_mp4
-from gui.export.offscreen import Studio, check_size
+from gui.export.offscreen import OffscreenViews, check_size
 from gui.state.playback import steps_a_second
 from gui.style.theme import Theme
 
@@ -35,7 +35,7 @@ def page_of(slide: Slide) -> Page:
     return Page(scene, scene.steps, slide)
 
 
-class Order(NamedTuple):
+class ExportOptions(NamedTuple):
     size: QSize
     theme: Theme
     engine: str = "auto"
@@ -45,51 +45,53 @@ class Order(NamedTuple):
 
 
 @contextmanager
-def _staged(page: Page, order: Order, done: list[int]) -> Iterator[Studio]:
-    studio = Studio(page.scene, order.size, order.theme, order.engine, page.slide)
-    studio.waiting = lambda: order.progress(*done)
+def _staged(page: Page, options: ExportOptions, done: list[int]) -> Iterator[OffscreenViews]:
+    offscreen = OffscreenViews(page.scene, options.size, options.theme, options.engine, page.slide)
+    offscreen.waiting = lambda: options.progress(*done)
     try:
-        studio.pose(page.position, moving=page.moving)
-        yield studio
+        offscreen.pose(page.position, moving=page.moving)
+        yield offscreen
     finally:
-        studio.finish()
+        offscreen.finish()
 
 
-def picture_of(page: Page, order: Order) -> QImage:
-    with _staged(page, order, [0, 1]) as studio:
-        return studio.image()
+def picture_of(page: Page, options: ExportOptions) -> QImage:
+    with _staged(page, options, [0, 1]) as offscreen:
+        return offscreen.image()
 
 
-def write(path: Path, pages: Sequence[Page], order: Order) -> None:
+def write(path: Path, pages: Sequence[Page], options: ExportOptions) -> None:
     """A PDF has every page, a film plays them in turn, and a picture is of the first."""
     suffix = path.suffix.lower()
     if suffix not in FORMATS:
         raise UserError(
             "{path} must end in one of {endings}", path=path, endings=", ".join(FORMATS)
         )
-    check_size(order.size)
+    check_size(options.size)
     with replacing(path) as stream:
         if suffix in FRAME_RATES:
             (write_mp4 if suffix == ".mp4" else write_gif)(
-                stream, _frames(pages, order, FRAME_RATES[suffix])
+                stream, _frames(pages, options, FRAME_RATES[suffix])
             )
             return
         buffer = QBuffer()
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
         if suffix == ".png":
-            picture_of(pages[0], order).save(buffer, "PNG")  # type: ignore[call-overload]
+            picture_of(pages[0], options).save(buffer, "PNG")  # type: ignore[call-overload]
         else:
-            _write_vectors(buffer, pages if suffix == ".pdf" else pages[:1], order, suffix)
+            _write_vectors(buffer, pages if suffix == ".pdf" else pages[:1], options, suffix)
         stream.write(buffer.data().data())
 
 
-def _write_vectors(buffer: QBuffer, pages: Sequence[Page], order: Order, suffix: str) -> None:
+def _write_vectors(
+    buffer: QBuffer, pages: Sequence[Page], options: ExportOptions, suffix: str
+) -> None:
     device: QPdfWriter | QSvgGenerator
     if suffix == ".pdf":
         device = QPdfWriter(buffer)
         device.setPageSize(
             QPageSize(
-                QSizeF(order.size) * 0.75,
+                QSizeF(options.size) * 0.75,
                 QPageSize.Unit.Point,
                 "",
                 QPageSize.SizeMatchPolicy.ExactMatch,
@@ -100,42 +102,42 @@ def _write_vectors(buffer: QBuffer, pages: Sequence[Page], order: Order, suffix:
     else:
         device = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
         device.setOutputDevice(buffer)
-        device.setSize(order.size)
-        device.setViewBox(QRect(0, 0, order.size.width(), order.size.height()))
+        device.setSize(options.size)
+        device.setViewBox(QRect(0, 0, options.size.width(), options.size.height()))
     device.setResolution(96)
     device.setTitle("Descent Lab")
     with QPainter(device) as painter:
         for index, page in enumerate(pages):
             if index and isinstance(device, QPdfWriter):
                 device.newPage()
-            with _staged(page, order, [index, len(pages)]) as studio:
-                studio.paint(painter)
+            with _staged(page, options, [index, len(pages)]) as offscreen:
+                offscreen.paint(painter)
 
 
-def frame_count(page: Page, order: Order, rate: int) -> int:
+def frame_count(page: Page, options: ExportOptions, rate: int) -> int:
     """The first frame is at step 0 and the last at step K, and those between are evenly spaced."""
     animation = page.slide.animation if page.slide else None
     seconds = (
         animation.seconds if animation else page.scene.steps / steps_a_second(page.scene.steps)
     )
-    return max(1, round(seconds / order.speed * rate)) + 1
+    return max(1, round(seconds / options.speed * rate)) + 1
 
 
-def _frames(pages: Sequence[Page], order: Order, rate: int) -> Iterator[QImage]:
-    counts = [frame_count(page, order, rate) for page in pages]
+def _frames(pages: Sequence[Page], options: ExportOptions, rate: int) -> Iterator[QImage]:
+    counts = [frame_count(page, options, rate) for page in pages]
     done = [0, sum(counts)]
     for page, count in zip(pages, counts, strict=True):
-        with _staged(page, order, done) as studio:
+        with _staged(page, options, done) as offscreen:
             for frame in range(count):
                 share, slide = frame / (count - 1), page.slide
                 if slide and slide.animation:
-                    studio.pose(
+                    offscreen.pose(
                         page.scene.steps,
                         replace(slide.animation.at(slide.scene, share), view=page.scene.view),
                         moving=True,
                     )
                 else:
-                    studio.pose(share * page.scene.steps, moving=True)
-                yield studio.image()
+                    offscreen.pose(share * page.scene.steps, moving=True)
+                yield offscreen.image()
                 done[0] += 1
-                order.progress(*done)
+                options.progress(*done)

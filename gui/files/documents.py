@@ -26,7 +26,7 @@ from gui.state.session import Session
 from gui.state.worker import Worker
 
 
-class Files(QObject):
+class DocumentFiles(QObject):
     def __init__(self, session: Session, notices: Notices, window: QWidget) -> None:
         super().__init__(window)
         self._session, self._window = session, window
@@ -36,11 +36,11 @@ class Files(QObject):
         self.watch.touched.connect(self._offer_reload)
         self._offered: Path | None = None
         session.document.loaded.connect(self._withdraw_if_left)
-        session.course.changed.connect(self._withdraw_if_left)
+        session.lesson_state.changed.connect(self._withdraw_if_left)
 
     @property
     def _open_file(self) -> Path | None:
-        return self._session.course.path or self._session.document.path
+        return self._session.lesson_state.path or self._session.document.path
 
     def _offer_reload(self) -> None:
         self._notices.withdraw("reload")
@@ -58,9 +58,9 @@ class Files(QObject):
             self._notices.withdraw("reload")
 
     def _reload_if_willing(self, path: Path) -> None:
-        course, history = self._session.course, self._session.document.history
-        is_saved = not course.unsaved and (
-            history.isClean() or (course.lesson and not course.editing)
+        lesson_state, history = self._session.lesson_state, self._session.document.history
+        is_saved = not lesson_state.unsaved and (
+            history.isClean() or (lesson_state.lesson and not lesson_state.editing)
         )
         question = tr("Reloading {name} drops the changes that you have not saved.", name=path.name)
         if is_saved or choose(self._window, question, tr("Reload it")):
@@ -68,7 +68,7 @@ class Files(QObject):
 
     def _reload(self, path: Path) -> None:
         def deliver(read: tuple[str, Scene | Lesson]) -> None:
-            self._show(read[1], path, self._session.course.index)
+            self._show(read[1], path, self._session.lesson_state.index)
             self.note_opened(path, read[0])
 
         self._reader.submit(lambda _: (digest_of(path), read_ready(path)), deliver)
@@ -86,7 +86,7 @@ class Files(QObject):
 
     def new(self) -> None:
         if self.may_discard():
-            self._session.course.leave()
+            self._session.lesson_state.leave()
             panels = self._session.scene.view.panels
             self._show(with_view(gallery_scene(OPENING), panels=panels), None)
 
@@ -107,38 +107,40 @@ class Files(QObject):
     def _show(self, document: Scene | Lesson, path: Path | None, slide: int = 0) -> None:
         session = self._session
         if isinstance(document, Lesson):
-            session.course.follow(document, path=path, index=min(slide, len(document.slides) - 1))
+            session.lesson_state.follow(
+                document, path=path, index=min(slide, len(document.slides) - 1)
+            )
         else:
-            session.course.leave()
+            session.lesson_state.leave()
             session.document.load(document, path)
             session.playback.seek(0)
 
     def follow_lesson(self, name: str) -> None:
         if self.may_discard():
-            self._session.course.follow(lesson_named(name), name)
+            self._session.lesson_state.follow(lesson_named(name), name)
 
     def leave_lesson(self) -> None:
         if self._may_discard_lesson():
-            self._session.course.leave()
+            self._session.lesson_state.leave()
 
     @property
     def _is_authoring(self) -> bool:
         """Whether saving means the lesson, and not the scene."""
-        course = self._session.course
-        return course.lesson is not None and (course.unsaved or course.editing)
+        lesson_state = self._session.lesson_state
+        return lesson_state.lesson is not None and (lesson_state.unsaved or lesson_state.editing)
 
     def save(self) -> bool:
-        return self._session.course.may_leave_slide() and self._save()
+        return self._session.lesson_state.may_leave_slide() and self._save()
 
     def save_as(self) -> bool:
-        return self._session.course.may_leave_slide() and self._save_as()
+        return self._session.lesson_state.may_leave_slide() and self._save_as()
 
     def _save(self) -> bool:
-        work = self._session.course if self._is_authoring else self._session.document
+        work = self._session.lesson_state if self._is_authoring else self._session.document
         return self._write(work.save, work.path) if work.path else self._save_as()
 
     def _save_as(self) -> bool:
-        work = self._session.course if self._is_authoring else self._session.document
+        work = self._session.lesson_state if self._is_authoring else self._session.document
         title = tr("Save the lesson") if self._is_authoring else tr("Save the scene")
         path = self._ask(title, work.path, saving=True)
         return path is not None and self._write(work.save, path)
@@ -166,16 +168,16 @@ class Files(QObject):
 
     def may_discard(self) -> bool:
         """What is tried on a slide is an experiment, and is not asked about."""
-        if self._session.course.lesson:
+        if self._session.lesson_state.lesson:
             return self._may_discard_lesson()
         return self._session.document.history.isClean() or self._confirm(
             tr("Save the changes to this scene?")
         )
 
     def _may_discard_lesson(self) -> bool:
-        course = self._session.course
-        return course.may_leave_slide() and (
-            not course.unsaved or self._confirm(tr("Save the changes to this lesson?"))
+        lesson_state = self._session.lesson_state
+        return lesson_state.may_leave_slide() and (
+            not lesson_state.unsaved or self._confirm(tr("Save the changes to this lesson?"))
         )
 
     def _confirm(self, question: str) -> bool:

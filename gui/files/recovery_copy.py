@@ -39,7 +39,7 @@ class Work(NamedTuple):
     place: Place
 
 
-class Snapshot:
+class RecoveryCopy:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._scene, self._lesson = folder / "scene.descent", folder / "lesson.descent"
@@ -50,11 +50,11 @@ class Snapshot:
         self._removed = False
 
     @classmethod
-    def new_in(cls, parent: Path) -> "Snapshot":
+    def new_in(cls, parent: Path) -> "RecoveryCopy":
         return cls(parent / uuid.uuid4().hex)
 
     @classmethod
-    def abandoned_in(cls, parent: Path) -> "Snapshot | None":
+    def abandoned_in(cls, parent: Path) -> "RecoveryCopy | None":
         """The newest that no living window holds. It is locked, so no other window offers it."""
         try:
             places = sorted(parent.glob("*/place.json"), key=lambda path: -path.stat().st_mtime)

@@ -5,20 +5,22 @@ from pathlib import Path
 from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtWidgets import QApplication, QStatusBar, QWidget
 
-from core.data.reader import Sheet, open_table, read_table, sheet_of
+from core.data.reader import ParsedTable, open_table, parsed_table_of, read_table
 from core.data.records import SUFFIXES
 from core.data.source import Stored
 from core.scene.storage import SUFFIX
 from gui.dialogs.prompts import ask_path, tell
 from gui.dialogs.table_columns import TableDialog
-from gui.files.documents import Files
+from gui.files.documents import DocumentFiles
 from gui.i18n.text import tr
 from gui.state.session import Session
 from gui.state.worker import Worker
 
 
-class Tables(QObject):
-    def __init__(self, session: Session, files: Files, status: QStatusBar, window: QWidget) -> None:
+class TableOpener(QObject):
+    def __init__(
+        self, session: Session, files: DocumentFiles, status: QStatusBar, window: QWidget
+    ) -> None:
         super().__init__(window)
         self._session, self._files, self._window = session, files, window
         self._status = status
@@ -34,7 +36,7 @@ class Tables(QObject):
 
     def open_path(self, path: Path) -> None:
         self._status.showMessage(tr("Reading {table}…", table=path.name))
-        self._reader.submit(lambda control: open_table(path, control), self._ask)
+        self._reader.submit(lambda token: open_table(path, token), self._ask)
 
     def paste(self) -> None:
         self.receive(QApplication.clipboard().mimeData())
@@ -50,15 +52,15 @@ class Tables(QObject):
             self.receive_file(files[0])
         else:
             text, name = content.text() if content else "", tr("pasted table")
-            self._reader.submit(lambda control: read_table(text, name, control), self._ask)
+            self._reader.submit(lambda token: read_table(text, name, token), self._ask)
 
     def receive_file(self, path: Path) -> None:
         (self._files if path.suffix.lower() == SUFFIX else self).open_path(path)
 
     def choose_columns(self) -> None:
         if isinstance(data := self._session.scene.data, Stored):
-            self._ask(sheet_of(data))
+            self._ask(parsed_table_of(data))
 
-    def _ask(self, sheet: Sheet) -> None:
+    def _ask(self, sheet: ParsedTable) -> None:
         self._status.clearMessage()
         TableDialog(self._session, sheet, self._window).open()

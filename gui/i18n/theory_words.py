@@ -12,14 +12,14 @@ def theory_scope(run: Run, exact: bool) -> str:
 
 
 def rates_of(diagnosis: Diagnosis) -> str:
-    well, _, measured, motion = diagnosis
-    if not (well and motion):
+    quadratic, _, measured, motion = diagnosis
+    if not (quadratic and motion):
         return "" if measured is None else tr("rate: measured {measured}", measured=_rate(measured))
     fields = {
         "predicted": _rate(motion.rate),
         "measured": "–" if measured is None else _rate(measured, like=motion.rate),
     }
-    if well.exact:
+    if quadratic.exact:
         return tr("rate: predicted {predicted}, measured {measured}", **fields)
     return tr("rate: predicted {predicted} (local), measured {measured}", **fields)
 

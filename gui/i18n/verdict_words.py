@@ -1,11 +1,11 @@
 """A run's verdict in the card's words."""
 
-from core.analysis.runs.trajectory import Path
+from core.analysis.runs.trajectory import Trajectory
 from core.verdict import Verdict
 from gui.i18n.text import tr
 
 
-def verdict_in_words(path: Path) -> str:
+def verdict_in_words(path: Trajectory) -> str:
     step = path.reached
     match path.verdict:
         case Verdict.CONVERGED:

@@ -37,13 +37,13 @@ class DataControls(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        knobs: dict[str, tuple[str, str, Scale]] = {
+        sliders: dict[str, tuple[str, str, Scale]] = {
             "rows": (tr("rows"), "", CountScale(10_000)),
             "noise": (tr("noise"), tr("On the labels:"), LinearScale(0, 3)),
             "scale": (tr("scale"), tr("Of the feature:"), LogScale(0.1, 10)),
         }
         self.sliders = {
-            name: ValueSlider(*knob, partial(self._set, name), 40) for name, knob in knobs.items()
+            name: ValueSlider(*knob, partial(self._set, name), 40) for name, knob in sliders.items()
         }
         self.summary = label(role="note")
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

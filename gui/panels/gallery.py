@@ -5,7 +5,7 @@ from PySide6.QtGui import QIcon, QImage, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QToolButton, QWidget
 
 from core.analysis.defaults import gallery_scene
-from core.scene.gallery import GALLERY, Entry
+from core.scene.gallery import GALLERY, GalleryEntry
 from gui.i18n.text import tr
 from gui.state.worker import Worker
 from gui.style.theme import Theme
@@ -40,7 +40,7 @@ class Gallery(QFrame):
             self._group.addButton(button)
             self.buttons[name] = button
 
-    def open_under(self, anchor: QWidget, theme: Theme, present: Entry) -> None:
+    def open_under(self, anchor: QWidget, theme: Theme, present: GalleryEntry) -> None:
         if theme != self._drawn_in:
             self._drawn_in, ratio = theme, anchor.devicePixelRatioF()
             self._worker.submit(

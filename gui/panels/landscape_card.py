@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QFrame
 
 from core.expr.numbers import read_count
 from core.scene.edits import with_constant, with_entry, with_start_in_view
-from core.scene.gallery import GALLERY, OPENING, Knob, entry_with
+from core.scene.gallery import GALLERY, OPENING, ConstantSlider, entry_with
 from gui.i18n.text import tr
 from gui.panels.data_controls import DataControls
 from gui.panels.formula_editor import FormulaEditor
 from gui.panels.gallery import Gallery
-from gui.panels.slider_scales import constant_scale, knob_of
+from gui.panels.slider_scales import constant_scale, slider_of
 from gui.state.session import Session
 from gui.widgets.icons import IconButton
 from gui.widgets.number_field import NumberField
@@ -79,11 +79,11 @@ class LandscapeCard(QFrame):
     def _follow_scene(self) -> None:
         scene = self._session.scene
         entry = entry_with(scene.loss, scene.data)
-        knobs = {name: knob_of(scene, name) for name in sorted(scene.constants)}
-        if self._shown != (entry, list(knobs)):
-            self._shown = entry, list(knobs)
+        sliders = {name: slider_of(scene, name) for name in sorted(scene.constants)}
+        if self._shown != (entry, list(sliders)):
+            self._shown = entry, list(sliders)
             self.gallery_button.setText(tr(entry.title) if entry else tr("Gallery"))
-            self._make_sliders(knobs)
+            self._make_sliders(sliders)
         for name, slider in self.sliders.items():
             value = scene.constants[name]
             slider.show_value(
@@ -94,17 +94,17 @@ class LandscapeCard(QFrame):
             field.show_value(scene.start[min(axis, len(scene.start) - 1)])
         self.seed.show_value(scene.seed)
 
-    def _make_sliders(self, knobs: dict[str, Knob]) -> None:
+    def _make_sliders(self, sliders: dict[str, ConstantSlider]) -> None:
         for slider in self.sliders.values():
             discard(slider)
         self.sliders = {
             name: ValueSlider(
                 name,
-                tr(knob.meaning) or tr("constant"),
+                tr(slider.meaning) or tr("constant"),
                 constant_scale(self._session.scene, name),
                 partial(self._set_constant, name),
             )
-            for name, knob in knobs.items()
+            for name, slider in sliders.items()
         }
         for slider in self.sliders.values():
             self._constants.addWidget(slider)

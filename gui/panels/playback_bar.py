@@ -13,14 +13,14 @@ from gui.state.session import Session
 from gui.widgets.icons import IconButton
 from gui.widgets.number_field import NumberField
 from gui.widgets.parts import label, row, text_button
-from gui.widgets.slider_track import Track
+from gui.widgets.slider_track import SliderTrack
 
 
 def _times(speed: float) -> str:
     return f"\u200e{speed:g}×\u200e"  # the marks keep its order in Arabic
 
 
-class Transport(QFrame):
+class PlaybackBar(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setProperty("role", "card")
@@ -32,7 +32,7 @@ class Transport(QFrame):
         self.back = IconButton("back", tr("One step back (Left)"))
         self.play = IconButton("play", "")
         self.forward = IconButton("forward", tr("One step on (Right)"))
-        self.scrubber = Track(tr("Playhead"))
+        self.scrubber = SliderTrack(tr("Playhead"))
         self.counter = label(role="note")
         self.counter.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         # A fixed size, so that counting does not lay the window out again on every frame.

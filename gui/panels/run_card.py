@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QWidget
 
-from core.analysis.outcome import ground_of
+from core.analysis.outcome import problem_of
 from core.analysis.runs.diagnosis import Diagnosis
 from core.optimizers.rule import MOMENTUM as BETA
 from core.optimizers.rule import Hyperparameter
@@ -115,9 +115,12 @@ class RunCard(QFrame):
         session, scene = self._session, self._session.scene
         outcome, run = session.outcome_on(scene.landscape), self.run
         title, view = run_title(scene, run), (scene.view.selected, scene.view.future)
-        result = outcome and (outcome.path_of(self._style), outcome.pace)
-        hand = session.steering, [slider.track.isSliderDown() for slider in self.sliders.values()]
-        shown = run, title, ground_of(scene), view, result, session.theme, hand
+        result = outcome and (outcome.path_of(self._style), outcome.default_step)
+        hand = (
+            session.steering,
+            [slider.track.isSliderDown() for slider in self.sliders.values()],
+        )
+        shown = run, title, problem_of(scene), view, result, session.theme, hand
         if shown == self._shown:  # another run's slider is moving
             return
         self._shown = shown
@@ -192,12 +195,12 @@ class RunCard(QFrame):
         diagnosis = outcome.diagnoses[path] if outcome and path else Diagnosis()
         if path and not (session.scene.view.future or session.playback.position >= path.reached):
             path, diagnosis = None, Diagnosis()  # the class is still guessing
-        well, theory, *_ = diagnosis
-        scope = theory_scope(run, bool(well and well.exact))
+        quadratic, theory, *_ = diagnosis
+        scope = theory_scope(run, bool(quadratic and quadratic.exact))
         for key, slider in self.sliders.items():
-            slider.show_landmarks(theory.landmarks.get(key) if theory else None, scope)
+            slider.show_landmarks(theory.stability_marks.get(key) if theory else None, scope)
         self.rates.setText(rates_of(diagnosis))
-        self.advice.setText(in_sentences(session.laboratory.advice(path).sentences) if path else "")
+        self.advice.setText(in_sentences(session.results.advice(path).sentences) if path else "")
         if path is None:
             self.verdict.setText("…")
             styled(self.verdict, "role", "note")

@@ -50,12 +50,12 @@ class Sidebar(SideColumn):
         self.setWidget(content)
         for signal in (
             session.document.changed,
-            session.laboratory.outcome_changed,
+            session.results.outcome_changed,
             session.theme_changed,
             session.steering_changed,
         ):
             signal.connect(self._refresh)
-        session.laboratory.advice_changed.connect(self._show_advice)
+        session.results.advice_changed.connect(self._show_advice)
         session.playback.moved.connect(self._follow_playhead)
         self._refresh()
 

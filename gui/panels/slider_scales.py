@@ -1,25 +1,25 @@
 """The range and spacing of the slider for each number of a scene."""
 
-from core.scene.gallery import Knob, entry_with
-from core.scene.lesson import Handle, Slide
+from core.scene.gallery import ConstantSlider, entry_with
+from core.scene.lesson import SceneNumber, Slide
 from core.scene.model import Run, Scene
 from gui.state.session import Session
 from gui.widgets.scales import CountScale, LinearScale, LogScale, MomentumScale, Scale
 
-PLAIN_KNOB = Knob(1, -5, 5)
+PLAIN_SLIDER = ConstantSlider(1, -5, 5)
 
 
-def knob_of(scene: Scene, name: str) -> Knob:
+def slider_of(scene: Scene, name: str) -> ConstantSlider:
     entry = entry_with(scene.loss, scene.data)
-    return entry.knobs.get(name, PLAIN_KNOB) if entry else PLAIN_KNOB
+    return entry.sliders.get(name, PLAIN_SLIDER) if entry else PLAIN_SLIDER
 
 
 def constant_scale(scene: Scene, name: str) -> Scale:
-    knob, value = knob_of(scene, name), scene.constants[name]
-    if knob.logarithmic:
-        return LogScale(knob.low, knob.high)
-    if knob.low <= value <= knob.high:
-        return LinearScale(knob.low, knob.high)
+    slider, value = slider_of(scene, name), scene.constants[name]
+    if slider.logarithmic:
+        return LogScale(slider.low, slider.high)
+    if slider.low <= value <= slider.high:
+        return LinearScale(slider.low, slider.high)
     reach = min(LogScale.around(abs(value), 1, 1).high, 1e307)
     return LinearScale(-reach, reach)
 
@@ -36,22 +36,22 @@ def setting_scale(session: Session, run: Run, key: str) -> Scale:
         return LogScale(1e-4, 10)
     outcome = session.outcome_on(session.scene.landscape)
     if setting.default is None and outcome:
-        pace = outcome.pace
+        default_step = outcome.default_step
         return (
-            LogScale.around(pace.noise, 3, 1)
+            LogScale.around(default_step.noise, 3, 1)
             if key == "noise"
-            else LogScale.around(pace.step_size, 3, 2)
+            else LogScale.around(default_step.step_size, 3, 2)
         )
     return LogScale.around(setting.default or run.settings[key] or 1, 3, 2)
 
 
-def challenge_scale(session: Session, slide: Slide, handle: Handle) -> Scale | None:
+def challenge_scale(session: Session, slide: Slide, scene_number: SceneNumber) -> Scale | None:
     """Over the usual five decades, a γ that must be right to 5% would be less than a pixel."""
-    outcome, first = session.outcome_on(session.scene.landscape), handle.value(slide.scene)
+    outcome, first = session.outcome_on(session.scene.landscape), scene_number.value(slide.scene)
     exacting = slide.challenge and slide.challenge.kind in ("edge", "fast")
-    if not (exacting and outcome and first and handle.run and handle.key == "lr"):
+    if not (exacting and outcome and first and scene_number.run and scene_number.key == "lr"):
         return None
-    path = outcome.path_of(slide.scene.runs[handle.run - 1].style)
+    path = outcome.path_of(slide.scene.runs[scene_number.run - 1].style)
     theory = outcome.diagnoses[path].theory if path else None
-    stable = theory.landmarks["lr"].stable if theory else None
+    stable = theory.stability_marks["lr"].stable if theory else None
     return LogScale(min(first, stable[1] / 8), max(first, 3 * stable[1])) if stable else None

@@ -5,12 +5,12 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from core.analysis.maps.tuning import Tuned, tune
-from core.analysis.outcome import ground_of
+from core.analysis.outcome import problem_of
 from core.engines.choice import Engines
 from core.errors import UserError
 from core.scene.model import Run, Scene
 from gui.dialogs.prompts import tell
-from gui.dialogs.tuning_results import RaceDialog
+from gui.dialogs.tuning_results import TuningDialog
 from gui.i18n.text import tr
 from gui.state.session import Session
 from gui.state.worker import Worker
@@ -50,16 +50,16 @@ class Tuner(QObject):
         """An edit wins over what would be tuned for the scene as it stood."""
         scene, (before, runs) = self._session.scene, self._subject
         if self.busy and (
-            ground_of(scene) != ground_of(before) or any(run not in scene.runs for run in runs)
+            problem_of(scene) != problem_of(before) or any(run not in scene.runs for run in runs)
         ):
             self._stop()
 
     def _start(self, runs: list[Run], race: bool) -> None:
-        scene, choice = self._session.scene, self._session.laboratory.choice
+        scene, choice = self._session.scene, self._session.results.choice
         self._subject = scene, runs
         self._set_busy(True)
         self._worker.submit(
-            lambda control: [tune(scene, run, Engines(choice), control) for run in runs],
+            lambda token: [tune(scene, run, Engines(choice), token) for run in runs],
             lambda results: self._finish(results, race),
         )
 
@@ -72,10 +72,10 @@ class Tuner(QObject):
         session, scene = self._session, self._session.scene
         tuned = {result.run.style: result.run for result in results}
         for result in results:
-            session.laboratory.replay_on(result.run, result.engine)
+            session.results.replay_on(result.run, result.engine)
         session.document.edit(
             replace(scene, runs=tuple(tuned.get(run.style, run) for run in scene.runs)), tr("Tune")
         )
         session.playback.seek(0)
         if race:
-            RaceDialog(session.document, results, self._parent).show()
+            TuningDialog(session.document, results, self._parent).show()

@@ -40,12 +40,12 @@ class ViewArea(QWidget):
         self._beside = False
         self._shown: list[str] | None = None
         self.panels = {name: Panel(session, name, bare) for name in VIEWS}
-        self.chips = {
+        self.view_buttons = {
             name: text_button(tr(kind.title), "chip", checkable=True)
             for name, kind in VIEWS.items()
         }
         self._tray = QWidget(self)  # holds the chips until the window takes them
-        self._tray.setLayout(row(*self.chips.values()))
+        self._tray.setLayout(row(*self.view_buttons.values()))
         self._tray.hide()
         self._rows = [_splitter(Qt.Orientation.Horizontal) for _ in range(2)]
         self._stack = _splitter(Qt.Orientation.Vertical)
@@ -55,14 +55,14 @@ class ViewArea(QWidget):
             self._rows[VIEWS[name].row].addWidget(panel)
             panel.enlarge.clicked.connect(partial(self.toggle_enlarged, name))
             panel.dismiss.clicked.connect(partial(self.toggle, name))
-            self.chips[name].clicked.connect(partial(self.toggle, name))
+            self.view_buttons[name].clicked.connect(partial(self.toggle, name))
         for splitter in (*self._rows, self._stack):
             splitter.splitterMoved.connect(self._note_split)
         self._empty = label(tr("Every view is hidden. Choose one above."), "note")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setLayout(column(self._stack, self._empty, spacing=0))
         session.document.changed.connect(self._arrange)
-        session.course.changed.connect(self._arrange)
+        session.lesson_state.changed.connect(self._arrange)
         self._arrange()
 
     def toggle(self, name: str) -> None:
@@ -113,19 +113,21 @@ class ViewArea(QWidget):
             else [name for name in suited if name in scene.view.panels]
         )
         stand_in = (
-            "surface" in shown and (self._bare or self._session.course.slide) and not _has_opengl()
+            "surface" in shown
+            and (self._bare or self._session.lesson_state.slide)
+            and not _has_opengl()
         )
         if stand_in:
             shown = list(dict.fromkeys("contour" if name == "surface" else name for name in shown))
         for name, panel in self.panels.items():
             panel.present(name in shown, name == enlarged)
             panel.title.setText(self._title(name, bool(stand_in)))
-            self.chips[name].setChecked(name in shown)
-            self.chips[name].setHidden(
+            self.view_buttons[name].setChecked(name in shown)
+            self.view_buttons[name].setHidden(
                 name not in suited or not (VIEWS[name].offered or name in shown)
             )
         # A slide's two views stand side by side, since its words have taken the height.
-        beside = self._session.course.slide is not None and len(shown) == 2
+        beside = self._session.lesson_state.slide is not None and len(shown) == 2
         if (shown, beside) != (self._shown, self._beside):
             self._shown, self._beside = shown, beside
             self._stack.setOrientation(

@@ -11,14 +11,14 @@ from gui.widgets.icons import IconButton
 from gui.widgets.parts import row
 
 
-class ViewChips(QWidget):
-    def __init__(self, chips: dict[str, QToolButton], commands: dict[str, QAction]) -> None:
+class ViewButtons(QWidget):
+    def __init__(self, view_buttons: dict[str, QToolButton], commands: dict[str, QAction]) -> None:
         super().__init__()
-        for name, chip in chips.items():
+        for name, chip in view_buttons.items():
             chip.setToolTip(tooltip(tr(VIEWS[name].teaches), commands[name].shortcut().toString()))
         home = IconButton("home", tr("Reset zoom and camera"))
         home.clicked.connect(commands["reset"].trigger)
-        self.setLayout(row(*chips.values(), home, spacing=3, margins=(GAP, 3, GAP, 1)))
+        self.setLayout(row(*view_buttons.values(), home, spacing=3, margins=(GAP, 3, GAP, 1)))
 
     def event(self, event: QEvent) -> bool:
         # A menu bar measures its corner only when it is set, and chips come and go.

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from PySide6.QtCore import QObject, Signal
 
 from core.analysis.cloud import Cloud, cloud_of, cloud_sizes
-from core.analysis.outcome import ground_of, identity_of
-from core.cancel import Control
+from core.analysis.outcome import path_key, problem_of
+from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.errors import UserError
 from core.scene.model import Run, Scene
 from gui.state.document import Document
-from gui.state.results import Laboratory
+from gui.state.results import Results
 from gui.state.worker import Worker
 
 
@@ -22,18 +22,18 @@ def clouded_run(scene: Scene) -> Run | None:
 class Clouds(QObject):
     changed = Signal()
 
-    def __init__(self, document: Document, laboratory: Laboratory, parent: QObject) -> None:
+    def __init__(self, document: Document, results: Results, parent: QObject) -> None:
         super().__init__(parent)
         self.cloud: Cloud | None = None
         self.failure: UserError | None = None
-        self._document, self._laboratory = document, laboratory
+        self._document, self._results = document, results
         self.worker = Worker(self)
         self.worker.failed.connect(self._fail)
         document.changed.connect(self._refresh)
-        laboratory.outcome_changed.connect(self._refresh)
+        results.outcome_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        scene, choice = self._document.scene, self._laboratory.choice
+        scene, choice = self._document.scene, self._results.choice
         run = clouded_run(scene)
         if run is None or "cloud" not in (*scene.view.panels, scene.view.enlarged):
             self.worker.cancel()
@@ -46,16 +46,16 @@ class Clouds(QObject):
         engines = Engines(choice)
 
         def deliver(cloud: Cloud) -> None:
-            self._laboratory.note_batch(cloud.engine, dict(engines.handovers))
+            self._results.note_engine(cloud.engine, dict(engines.handovers))
             self._arrive(cloud)
 
-        def stages(control: Control) -> Iterator[Cloud]:
+        def stages(token: CancelToken) -> Iterator[Cloud]:
             for stage, particles in enumerate(cloud_sizes(scene, run)):
                 if stage:
-                    control.before_refining()
-                yield cloud_of(scene, run, particles, engines, control)
+                    token.before_refining()
+                yield cloud_of(scene, run, particles, engines, token)
 
-        key = ground_of(scene), identity_of(run), run.style, scene.view.particles, choice
+        key = problem_of(scene), path_key(run), run.style, scene.view.particles, choice
         self.worker.submit_stages(stages, deliver, key)
 
     def _arrive(self, cloud: Cloud | None) -> None:

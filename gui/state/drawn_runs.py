@@ -5,16 +5,16 @@ from typing import Literal, NamedTuple
 from PySide6.QtGui import QColor
 
 from core.analysis.outcome import Outcome
-from core.analysis.runs.trajectory import Path
+from core.analysis.runs.trajectory import Trajectory
 from core.scene.model import Run, Scene
 from gui.i18n.text import number, tr
 from gui.style.theme import Theme, faded
 
 
-class Track(NamedTuple):
+class DrawnRun(NamedTuple):
     style: int
     title: str
-    path: Path
+    path: Trajectory
     kind: Literal["run", "average", "reference", "preview", "ghost"] = "run"
 
     @property
@@ -55,24 +55,29 @@ def run_label(scene: Scene, run: Run) -> str:
     return run_title(scene, run)
 
 
-def tracks_of(outcome: Outcome | None) -> list[Track]:
+def drawn_runs_of(outcome: Outcome | None) -> list[DrawnRun]:
     if outcome is None:
         return []
-    runs = [Track(run.style, run_label(outcome.scene, run), path) for run, path in outcome.shown]
+    runs = [DrawnRun(run.style, run_label(outcome.scene, run), path) for run, path in outcome.shown]
     averages = [
-        Track(track.style, tr("{run}, averaged", run=track.title), track.path.average, "average")
-        for track in runs
-        if track.path.average
+        DrawnRun(
+            drawn_run.style,
+            tr("{run}, averaged", run=drawn_run.title),
+            drawn_run.path.average,
+            "average",
+        )
+        for drawn_run in runs
+        if drawn_run.path.average
     ]
     return runs + averages
 
 
-def ghosts_of(before: Outcome | None, outcome: Outcome | None) -> list[Track]:
+def ghosts_of(before: Outcome | None, outcome: Outcome | None) -> list[DrawnRun]:
     if not (before and outcome and before.scene.landscape == outcome.scene.landscape):
         return []
     present = {run.style: path for run, path in outcome.shown}
     return [
-        Track(run.style, tr("before"), path, "ghost")
+        DrawnRun(run.style, tr("before"), path, "ghost")
         for run, path in before.shown
         if present.get(run.style, path) is not path
     ]

@@ -14,7 +14,7 @@ from gui.state.document import Document
 from gui.state.playback import Playback
 
 
-class Course(QObject):
+class LessonState(QObject):
     changed = Signal()
 
     def __init__(self, document: Document, playback: Playback, parent: QObject) -> None:

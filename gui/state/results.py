@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from core.analysis.advice.advice import Advice, advise
-from core.analysis.outcome import Outcome, ground_of, identity_of, outcome_of
-from core.analysis.runs.trajectory import Path
+from core.analysis.outcome import Outcome, outcome_of, path_key, problem_of
+from core.analysis.runs.trajectory import Trajectory
 from core.analysis.terrain.minima import minima_in
 from core.analysis.terrain.sample import Sampler
 from core.arrays import Array
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.errors import UserError
 from core.limits import check_drawn
@@ -21,42 +21,42 @@ from gui.state.document import Document
 from gui.state.worker import Worker
 
 
-class Laboratory(QObject):
+class Results(QObject):
     outcome_changed = Signal()
     advice_changed = Signal()
     minima_changed = Signal()
-    batch_changed = Signal()
+    engine_changed = Signal()
 
     def __init__(self, document: Document, choice: str, parent: QObject) -> None:
         super().__init__(parent)
         self.choice = choice
         self.outcome: Outcome | None = None
         self.failure: UserError | None = None
-        self.batch: tuple[str, dict[str, str]] = "", {}
+        self.latest_engine: tuple[str, dict[str, str]] = "", {}
         self._replays: dict[object, str] = {}
         self._document = document
         self._minima: tuple[Landscape, Array] | None = None
-        self._advice: dict[Path, Advice] = {}
+        self._advice: dict[Trajectory, Advice] = {}
         self._paths, self._survey, self.advising = Worker(self), Worker(self), Worker(self)
         self._paths.failed.connect(self._fail)
         document.changed.connect(self._refresh)
         self._refresh()
 
     def choose_engine(self, choice: str) -> None:
-        self.choice, self.batch = choice, ("", {})
+        self.choice, self.latest_engine = choice, ("", {})
         self._paths.cancel()
         self._refresh()
 
     def replay_on(self, run: Run, engine: str) -> None:
         """For a run picked from a sweep, which only the sweep's engine repeats to the last bit."""
         if engine == "cupy":
-            self._replays = {**self._replays, identity_of(run): engine}
+            self._replays = {**self._replays, path_key(run): engine}
 
-    def note_batch(self, engine: str, handovers: dict[str, str]) -> None:
+    def note_engine(self, engine: str, handovers: dict[str, str]) -> None:
         """Which engine made the latest map or cloud."""
-        if self.batch != (engine, handovers):
-            self.batch = engine, handovers
-            self.batch_changed.emit()
+        if self.latest_engine != (engine, handovers):
+            self.latest_engine = engine, handovers
+            self.engine_changed.emit()
 
     def minima(self, landscape: Landscape) -> Array:
         """Rows of a minimum's weights and its loss, lowest first."""
@@ -64,7 +64,7 @@ class Laboratory(QObject):
             return self._minima[1]
         return np.empty((0, len(landscape.weights) + 1))
 
-    def advice(self, path: Path) -> Advice:
+    def advice(self, path: Trajectory) -> Advice:
         """For a path of the present outcome. Until its trials have run, only what it does."""
         assert self.outcome is not None
         return self._advice.get(path) or Advice(self.outcome.observations[path])
@@ -72,17 +72,17 @@ class Laboratory(QObject):
     def _refresh(self) -> None:
         scene, choice = self._document.scene, self.choice
         landscape, region = scene.landscape, scene.view.region
-        key = ground_of(scene), scene.runs, choice
+        key = problem_of(scene), scene.runs, choice
 
-        def trace(control: Control) -> Outcome:
+        def trace(token: CancelToken) -> Outcome:
             check_drawn(sum(1 + bool(run.average) for run in scene.runs), scene.steps)
-            return outcome_of(scene, choice, control, self.outcome, self._replays)
+            return outcome_of(scene, choice, token, self.outcome, self._replays)
 
         self._paths.submit(trace, self._arrive, key)
         self._paths.hurry()
 
-        def find_minima(control: Control) -> tuple[Landscape, Array]:
-            sampler = Sampler(landscape, control=control)
+        def find_minima(token: CancelToken) -> tuple[Landscape, Array]:
+            sampler = Sampler(landscape, token=token)
             points = minima_in(sampler, region)
             return landscape, np.column_stack([points, sampler.value(points)])
 
@@ -95,16 +95,16 @@ class Laboratory(QObject):
         self.outcome_changed.emit()
         cases = [c for c in outcome.cases if not (c.run.hidden or c.path in self._advice)]
 
-        def stages(control: Control) -> Iterator[dict[Path, Advice]]:
-            control.before_refining()
+        def stages(token: CancelToken) -> Iterator[dict[Trajectory, Advice]]:
+            token.before_refining()
             engines = Engines(outcome.choice)
             for case in cases:
-                yield {case.path: advise(case, engines, control)}
+                yield {case.path: advise(case, engines, token)}
 
         self.advising.cancel()
         self.advising.submit_stages(stages, self._take_advice)
 
-    def _take_advice(self, advice: dict[Path, Advice]) -> None:
+    def _take_advice(self, advice: dict[Trajectory, Advice]) -> None:
         self._advice |= advice
         self.advice_changed.emit()
 

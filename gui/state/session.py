@@ -10,10 +10,10 @@ from core.objectives.landscape import Landscape
 from core.scene.model import Run, Scene
 from gui.state.clouds import Clouds
 from gui.state.document import Document
-from gui.state.drawn_runs import Track, ghosts_of, tracks_of
-from gui.state.lesson_state import Course
+from gui.state.drawn_runs import DrawnRun, drawn_runs_of, ghosts_of
+from gui.state.lesson_state import LessonState
 from gui.state.playback import Playback
-from gui.state.results import Laboratory
+from gui.state.results import Results
 from gui.style.theme import LIGHT, Theme
 
 
@@ -26,13 +26,13 @@ class Session(QObject):
         super().__init__(parent)
         self.theme = LIGHT
         self.document = Document(scene, path, self)
-        self.laboratory = Laboratory(self.document, engine, self)
-        self.clouds = Clouds(self.document, self.laboratory, self)
-        self.preview: Track | None = None  # of the map's cell under the cursor
+        self.results = Results(self.document, engine, self)
+        self.clouds = Clouds(self.document, self.results, self)
+        self.preview: DrawnRun | None = None  # of the map's cell under the cursor
         self.steering = False  # whether sliders act from the playhead on
         self.playback = Playback(scene.steps, self)
         self.playback.is_waiting = self._awaits_paths
-        self.course = Course(self.document, self.playback, self)
+        self.lesson_state = LessonState(self.document, self.playback, self)
         self.ghosts = False  # whether a path stays, faintly, as it was before the last change
         self._before: Outcome | None = None
         self.document.changed.connect(self._follow_steps)
@@ -45,12 +45,12 @@ class Session(QObject):
 
     def outcome_on(self, landscape: Landscape | None) -> Outcome | None:
         """The outcome, unless it belongs to another formula than the one being drawn."""
-        outcome = self.laboratory.outcome
+        outcome = self.results.outcome
         fits = outcome and landscape and outcome.scene.landscape.loss is landscape.loss
         return outcome if fits else None
 
     def _awaits_paths(self) -> bool:
-        return not (self.laboratory.failure or self.outcome_on(self.scene.landscape))
+        return not (self.results.failure or self.outcome_on(self.scene.landscape))
 
     def set_steering(self, steering: bool) -> None:
         self.steering = steering
@@ -61,21 +61,23 @@ class Session(QObject):
         steers = self.steering and not run.rule.on_host
         return math.ceil(self.playback.position) if steers else None
 
-    def tracks(self, outcome: Outcome | None) -> list[Track]:
+    def drawn_runs(self, outcome: Outcome | None) -> list[DrawnRun]:
         ghosts = ghosts_of(self._before, outcome) if self.ghosts else []
-        return ghosts + tracks_of(outcome) + ([self.preview] if self.preview and outcome else [])
+        return (
+            ghosts + drawn_runs_of(outcome) + ([self.preview] if self.preview and outcome else [])
+        )
 
     def set_ghosts(self, ghosts: bool) -> None:
         self.ghosts = ghosts
         self.preview_changed.emit()
 
     def _remember(self) -> None:
-        self._before = self.laboratory.outcome
+        self._before = self.results.outcome
 
     def _forget(self) -> None:
         self._before = None
 
-    def set_preview(self, preview: Track | None) -> None:
+    def set_preview(self, preview: DrawnRun | None) -> None:
         self.preview = preview
         self.preview_changed.emit()
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.errors import Cancelled, UserError
 
 T = TypeVar("T")
@@ -23,9 +23,9 @@ BRIEF = 0.025  # seconds that the interface may wait for a task
 
 
 class _Request(NamedTuple):
-    task: Callable[[Control], Iterable[Any]]
+    task: Callable[[CancelToken], Iterable[Any]]
     deliver: Callable[[Any], object]
-    control: Control
+    token: CancelToken
     ended: threading.Event
 
 
@@ -53,43 +53,43 @@ class Worker(QObject):
         return self._running is not None
 
     def submit(
-        self, task: Callable[[Control], T], deliver: Callable[[T], object], key: object = None
+        self, task: Callable[[CancelToken], T], deliver: Callable[[T], object], key: object = None
     ) -> None:
         """A request with the same key as the last one is not made again."""
-        self.submit_stages(lambda control: [task(control)], deliver, key)
+        self.submit_stages(lambda token: [task(token)], deliver, key)
 
     def submit_stages(
         self,
-        task: Callable[[Control], Iterable[T]],
+        task: Callable[[CancelToken], Iterable[T]],
         deliver: Callable[[T], object],
         key: object = None,
     ) -> None:
         """For a task that yields better and better results."""
         if self._closed or (key is not None and key == self._key):
             return
-        control, now = Control(), time.monotonic()
+        token, now = CancelToken(), time.monotonic()
         if now - self._asked_at < DRAG:
-            control.refine_from = now + DRAG
+            token.refine_from = now + DRAG
         self._key, self._asked_at = key, now
-        self._waiting = _Request(task, deliver, control, threading.Event())
+        self._waiting = _Request(task, deliver, token, threading.Event())
         if self._running is None:
             self._start_next()
         elif (patience := self._patient_until - time.monotonic()) <= 0:
-            self._running.control.cancel()
+            self._running.token.cancel()
         else:
-            QTimer.singleShot(int(patience * 1000), self, self._running.control.cancel)
+            QTimer.singleShot(int(patience * 1000), self, self._running.token.cancel)
 
     def hurry(self) -> None:
         """Gets a new, quick task's result into the next frame, and has refinements make way."""
         if self._running and not self._waiting and self._last_took < BRIEF:
-            Control.make_way_until = time.monotonic() + 2 * BRIEF
+            CancelToken.make_way_until = time.monotonic() + 2 * BRIEF
             self._running.ended.wait(BRIEF)
 
     def cancel(self) -> None:
         """Nothing asked for so far will be delivered."""
         self._waiting = self._key = None
         if self._running:
-            self._running.control.cancel()
+            self._running.token.cancel()
 
     def close(self) -> None:
         """Call before deleting. It does not wait: a task that ends later is dropped."""
@@ -108,9 +108,9 @@ class Worker(QObject):
     def _work(self, request: _Request) -> None:
         failure, began = None, time.thread_time()
         try:
-            for result in request.task(request.control):
+            for result in request.task(request.token):
                 with self._closing:
-                    request.control.check()
+                    request.token.check()
                     if not self._closed:
                         self._produced.emit([result])
         except Exception as error:  # handed to the interface thread, which raises what is a bug
@@ -123,13 +123,13 @@ class Worker(QObject):
 
     def _deliver(self, boxed: list[object]) -> None:
         request, self._patient_until = self._running, 0
-        if request and not request.control.flag.value:
+        if request and not request.token.flag.value:
             if self._waiting:
-                request.control.cancel()
+                request.token.cancel()
             request.deliver(boxed[0])
 
     def _finish(self, error: Exception | None) -> None:
-        wanted = self._running and not self._running.control.flag.value and not self._waiting
+        wanted = self._running and not self._running.token.flag.value and not self._waiting
         self._start_next()
         if isinstance(error, UserError):
             if wanted:

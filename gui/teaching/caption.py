@@ -21,7 +21,7 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from core.cancel import Control
+from core.cancel import CancelToken
 from gui.state.worker import Worker
 from gui.style.theme import font
 from gui.widgets.typeset import typeset_svg
@@ -55,10 +55,10 @@ def _picture(latex: str, size: int, ink: str) -> QImage | None:
     return image
 
 
-def _pieces(text: str, size: int, ink: str, control: Control) -> Iterator[str | QImage]:
+def _pieces(text: str, size: int, ink: str, token: CancelToken) -> Iterator[str | QImage]:
     """What cannot be typeset is shown as it was typed."""
     for index, part in enumerate(_MATHEMATICS.split(text)):
-        control.check()
+        token.check()
         yield (_picture(part, size, ink) or f"${part}$") if index % 2 else part
 
 
@@ -80,7 +80,7 @@ class Caption(QWidget):
         self.text, self._ink = text, ink
         self.setAccessibleName(text)
         self._worker.submit(
-            lambda control: list(_pieces(text, size, ink, control)),
+            lambda token: list(_pieces(text, size, ink, token)),
             lambda pieces: self._lay_out(pieces, size),
             (text, size, ink),
         )

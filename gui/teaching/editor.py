@@ -7,13 +7,13 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QPlainTextEdit, QSizePolicy, QWidget
 
-from core.scene.lesson import LONGEST_TEXT, MOST_SLIDES, Handle, Slide, handles_of, in_language
+from core.scene.lesson import LONGEST_TEXT, MOST_SLIDES, SceneNumber, Slide, in_language, numbers_of
 from gui.dialogs.prompts import Button, ask
 from gui.i18n.language import language
 from gui.i18n.text import one_line, tr
 from gui.state.drawn_runs import run_title
 from gui.state.session import Session
-from gui.teaching.slide_bar import handles_shown
+from gui.teaching.slide_bar import numbers_shown
 from gui.widgets.chooser import Choice, Chooser
 from gui.widgets.icons import IconButton
 from gui.widgets.parts import column, label, row, text_button
@@ -25,7 +25,7 @@ class LessonEditor(QFrame):
     def __init__(self, session: Session, save: Callable[[], object]) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self._session, self._course = session, session.course
+        self._session, self._lesson_state = session, session.lesson_state
         self._filling = False
         self.lesson_title = QLineEdit(placeholderText=tr("The lesson's title"), maxLength=200)
         self.lesson_title.setAccessibleName(self.lesson_title.placeholderText())
@@ -49,7 +49,7 @@ class LessonEditor(QFrame):
         self.controls = Chooser(
             self._control_choices,
             tr("The sliders that this slide shows"),
-            self._course.changed,
+            self._lesson_state.changed,
             tr("Sliders"),
         )
         names = {
@@ -95,18 +95,18 @@ class LessonEditor(QFrame):
         self.remove.clicked.connect(self._remove)
         self.save.clicked.connect(lambda: save())
         self.done.clicked.connect(self._finish)
-        self._course.may_leave_slide = self._may_leave_slide
+        self._lesson_state.may_leave_slide = self._may_leave_slide
         self.lesson_title.textEdited.connect(self._name_lesson)
         self.slides.currentRowChanged.connect(self._select)
-        self._course.changed.connect(self._refresh)
+        self._lesson_state.changed.connect(self._refresh)
         self._refresh()
 
     @property
     def _slides(self) -> list[Slide]:
-        return list(self._course.lesson.slides) if self._course.lesson else []
+        return list(self._lesson_state.lesson.slides) if self._lesson_state.lesson else []
 
     def _refresh(self) -> None:
-        lesson, slide, self._filling = self._course.lesson, self._course.slide, True
+        lesson, slide, self._filling = self._lesson_state.lesson, self._lesson_state.slide, True
         for widget in self._of_slide:
             widget.setEnabled(slide is not None)
         self.remove.setEnabled(len(self._slides) > 1)  # a lesson needs a slide
@@ -118,8 +118,10 @@ class LessonEditor(QFrame):
             self.slides.item(index).setText(
                 f"{index + 1}  {one_line(in_language(each.title, language()))}"
             )
-        self.slides.setCurrentRow(self._course.index)
-        awaited = self.lesson_title.text() if self._course.editing else ""  # by the first slide
+        self.slides.setCurrentRow(self._lesson_state.index)
+        awaited = (
+            self.lesson_title.text() if self._lesson_state.editing else ""
+        )  # by the first slide
         title = in_language(lesson.title, language()) if lesson else awaited
         if self.lesson_title.text() != title:
             self.lesson_title.setText(title)
@@ -137,16 +139,19 @@ class LessonEditor(QFrame):
 
     def _go_to(self, index: int) -> None:
         if index < len(self._slides) and self._may_leave_slide():
-            self._course.go_to(index)
+            self._lesson_state.go_to(index)
         self._refresh()
 
     def _finish(self) -> None:
         if self._may_leave_slide():
-            self._course.set_editing(False)
+            self._lesson_state.set_editing(False)
 
     def _may_leave_slide(self) -> bool:
-        course = self._course
-        if not (course.editing and course.slide) or self._session.document.history.isClean():
+        lesson_state = self._lesson_state
+        if (
+            not (lesson_state.editing and lesson_state.slide)
+            or self._session.document.history.isClean()
+        ):
             return True
         answer = ask(self, tr("Put the changed scene in this slide?"), Button.Yes, Button.No)
         if answer == Button.Yes:
@@ -154,24 +159,24 @@ class LessonEditor(QFrame):
         return answer != Button.Cancel
 
     def _change(self, **changes: object) -> None:
-        slides, index = self._slides, self._course.index
+        slides, index = self._slides, self._lesson_state.index
         slides[index] = replace(slides[index], **changes)
-        self._course.revise(slides, index)
+        self._lesson_state.revise(slides, index)
 
     def add_slide(self) -> None:
-        slides, index = self._slides, self._course.index + bool(self._course.lesson)
+        slides, index = self._slides, self._lesson_state.index + bool(self._lesson_state.lesson)
         slides.insert(
-            index, Slide(self._session.scene, controls=tuple(handles_shown(self._session)))
+            index, Slide(self._session.scene, controls=tuple(numbers_shown(self._session)))
         )
-        title = "" if self._course.lesson else self.lesson_title.text()
-        self._course.revise(slides, index)
+        title = "" if self._lesson_state.lesson else self.lesson_title.text()
+        self._lesson_state.revise(slides, index)
         if title:
             self._name_lesson(title)
         self._session.document.history.setClean()  # the lesson holds it now
         self.fields["title"].setFocus()
 
     def _keep_scene(self) -> None:
-        scene, slide = self._session.scene, self._slides[self._course.index]
+        scene, slide = self._session.scene, self._slides[self._lesson_state.index]
         same_runs = [run.optimizer for run in scene.runs] == [
             run.optimizer for run in slide.scene.runs
         ]
@@ -182,57 +187,57 @@ class LessonEditor(QFrame):
         )
         self._change(
             scene=scene,
-            controls=tuple(handles_shown(self._session)),
+            controls=tuple(numbers_shown(self._session)),
             animation=animation,
             challenge=slide.challenge if same_runs else None,
         )
         self._session.document.history.setClean()
 
     def _move(self, direction: int) -> None:
-        slides, index = self._slides, self._course.index
+        slides, index = self._slides, self._lesson_state.index
         if 0 <= index + direction < len(slides):
             slides.insert(index + direction, slides.pop(index))
-            self._course.revise(slides, index + direction)
+            self._lesson_state.revise(slides, index + direction)
 
     def _remove(self) -> None:
-        slides, index = self._slides, self._course.index
+        slides, index = self._slides, self._lesson_state.index
         question = tr("Delete this slide? That cannot be undone.")
         if ask(self, question, Button.Yes) == Button.Yes:
             del slides[index]
-            self._course.revise(slides, min(index, len(slides) - 1))
-            self._course.go_to(self._course.index)
+            self._lesson_state.revise(slides, min(index, len(slides) - 1))
+            self._lesson_state.go_to(self._lesson_state.index)
 
     def _write(self, name: str) -> None:
-        if not self._filling and self._course.slide:
+        if not self._filling and self._lesson_state.slide:
             text = self.fields[name].toPlainText()[:LONGEST_TEXT]
-            self._change(**{name: getattr(self._course.slide, name) | {language(): text}})
+            self._change(**{name: getattr(self._lesson_state.slide, name) | {language(): text}})
 
     def _name_lesson(self, title: str) -> None:
-        if self._course.lesson:
-            self._course.revise(
+        if self._lesson_state.lesson:
+            self._lesson_state.revise(
                 self._slides,
-                self._course.index,
-                title=self._course.lesson.title | {language(): title},
+                self._lesson_state.index,
+                title=self._lesson_state.lesson.title | {language(): title},
             )
 
     def _control_choices(self) -> list[Choice]:
-        slide = self._course.slide
+        slide = self._lesson_state.slide
         if slide is None:
             return []
 
-        def choice(handle: Handle) -> Choice:
-            run = slide.scene.runs[handle.run - 1] if handle.run else None
+        def choice(scene_number: SceneNumber) -> Choice:
+            run = slide.scene.runs[scene_number.run - 1] if scene_number.run else None
             title = (
-                f"{run_title(slide.scene, run)}: {run.rule.accepted[handle.key].symbol}"
+                f"{run_title(slide.scene, run)}: {run.rule.accepted[scene_number.key].symbol}"
                 if run
-                else handle.key
+                else scene_number.key
             )
-            shown = handle in slide.controls
+            shown = scene_number in slide.controls
             controls = (
-                tuple(h for h in slide.controls if h != handle)
+                tuple(h for h in slide.controls if h != scene_number)
                 if shown
-                else (*slide.controls, handle)[-4:]
+                else (*slide.controls, scene_number)[-4:]
             )
             return Choice(title, shown, partial(self._change, controls=controls))
 
-        return list(map(choice, handles_of(slide.scene)))
+        return list(map(choice, numbers_of(slide.scene)))

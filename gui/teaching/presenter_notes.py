@@ -16,7 +16,7 @@ from gui.widgets.parts import column, label
 PREVIEW = QSize(236, 150)
 
 
-class Lectern(QFrame):
+class PresenterNotes(QFrame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setProperty("role", "card")
@@ -34,13 +34,17 @@ class Lectern(QFrame):
             self.next_caption,
         )
         self.setLayout(column(*parts, spacing=6, margins=(12, 10, 12, 12)))
-        session.course.changed.connect(self.refresh)
+        session.lesson_state.changed.connect(self.refresh)
 
     def refresh(self) -> None:
         if not self.isVisible():
             return
-        course, theme, ratio = self._session.course, self._session.theme, self.devicePixelRatioF()
-        slide, ahead = course.slide, course.next_slide
+        lesson_state, theme, ratio = (
+            self._session.lesson_state,
+            self._session.theme,
+            self.devicePixelRatioF(),
+        )
+        slide, ahead = lesson_state.slide, lesson_state.next_slide
         self.notes.show_text(in_language(slide.notes, language()) if slide else "", 15, theme.ink)
         self.next_title.setText(
             one_line(in_language(ahead.title, language())) if ahead else tr("The end")

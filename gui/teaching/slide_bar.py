@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QShowEvent
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy
 
-from core.lessons.challenges import mark
-from core.scene.lesson import Handle, in_language
+from core.lessons.challenges import grade
+from core.scene.lesson import SceneNumber, in_language
 from gui.i18n.language import language
 from gui.i18n.text import one_line, tr
 from gui.i18n.verdict_words import verdict_in_words
@@ -26,13 +26,17 @@ from gui.widgets.value_slider import ValueSlider
 CONTROLS_WIDTH, CHALLENGE_WIDTH = 290, 420
 
 
-def handles_shown(session: Session) -> list[Handle]:
+def numbers_shown(session: Session) -> list[SceneNumber]:
     """The slide's; outside a lesson, the selected run's γ and β."""
-    scene, slide = session.scene, session.course.slide
+    scene, slide = session.scene, session.lesson_state.slide
     run = scene.featured_run()
-    usual = [Handle(key, scene.runs.index(run) + 1) for key in run.rule.main_keys] if run else []
+    usual = (
+        [SceneNumber(key, scene.runs.index(run) + 1) for key in run.rule.main_keys] if run else []
+    )
     return [
-        handle for handle in (slide.controls if slide else usual) if handle.value(scene) is not None
+        scene_number
+        for scene_number in (slide.controls if slide else usual)
+        if scene_number.value(scene) is not None
     ]
 
 
@@ -42,9 +46,11 @@ class SlideBar(QFrame):
         self.setProperty("role", "card")
         self._session, self._zoom = session, zoom
         self._built: object = None
-        self.sliders: dict[Handle, ValueSlider] = {}
-        self.headings: dict[Handle, QLabel] = {}  # the runs' names, if the sliders are of several
-        self._touched: Handle | None = None
+        self.sliders: dict[SceneNumber, ValueSlider] = {}
+        self.headings: dict[
+            SceneNumber, QLabel
+        ] = {}  # the runs' names, if the sliders are of several
+        self._touched: SceneNumber | None = None
         self.title, self.place = self._words(17, strong=True), label(role="note")
         self.caption, self.task = Caption(), Caption()
         self.verdict = self._words(13, strong=True)
@@ -59,8 +65,8 @@ class SlideBar(QFrame):
             checkable=True,
         )
         self.leave = IconButton("close", tr("Leave the lesson"))
-        self.back.clicked.connect(lambda: session.course.turn(-1))
-        self.forward.clicked.connect(lambda: session.course.turn(1))
+        self.back.clicked.connect(lambda: session.lesson_state.turn(-1))
+        self.forward.clicked.connect(lambda: session.lesson_state.turn(1))
         turning = row(self.back, self.place, self.forward, spacing=2)
         turning.setDirection(
             turning.Direction.RightToLeft if self.isRightToLeft() else turning.Direction.LeftToRight
@@ -80,9 +86,9 @@ class SlideBar(QFrame):
         line.setStretch(0, 1)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         for signal in (
-            session.course.changed,
+            session.lesson_state.changed,
             session.document.changed,
-            session.laboratory.outcome_changed,
+            session.results.outcome_changed,
             session.theme_changed,
         ):
             signal.connect(self._refresh)
@@ -99,8 +105,8 @@ class SlideBar(QFrame):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        course, theme = self._session.course, self._session.theme
-        slide = course.slide
+        lesson_state, theme = self._session.lesson_state, self._session.theme
+        slide = lesson_state.slide
         title, caption, task = (
             (in_language(t, language()) for t in (slide.title, slide.caption, slide.task))
             if slide
@@ -110,9 +116,11 @@ class SlideBar(QFrame):
         self.title.setVisible(bool(title))
         self.caption.show_text(caption, round(14 * self._zoom), theme.ink)
         self.task.show_text(task and f"{tr('Try:')} {task}", round(13 * self._zoom), theme.muted)
-        if course.lesson:
-            self.place.setText(f"\u2066{course.index + 1} / {len(course.lesson.slides)}\u2069")
-        self.everything.setHidden(course.editing)
+        if lesson_state.lesson:
+            self.place.setText(
+                f"\u2066{lesson_state.index + 1} / {len(lesson_state.lesson.slides)}\u2069"
+            )
+        self.everything.setHidden(lesson_state.editing)
         width = CHALLENGE_WIDTH if slide and slide.challenge else CONTROLS_WIDTH
         self._side.setFixedWidth(round(width * self._zoom))
         self._refresh_sliders()
@@ -120,16 +128,20 @@ class SlideBar(QFrame):
 
     def _ending(self) -> str:
         """How the challenge stands, or else how the run ended whose slider was moved last."""
-        scene, course = self._session.scene, self._session.course
-        slide, outcome = course.slide, self._session.outcome_on(scene.landscape)
+        scene, lesson_state = self._session.scene, self._session.lesson_state
+        slide, outcome = lesson_state.slide, self._session.outcome_on(scene.landscape)
         if slide and slide.challenge and outcome:
-            met, template, fields = mark(slide, outcome)
+            met, template, fields = grade(slide, outcome)
             return ("✓ " if met else "") + tr(template, **fields)
-        handles = sorted(self.sliders, key=lambda handle: handle != self._touched)
-        style = next((scene.runs[h.run - 1].style for h in handles if h.run), None)
+        scene_numbers = sorted(self.sliders, key=lambda scene_number: scene_number != self._touched)
+        style = next((scene.runs[h.run - 1].style for h in scene_numbers if h.run), None)
         pair = outcome.pair_of(style) if outcome and style is not None else None
         is_pictured = scene.view.future and scene.view.panels != ("cloud",)
-        if not (outcome and pair and is_pictured) or pair[0].hidden or course.animator.isActive():
+        if (
+            not (outcome and pair and is_pictured)
+            or pair[0].hidden
+            or lesson_state.animator.isActive()
+        ):
             return ""
         run, path = pair
         if len(outcome.shown) == 1:
@@ -137,58 +149,74 @@ class SlideBar(QFrame):
         name = run_label(outcome.scene, run)  # as in the picture: no card is there to number it
         return tr("{run} – {verdict}", run=name, verdict=verdict_in_words(path))
 
-    def _scale(self, handle: Handle) -> Scale:
-        session, slide = self._session, self._session.course.slide
-        if slide and (close := challenge_scale(session, slide, handle)):
+    def _scale(self, scene_number: SceneNumber) -> Scale:
+        session, slide = self._session, self._session.lesson_state.slide
+        if slide and (close := challenge_scale(session, slide, scene_number)):
             return close
-        if handle.run:
-            return setting_scale(session, session.scene.runs[handle.run - 1], handle.key)
-        return constant_scale(session.scene, handle.key)
+        if scene_number.run:
+            return setting_scale(
+                session, session.scene.runs[scene_number.run - 1], scene_number.key
+            )
+        return constant_scale(session.scene, scene_number.key)
 
     def _refresh_sliders(self) -> None:
-        session, scene, handles = self._session, self._session.scene, handles_shown(self._session)
-        runs = {handle: scene.runs[handle.run - 1] for handle in handles if handle.run}
-        names = {
-            handle: (run.rule.accepted[handle.key].symbol, run_title(scene, run))
-            for handle, run in runs.items()
+        session, scene, scene_numbers = (
+            self._session,
+            self._session.scene,
+            numbers_shown(self._session),
+        )
+        runs = {
+            scene_number: scene.runs[scene_number.run - 1]
+            for scene_number in scene_numbers
+            if scene_number.run
         }
-        if self._built != (handles, names):
-            self._built, self._touched = (handles, names), None
+        names = {
+            scene_number: (run.rule.accepted[scene_number.key].symbol, run_title(scene, run))
+            for scene_number, run in runs.items()
+        }
+        if self._built != (scene_numbers, names):
+            self._built, self._touched = (scene_numbers, names), None
             for part in (*self.sliders.values(), *self.headings.values()):
                 discard(part)
-            firsts = [next(group) for _, group in groupby(runs, lambda handle: handle.run)]
+            firsts = [
+                next(group) for _, group in groupby(runs, lambda scene_number: scene_number.run)
+            ]
             self.headings = {h: self._words(11, strong=True) for h in firsts if len(firsts) > 1}
             self.sliders = {
-                handle: ValueSlider(
-                    *names.get(handle, (handle.key, tr("constant"))),
-                    self._scale(handle),
-                    partial(self._set, handle),
+                scene_number: ValueSlider(
+                    *names.get(scene_number, (scene_number.key, tr("constant"))),
+                    self._scale(scene_number),
+                    partial(self._set, scene_number),
                     zoom=1.25 * self._zoom,
-                    tip=tip_for(handle.key) if handle.run else "",
+                    tip=tip_for(scene_number.key) if scene_number.run else "",
                 )
-                for handle in handles
+                for scene_number in scene_numbers
             }
-            for handle, slider in self.sliders.items():
+            for scene_number, slider in self.sliders.items():
                 slider.track.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-                if handle in self.headings:
-                    self._controls.addWidget(self.headings[handle])
+                if scene_number in self.headings:
+                    self._controls.addWidget(self.headings[scene_number])
                 self._controls.addWidget(slider)
-        for handle, heading in self.headings.items():
-            heading.setText(run_label(scene, runs[handle]))
-        for handle, slider in self.sliders.items():
+        for scene_number, heading in self.headings.items():
+            heading.setText(run_label(scene, runs[scene_number]))
+        for scene_number, slider in self.sliders.items():
             slider.track.colour = (
-                session.theme.run_colour(runs[handle].style) if handle.run else None
+                session.theme.run_colour(runs[scene_number].style) if scene_number.run else None
             )
             slider.show_value(
-                handle.value(scene) or 0,
-                None if slider.track.isSliderDown() else self._scale(handle),
+                scene_number.value(scene) or 0,
+                None if slider.track.isSliderDown() else self._scale(scene_number),
             )
 
-    def _set(self, handle: Handle, value: float, gesture: object) -> None:
-        session, self._touched = self._session, handle
-        step = session.steering_step(session.scene.runs[handle.run - 1]) if handle.run else None
+    def _set(self, scene_number: SceneNumber, value: float, gesture: object) -> None:
+        session, self._touched = self._session, scene_number
+        step = (
+            session.steering_step(session.scene.runs[scene_number.run - 1])
+            if scene_number.run
+            else None
+        )
         session.document.edit(
-            handle.set(session.scene, value, step),
-            tr("Change {symbol}", symbol=handle.key),
+            scene_number.set(session.scene, value, step),
+            tr("Change {symbol}", symbol=scene_number.key),
             gesture,
         )

@@ -21,7 +21,7 @@ from gui.views.map.spec import map_tools
 from gui.views.map.view import MapView
 from gui.views.overlays.anatomy import AnatomyOverlay
 from gui.views.overlays.basins import BasinsOverlay
-from gui.views.overlays.cloud import CloudOverlay, cloud_tracks
+from gui.views.overlays.cloud import CloudOverlay, cloud_runs
 from gui.views.overlays.gradient import GradientOverlay
 from gui.views.overlays.minibatch import MinibatchOverlay
 from gui.views.overlays.overlay import Overlay
@@ -97,7 +97,7 @@ def _landscape_tools(session: Session) -> list[QWidget]:
 
 
 def _cloud_view(session: Session) -> QWidget:
-    view = LandscapeView(session, lambda scene: [CloudOverlay], partial(cloud_tracks, session))
+    view = LandscapeView(session, lambda scene: [CloudOverlay], partial(cloud_runs, session))
     for plot in (view.curve, view.contour):
         session.clouds.changed.connect(plot.retrace)
     return view

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtGui import QPainter
 
 from core.analysis.maps.colouring import ramp
-from core.analysis.runs.trajectory import Path
+from core.analysis.runs.trajectory import Trajectory
 from core.analysis.terrain.sample import Sampler
 from core.analysis.terrain.surfaces import Contours, contours_of
 from core.arrays import Array
@@ -58,8 +58,8 @@ class ContourView(LandscapePlot):
             for side in (frame.rect.width(), frame.rect.height())
         )
         self.sampling.submit_stages(
-            lambda control: contours_of(
-                Sampler(landscape, control=control), region, frame.window, (columns, rows)
+            lambda token: contours_of(
+                Sampler(landscape, token=token), region, frame.window, (columns, rows)
             ),
             self._receive,
             key,
@@ -67,9 +67,9 @@ class ContourView(LandscapePlot):
 
     def _receive(self, contours: Contours) -> None:
         self.contours = contours
-        self.arrived(contours.landscape, contours.detail)
+        self.arrived(contours.landscape, contours.resolution)
 
-    def points_of(self, path: Path) -> Array:
+    def points_of(self, path: Trajectory) -> Array:
         return path.weights
 
     def start_point(self) -> Array:

@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPen
 
-from core.analysis.runs.trajectory import Path
+from core.analysis.runs.trajectory import Trajectory
 from core.analysis.terrain.sample import Sampler
 from core.analysis.terrain.surfaces import Curve, curves_of
 from core.arrays import Array
@@ -57,7 +57,7 @@ class CurveView(LandscapePlot):
     def resample(self, landscape: Landscape, region: Region, frame: Frame, key: object) -> None:
         count = int(frame.rect.width())
         self.sampling.submit_stages(
-            lambda control: curves_of(Sampler(landscape, control=control), frame.window[:1], count),
+            lambda token: curves_of(Sampler(landscape, token=token), frame.window[:1], count),
             self._receive,
             key,
         )
@@ -65,12 +65,12 @@ class CurveView(LandscapePlot):
     def _receive(self, curve: Curve) -> None:
         self.curve = curve
         self.box.setYRange(*height_range(curve), padding=0)
-        self.arrived(curve.landscape, curve.detail)
+        self.arrived(curve.landscape, curve.resolution)
 
-    def points_of(self, path: Path) -> Array:
+    def points_of(self, path: Trajectory) -> Array:
         return np.column_stack([path.weights, path.losses])
 
-    def strokes_of(self, pixels: Array, path: Path, rect: QRectF) -> tuple[Strokes, Strokes]:
+    def strokes_of(self, pixels: Array, path: Trajectory, rect: QRectF) -> tuple[Strokes, Strokes]:
         (lines, times), dots = super().strokes_of(pixels, path, rect)
         along = lines[:, 2:] - lines[:, :2]
         length = np.hypot(*along.T)

@@ -8,9 +8,9 @@ from PySide6.QtGui import QPainter
 from core.analysis.fit import Scatter, model_curve, scatter_of
 from core.analysis.runs.minibatch import rows_at
 from core.arrays import Array
-from core.cancel import Control
+from core.cancel import CancelToken
 from gui.i18n.text import tr
-from gui.state.drawn_runs import Track, tracks_of
+from gui.state.drawn_runs import DrawnRun, drawn_runs_of
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.style.theme import faded, font
@@ -22,7 +22,7 @@ MOST_RINGS = 300
 
 
 class Model(NamedTuple):
-    track: Track
+    drawn_run: DrawnRun
     curve: Array
     batch: Array  # the minibatch's points
 
@@ -34,14 +34,14 @@ class FitView(Plot):
         self._points = np.empty((0, 2))
         super().__init__(session, tr("Data and models"))
         self._reading, self._modelling = Worker(self), Worker(self)
-        for signal in (session.laboratory.outcome_changed, session.playback.moved):
+        for signal in (session.results.outcome_changed, session.playback.moved):
             signal.connect(self.redraw)
 
     def reframe(self, frame: Frame) -> None:
         self.fit_left_axis_to(frame)
 
     def refresh(self, frame: Frame) -> None:
-        outcome, scatter = self.session.laboratory.outcome, self.scatter
+        outcome, scatter = self.session.results.outcome, self.scatter
         if outcome is None or outcome.scene.data is None:
             self.models = []
             return
@@ -55,20 +55,20 @@ class FitView(Plot):
         )
         if scatter is None or scatter.landscape != landscape:
             return
-        tracks, runs = tracks_of(outcome), {run.style: run for run in scene.runs}
+        drawn_runs, runs = drawn_runs_of(outcome), {run.style: run for run in scene.runs}
 
-        def model(track: Track, control: Control) -> Model:
-            run, rows = runs[track.style], np.zeros(0, int)
-            if "batch" in run.settings and track.kind == "run":
-                rows = rows_at(scene, run, int(position), control)[:MOST_RINGS]
+        def model(drawn_run: DrawnRun, token: CancelToken) -> Model:
+            run, rows = runs[drawn_run.style], np.zeros(0, int)
+            if "batch" in run.settings and drawn_run.kind == "run":
+                rows = rows_at(scene, run, int(position), token)[:MOST_RINGS]
             return Model(
-                track,
-                model_curve(scatter, head_of(track.path.weights, position)[1]),
+                drawn_run,
+                model_curve(scatter, head_of(drawn_run.path.weights, position)[1]),
                 scatter.points(rows),
             )
 
         self._modelling.submit(
-            lambda control: [model(t, control) for t in tracks],
+            lambda token: [model(t, token) for t in drawn_runs],
             self._show_models,
             (outcome, position),
         )
@@ -108,14 +108,18 @@ class FitView(Plot):
     @np.errstate(all="ignore")
     def paint_live(self, painter: QPainter, frame: Frame) -> None:
         theme = self.session.theme
-        for index, (track, curve, batch) in enumerate(self.models):
-            colour, pixels = track.colour(theme), frame.to_pixels(curve)
+        for index, (drawn_run, curve, batch) in enumerate(self.models):
+            colour, pixels = drawn_run.colour(theme), frame.to_pixels(curve)
             lines = clip(pixels[:-1], pixels[1:], frame.rect)[0]
             marks.draw_lines(painter, lines, colour, 2)
             rings = frame.to_pixels(batch)
             for ring in rings[inside(rings, frame.rect)]:
                 marks.draw_marker(
-                    painter, marks.point(ring), track.style, theme, 4.5 if len(batch) < 40 else 3.2
+                    painter,
+                    marks.point(ring),
+                    drawn_run.style,
+                    theme,
+                    4.5 if len(batch) < 40 else 3.2,
                 )
             if not len(lines) and not np.isnan(middle := pixels[len(pixels) // 2]).any():
                 tip, angle = at_edge(middle, frame.rect)
@@ -123,4 +127,4 @@ class FitView(Plot):
             if len(lines):
                 at = lines[int(len(lines) * ((0.9 - 0.17 * index) % 1))][:2] - (0, 15)
                 near, strong = marks.point(at), font(12, strong=True)
-                marks.draw_text(painter, track.title, strong, colour, theme, near, frame.rect)
+                marks.draw_text(painter, drawn_run.title, strong, colour, theme, near, frame.rect)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from core.analysis.runs.trajectory import Path
+from core.analysis.runs.trajectory import Trajectory
 from core.arrays import Array
 from core.scene.region import Region
 from core.verdict import Verdict
@@ -93,7 +93,7 @@ def clip(starts: Array, ends: Array, rect: QRectF) -> tuple[Array, Array, Array]
     return lines[kept], np.flatnonzero(kept), shares[kept]
 
 
-def visible_steps(pixels: Array, path: Path, rect: QRectF) -> tuple[Array, Array]:
+def visible_steps(pixels: Array, path: Trajectory, rect: QRectF) -> tuple[Array, Array]:
     """A path's lines inside the rectangle, and the (fractional) steps at their two ends."""
     cells = np.floor(pixels * 1.5)
     moved = np.flatnonzero(np.r_[True, np.logical_or(*(cells[1:] != cells[:-1]).T)])

@@ -6,9 +6,9 @@ from PySide6.QtCore import QRectF
 
 from core.analysis.runs.modes import running_average
 from gui.i18n.text import tr
-from gui.state.drawn_runs import Track
+from gui.state.drawn_runs import DrawnRun
 from gui.state.session import Session
-from gui.views.damping.data import study_of
+from gui.views.damping.data import damping_data_of
 from gui.views.damping.series import SeriesPlot, against_steps, reach_of
 from gui.views.notes import Notes
 
@@ -17,12 +17,12 @@ class GradientsView(SeriesPlot):
     def __init__(self, session: Session) -> None:
         self._shown: object = ()
         super().__init__(session, tr("Gradients and their running average"))
-        session.laboratory.outcome_changed.connect(self._refresh)
+        session.results.outcome_changed.connect(self._refresh)
         session.document.changed.connect(self._refresh)
         self._refresh()
 
     def _refresh(self) -> None:
-        study = study_of(self.session)
+        study = damping_data_of(self.session)
         if self._shown == (shown := study and (study.path, study.run.style)):
             return
         self._shown, self.lines = shown, []
@@ -36,7 +36,10 @@ class GradientsView(SeriesPlot):
             for each in (raw, average)
         ]
         style = study.run.style
-        self.lines = [Track(style, "g", paths[0], "reference"), Track(style, "(1 − β) p", paths[1])]
+        self.lines = [
+            DrawnRun(style, "g", paths[0], "reference"),
+            DrawnRun(style, "(1 − β) p", paths[1]),
+        ]
         reach = 1.1 * reach_of(raw, study.path)
         self.show_range(
             study.scene.steps,

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont
 
 from core.arrays import Array
-from gui.state.drawn_runs import Track
+from gui.state.drawn_runs import DrawnRun
 from gui.views.geometry import Strokes, corners
 from gui.views.marks import label_box, point
 
@@ -36,22 +36,25 @@ def _along(strokes: Strokes, count: int) -> tuple[Array, Array]:
 
 
 def place_labels(
-    trails: Mapping[Track, Strokes], font: QFont, rect: QRectF, kept: Mapping[Track, Label | None]
-) -> dict[Track, Label | None]:
+    trails: Mapping[DrawnRun, Strokes],
+    font: QFont,
+    rect: QRectF,
+    kept: Mapping[DrawnRun, Label | None],
+) -> dict[DrawnRun, Label | None]:
     """The labels that are `kept` stay where they are."""
     samples = {t: _along(strokes, SAMPLES) for t, strokes in trails.items() if len(strokes.lines)}
     taken = [points for points, _ in samples.values()]
     taken += [_outline(label.box) for label in kept.values() if label]
     placed = dict.fromkeys(trails) | dict(kept)
-    for index, track in enumerate(list(samples)[:MOST_LABELS]):
-        if track not in kept:
-            size = label_box(track.title, font, QPointF()).size()
+    for index, drawn_run in enumerate(list(samples)[:MOST_LABELS]):
+        if drawn_run not in kept:
+            size = label_box(drawn_run.title, font, QPointF()).size()
             half = np.array([size.width(), size.height()]) / 2
-            anchors, times = (part[2::6] for part in samples[track])
+            anchors, times = (part[2::6] for part in samples[drawn_run])
             centres = (anchors[:, None] + _SIDES * (half + 7)).reshape(-1, 2)
             best = int(_scores(centres, half, np.vstack(taken), index, rect).argmax())
-            box = label_box(track.title, font, point(centres[best]), rect)
-            placed[track] = Label(box, times[best // len(_SIDES)])
+            box = label_box(drawn_run.title, font, point(centres[best]), rect)
+            placed[drawn_run] = Label(box, times[best // len(_SIDES)])
             taken.append(_outline(box))
     return placed
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QStackedWidget
 
 from core.scene.model import Scene
-from gui.state.drawn_runs import Track
+from gui.state.drawn_runs import DrawnRun
 from gui.state.session import Session
 from gui.views.contour import ContourView
 from gui.views.curve import CurveView
@@ -17,13 +17,13 @@ class LandscapeView(QStackedWidget):
         self,
         session: Session,
         overlays: Callable[[Scene], list[type[Overlay]]],
-        tracks: Callable[[], list[Track]] | None = None,
+        drawn_runs: Callable[[], list[DrawnRun]] | None = None,
     ) -> None:
         super().__init__()
         self._session, self._overlays = session, overlays
         self.curve, self.contour = CurveView(session), ContourView(session)
         for plot in (self.curve, self.contour):
-            plot.own_tracks = tracks
+            plot.own_runs = drawn_runs
             self.addWidget(plot)
         session.document.changed.connect(self._follow_scene)
         self._follow_scene()

@@ -9,12 +9,12 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QShowEvent
 
 from core.analysis.terrain.sample import Sampler
-from core.analysis.terrain.surfaces import Detail
+from core.analysis.terrain.surfaces import Resolution
 from core.arrays import Array
 from core.objectives.landscape import Landscape
 from core.scene.region import Region, is_drawable
 from gui.i18n.text import number, tr
-from gui.state.drawn_runs import Track
+from gui.state.drawn_runs import DrawnRun
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.style.theme import font
@@ -35,8 +35,8 @@ class LandscapePlot(TrailPlot):
         self.readout = ""
         self._region: Region = ()
         self.overlays: list[Overlay] = []
-        self.own_tracks: Callable[[], list[Track]] | None = None
-        self._detail = Detail(0, final=True)
+        self.own_runs: Callable[[], list[DrawnRun]] | None = None
+        self._resolution = Resolution(0, final=True)
         self._drag: object = None
         self._over_start = False
         super().__init__(session, name)
@@ -44,7 +44,7 @@ class LandscapePlot(TrailPlot):
         self.box.sigRangeChangedManually.connect(self._panned)
         session.document.changed.connect(self._follow_scene)
         session.playback.state_changed.connect(self.redraw)
-        session.laboratory.minima_changed.connect(self.invalidate)
+        session.results.minima_changed.connect(self.invalidate)
         self._follow_scene()
 
     @property
@@ -64,9 +64,9 @@ class LandscapePlot(TrailPlot):
         """Where one weight's point lies on the upward axis."""
         return 0
 
-    def tracks(self) -> list[Track]:
+    def drawn_runs(self) -> list[DrawnRun]:
         outcome = self.session.outcome_on(self.landscape)
-        return self.own_tracks() if outcome and self.own_tracks else self.session.tracks(outcome)
+        return self.own_runs() if outcome and self.own_runs else self.session.drawn_runs(outcome)
 
     def set_overlays(self, kinds: list[type[Overlay]]) -> None:
         present = {type(overlay): overlay for overlay in self.overlays}
@@ -77,8 +77,8 @@ class LandscapePlot(TrailPlot):
                 overlay.deleteLater()
             self.invalidate()
 
-    def arrived(self, landscape: Landscape, detail: Detail) -> None:
-        self._detail = detail
+    def arrived(self, landscape: Landscape, resolution: Resolution) -> None:
+        self._resolution = resolution
         if not self.landscape or self.landscape.loss is not landscape.loss:
             self.retrace()
         self.landscape = landscape
@@ -129,9 +129,7 @@ class LandscapePlot(TrailPlot):
         theme = self.session.theme
         for overlay in self.overlays:
             overlay.paint_still(painter, frame)
-        minima = (
-            self.session.laboratory.minima(self.landscape) if self.landscape else np.empty((0, 2))
-        )
+        minima = self.session.results.minima(self.landscape) if self.landscape else np.empty((0, 2))
         pixels = frame.to_pixels(minima[:, :2])
         for pixel, loss in zip(pixels, minima[:, -1], strict=True):
             lowest = math.isclose(loss, minima[0, -1], rel_tol=1e-9, abs_tol=1e-12)
@@ -144,11 +142,14 @@ class LandscapePlot(TrailPlot):
 
     def notes(self, rect: QRectF) -> Notes:
         notes = [note for overlay in self.overlays for note in overlay.notes()]
-        if not self._detail.final:
+        if not self._resolution.final:
             notes.append(tr("Refining the surface…"))
-        elif self._detail.points:
+        elif self._resolution.points:
             notes.append(
-                tr("Summed at {count} points a side, and interpolated.", count=self._detail.points)
+                tr(
+                    "Summed at {count} points a side, and interpolated.",
+                    count=self._resolution.points,
+                )
             )
         # A curve's minima lie along the bottom edge.
         return Notes.within(rect, notes, high=self.dimension == 1)
@@ -228,7 +229,7 @@ class LandscapePlot(TrailPlot):
             return
         place = ", ".join(number(value, 15) for value in at)
         self._probing.submit(
-            lambda control: Sampler(landscape, control=control).value(np.array([at]))[0],
+            lambda token: Sampler(landscape, token=token).value(np.array([at]))[0],
             lambda value: self._read_out(f"f({place}) = {number(value)}"),
         )
 

@@ -9,13 +9,13 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from core.analysis.cloud import Cloud
-from core.analysis.runs.trajectory import Path
+from core.analysis.runs.trajectory import Trajectory
 from core.analysis.terrain.loss_axis import LogAxis, fit_loss_axis
 from core.arrays import Array
 from core.scene.model import Scene
 from core.verdict import Verdict
 from gui.i18n.text import number, power_of_ten, tr
-from gui.state.drawn_runs import tracks_of
+from gui.state.drawn_runs import drawn_runs_of
 from gui.state.session import Session
 from gui.style.theme import faded
 from gui.views import marks
@@ -58,7 +58,7 @@ class LossView(StepPlot):
         self._unit = "steps"
         self._rows = 0  # of the table, if work is counted in rows on a log axis
         super().__init__(session, tr("Loss"))
-        session.laboratory.outcome_changed.connect(self._rescale)
+        session.results.outcome_changed.connect(self._rescale)
         session.document.changed.connect(self._follow_unit)
         session.clouds.changed.connect(self.invalidate)
         session.clouds.changed.connect(self._rescale)
@@ -71,10 +71,10 @@ class LossView(StepPlot):
             self._rescale()
 
     def _rescale(self) -> None:
-        outcome = self.session.laboratory.outcome
+        outcome = self.session.results.outcome
         if outcome is None:
             return
-        scene, paths = outcome.scene, [track.path for track in tracks_of(outcome)]
+        scene, paths = outcome.scene, [drawn_run.path for drawn_run in drawn_runs_of(outcome)]
         scale = fit_loss_axis(
             [path.losses for path in paths if path.verdict != Verdict.DIVERGED],
             [path.losses for path in paths if path.verdict == Verdict.DIVERGED],
@@ -111,16 +111,16 @@ class LossView(StepPlot):
             *((math.log10(1 + count * unit), power_of_ten(count)) for count in counts),
         ]
 
-    def _across(self, path: Path) -> Array:
+    def _across(self, path: Trajectory) -> Array:
         if self._unit == "steps":
             return np.arange(len(path.losses))
         return np.log10(1 + path.work * self._rows) if self._rows else path.work
 
-    def points_of(self, path: Path) -> Array:
+    def points_of(self, path: Trajectory) -> Array:
         return np.column_stack([self._across(path), self.scale(path.losses)])
 
-    def _band(self) -> tuple[Cloud, Path] | None:
-        cloud, outcome = self.session.clouds.cloud, self.session.laboratory.outcome
+    def _band(self) -> tuple[Cloud, Trajectory] | None:
+        cloud, outcome = self.session.clouds.cloud, self.session.results.outcome
         path = outcome.path_of(cloud.run.style) if cloud and outcome else None
         return (cloud, path) if cloud and path else None
 
@@ -139,7 +139,7 @@ class LossView(StepPlot):
         if band := self._band():
             self._paint_band(painter, frame, *band)
 
-    def _paint_band(self, painter: QPainter, frame: Frame, cloud: Cloud, path: Path) -> None:
+    def _paint_band(self, painter: QPainter, frame: Frame, cloud: Cloud, path: Trajectory) -> None:
         reached = cloud.steps <= path.last
         across, rect = self._across(path)[cloud.steps[reached]], frame.rect
         low, median, high = (

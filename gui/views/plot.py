@@ -26,7 +26,7 @@ from gui.views.geometry import SLIP, Frame
 from gui.views.notes import Notes
 
 
-class Axis(pg.AxisItem):  # type: ignore[misc]
+class PlotAxis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, orientation: str) -> None:
         super().__init__(orientation, maxTickLength=4)
         self.setStyle(tickFont=font(11), maxTickLevel=0, tickTextOffset=4, tickAlpha=255)
@@ -64,7 +64,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.pressed_at = QPointF()
         self._still: QImage | None = None
         self._still_frame: object = None
-        axes = {side: Axis(side) for side in ("left", "bottom")}
+        axes = {side: PlotAxis(side) for side in ("left", "bottom")}
         super().__init__(axisItems=axes, enableMenu=False, background=None)
         self.session = session
         self.axes = axes

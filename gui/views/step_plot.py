@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
-from core.analysis.runs.trajectory import Path
+from core.analysis.runs.trajectory import Trajectory
 from core.arrays import Array
 from gui.state.session import Session
 from gui.style.theme import faded, font
@@ -55,7 +55,7 @@ class StepPlot(TrailPlot):
         )
         self.invalidate()
 
-    def strokes_of(self, pixels: Array, path: Path, rect: QRectF) -> tuple[Strokes, Strokes]:
+    def strokes_of(self, pixels: Array, path: Trajectory, rect: QRectF) -> tuple[Strokes, Strokes]:
         steps = _envelope(pixels)
         lines, index, _ = clip(pixels[steps[:-1]], pixels[steps[1:]], rect)
         roomy = len(pixels) > 1 and pixels[1, 0] - pixels[0, 0] >= 7

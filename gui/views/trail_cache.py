@@ -14,10 +14,12 @@ Key = TypeVar("Key", bound=Hashable)
 Picture = TypeVar("Picture")
 
 
-class Inking(Generic[Key]):
+class TrailCache(Generic[Key]):
     """How much of each set of strokes a picture already holds."""
 
-    def __init__(self, strokes: Mapping[Key, Strokes], over: "Inking[Key] | None" = None) -> None:
+    def __init__(
+        self, strokes: Mapping[Key, Strokes], over: "TrailCache[Key] | None" = None
+    ) -> None:
         self.strokes = strokes
         self._drawn: dict[Key, int] = dict.fromkeys(strokes, 0) | (over._drawn if over else {})
 
@@ -51,8 +53,8 @@ class Layer(Generic[Key, Picture]):
 
     def __init__(self, sheet: Callable[[bool, Picture | None], Picture]) -> None:
         self._sheet = sheet
-        self._whole: tuple[Picture, Inking[Key]] | None = None
-        self._spare: tuple[Picture, Inking[Key]] | None = None
+        self._whole: tuple[Picture, TrailCache[Key]] | None = None
+        self._spare: tuple[Picture, TrailCache[Key]] | None = None
         self.is_patched = False  # whether the changed strokes lie over the rest, out of order
 
     def clear(self) -> None:
@@ -67,8 +69,8 @@ class Layer(Generic[Key, Picture]):
         step: float,
         ink: Callable[[Picture, list[tuple[Key, slice]]], object],
     ) -> Picture:
-        def advance(picture: Picture, inking: Inking[Key]) -> None:
-            if parts := list(inking.advance(step)):
+        def advance(picture: Picture, trail_cache: TrailCache[Key]) -> None:
+            if parts := list(trail_cache.advance(step)):
                 ink(picture, parts)
 
         if self._whole is None or not self._whole[1].leads_to(strokes, step):
@@ -77,10 +79,13 @@ class Layer(Generic[Key, Picture]):
             self.is_patched = bool(kept) and before.keys() != strokes.keys()
             if self.is_patched:
                 if self._spare is None or not self._spare[1].leads_to(kept, step):
-                    self._spare = self._sheet(True, None), Inking(kept)
+                    self._spare = self._sheet(True, None), TrailCache(kept)
                 advance(*self._spare)
-                self._whole = self._sheet(False, self._spare[0]), Inking(strokes, self._spare[1])
+                self._whole = (
+                    self._sheet(False, self._spare[0]),
+                    TrailCache(strokes, self._spare[1]),
+                )
             else:
-                self._whole = self._sheet(False, None), Inking(strokes)
+                self._whole = self._sheet(False, None), TrailCache(strokes)
         advance(*self._whole)
         return self._whole[0]

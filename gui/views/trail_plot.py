@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QTimer
 from PySide6.QtGui import QImage, QPainter
 
-from core.analysis.runs.trajectory import Path
+from core.analysis.runs.trajectory import Trajectory
 from core.arrays import Array
-from gui.state.drawn_runs import Track
+from gui.state.drawn_runs import DrawnRun
 from gui.state.session import Session
 from gui.style.theme import faded, font
 from gui.views import marks
@@ -18,7 +18,7 @@ from gui.views.geometry import Frame, Strokes, at_edge, clip, dots, head_of, vis
 from gui.views.labels import Label, place_labels
 from gui.views.notes import Notes
 from gui.views.plot import Plot
-from gui.views.trail_cache import Inking, Layer
+from gui.views.trail_cache import Layer, TrailCache
 from gui.widgets.parts import is_exported
 
 LINE_WIDTH = 1.9
@@ -29,46 +29,46 @@ SETTLE = 250  # milliseconds after a change before the other runs' labels make w
 
 
 class Drawn(NamedTuple):
-    track: Track
+    drawn_run: DrawnRun
     pixels: Array
     lines: Strokes
     dots: Strokes
 
     @property
     def width(self) -> float:
-        return 1 if len(self.lines.lines) > DENSE or self.track.is_aside else LINE_WIDTH
+        return 1 if len(self.lines.lines) > DENSE or self.drawn_run.is_aside else LINE_WIDTH
 
 
-_Mark: TypeAlias = tuple[Track, bool]  # and whether it is the dots
+_Mark: TypeAlias = tuple[DrawnRun, bool]  # and whether it is the dots
 
 
 class TrailPlot(Plot):
     def __init__(self, session: Session, name: str) -> None:
         self._drawn: list[Drawn] | None = None
         self.notes_margins = 0.0, 0.0  # which the labels keep clear of
-        self._reusable: dict[Path, Drawn] = {}
-        self._labels: dict[Track, Label | None] = {}
+        self._reusable: dict[Trajectory, Drawn] = {}
+        self._labels: dict[DrawnRun, Label | None] = {}
         self._layers = {faint: Layer[_Mark, QImage](self._sheet) for faint in (True, False)}
         super().__init__(session, name)
         self.settling = QTimer(self, singleShot=True, interval=SETTLE)
         self.settling.timeout.connect(self._relabel)
-        session.laboratory.outcome_changed.connect(self.retrace)
+        session.results.outcome_changed.connect(self.retrace)
         session.preview_changed.connect(self.retrace)
         session.playback.moved.connect(self.redraw)
         session.document.changed.connect(self.redraw)
 
-    def tracks(self) -> list[Track]:
-        return self.session.tracks(self.session.laboratory.outcome)
+    def drawn_runs(self) -> list[DrawnRun]:
+        return self.session.drawn_runs(self.session.results.outcome)
 
     def notes(self, rect: QRectF) -> Notes:
         """The small print, which lies over the trails."""
         return Notes.within(rect, [])
 
-    def points_of(self, path: Path) -> Array:
+    def points_of(self, path: Trajectory) -> Array:
         """The path in this plot's coordinates."""
         raise NotImplementedError
 
-    def strokes_of(self, pixels: Array, path: Path, rect: QRectF) -> tuple[Strokes, Strokes]:
+    def strokes_of(self, pixels: Array, path: Trajectory, rect: QRectF) -> tuple[Strokes, Strokes]:
         lines, times = visible_steps(pixels, path, rect)
         return Strokes(lines, np.ceil(times[:, 1])), dots(pixels, rect, 7)
 
@@ -97,19 +97,22 @@ class TrailPlot(Plot):
 
     def _trace(self, frame: Frame) -> list[Drawn]:
         drawn, rect = [], frame.rect.adjusted(-4, -4, 4, 4)
-        for track in self.tracks():
-            if track.path in self._reusable and self._reusable[track.path].track.kind == track.kind:
-                drawn.append(self._reusable[track.path]._replace(track=track))
+        for drawn_run in self.drawn_runs():
+            if (
+                drawn_run.path in self._reusable
+                and self._reusable[drawn_run.path].drawn_run.kind == drawn_run.kind
+            ):
+                drawn.append(self._reusable[drawn_run.path]._replace(drawn_run=drawn_run))
                 continue
-            pixels = frame.to_pixels(self.points_of(track.path))
-            lines, marked = self.strokes_of(pixels, track.path, rect)
-            if track.is_aside:
+            pixels = frame.to_pixels(self.points_of(drawn_run.path))
+            lines, marked = self.strokes_of(pixels, drawn_run.path, rect)
+            if drawn_run.is_aside:
                 lines = Strokes(lines.lines, 0 * lines.times)
-            if track.is_aside or track.kind == "average":
+            if drawn_run.is_aside or drawn_run.kind == "average":
                 marked = Strokes(marked.lines[:0], marked.times[:0])
-            drawn.append(Drawn(track, pixels, lines, marked))
-        self._reusable = {each.track.path: each for each in drawn}
-        trails = {each.track: each.lines for each in drawn}
+            drawn.append(Drawn(drawn_run, pixels, lines, marked))
+        self._reusable = {each.drawn_run.path: each for each in drawn}
+        trails = {each.drawn_run: each.lines for each in drawn}
         kept = {
             t: label for t, label in self._labels.items() if t in trails and not is_exported(self)
         }
@@ -133,11 +136,11 @@ class TrailPlot(Plot):
         if future:
             self._paint_trails(painter, frame, self._drawn, math.inf, faint=True)
         self._paint_trails(painter, frame, self._drawn, position, faint=False)
-        for track, label in self._labels.items():
+        for drawn_run, label in self._labels.items():
             if label and (future or position >= label.step):
-                colour = track.colour(theme)
+                colour = drawn_run.colour(theme)
                 marks.draw_label(
-                    painter, label.box, track.title, font(12, strong=True), colour, theme
+                    painter, label.box, drawn_run.title, font(12, strong=True), colour, theme
                 )
         self.paint_under_heads(painter, frame)
         for each in self._drawn:
@@ -156,55 +159,55 @@ class TrailPlot(Plot):
     def _paint_trails(
         self, painter: QPainter, frame: Frame, drawn: list[Drawn], step: float, *, faint: bool
     ) -> None:
-        by_track, theme = {each.track: each for each in drawn}, self.session.theme
+        by_run, theme = {each.drawn_run: each for each in drawn}, self.session.theme
         strokes = {
-            (each.track, dotted): each.dots if dotted else each.lines
+            (each.drawn_run, dotted): each.dots if dotted else each.lines
             for each in drawn
             for dotted in ((False,) if faint else (False, True))
         }
 
         def ink(inker: QPainter, parts: Iterable[tuple[_Mark, slice]]) -> None:
-            for (track, dotted), part in parts:
-                colour, lines = track.colour(theme), strokes[track, dotted].lines[part]
+            for (drawn_run, dotted), part in parts:
+                colour, lines = drawn_run.colour(theme), strokes[drawn_run, dotted].lines[part]
                 if dotted:
                     marks.draw_dots(inker, lines[:, :2], colour, DOT_RADIUS)
                 elif faint:
                     marks.draw_lines(inker, lines, faded(colour, FAINT), 1.0)
                 else:
-                    marks.draw_lines(inker, lines, colour, by_track[track].width)
+                    marks.draw_lines(inker, lines, colour, by_run[drawn_run].width)
 
         def ink_on(picture: QImage, parts: Iterable[tuple[_Mark, slice]]) -> None:
             with self.painter_on(picture, frame) as inker:
                 ink(inker, parts)
 
         if self.direct:
-            inking = Inking(strokes)
-            while inking.lags(step):
-                ink(painter, inking.advance(step))
+            trail_cache = TrailCache(strokes)
+            while trail_cache.lags(step):
+                ink(painter, trail_cache.advance(step))
             return
         painter.drawImage(0, 0, self._layers[faint].at(strokes, step, ink_on))
         if self._layers[faint].lags(step):
             self.redraw()
 
     def _paint_head(self, painter: QPainter, frame: Frame, each: Drawn, position: float) -> None:
-        theme, track = self.session.theme, each.track
+        theme, drawn_run = self.session.theme, each.drawn_run
         behind, head = head_of(each.pixels, position)
-        if math.isnan(head[0] + head[1]) or track.kind == "ghost":
+        if math.isnan(head[0] + head[1]) or drawn_run.kind == "ghost":
             return
         tail, at = marks.point(behind), marks.point(head)
-        if position < track.path.last:
+        if position < drawn_run.path.last:
             stub = np.concatenate([behind, head])[None]
             if not (frame.rect.contains(tail) and frame.rect.contains(at)):
                 stub = clip(behind[None], head[None], frame.rect)[0]
-            marks.draw_lines(painter, stub, track.colour(theme), each.width)
+            marks.draw_lines(painter, stub, drawn_run.colour(theme), each.width)
         if frame.rect.adjusted(-1, -1, 1, 1).contains(at):
             painter.setClipping(False)
-            hollow = None if track.kind == "run" else track.colour(theme)
-            marks.draw_marker(painter, at, track.style, theme, hollow=hollow)
+            hollow = None if drawn_run.kind == "run" else drawn_run.colour(theme)
+            marks.draw_marker(painter, at, drawn_run.style, theme, hollow=hollow)
             painter.setClipping(True)
         else:
             tip, angle = self.exit_of(head, frame.rect.adjusted(3, 3, -3, -3))
-            marks.draw_arrowhead(painter, tip, angle, track.colour(theme), theme)
+            marks.draw_arrowhead(painter, tip, angle, drawn_run.colour(theme), theme)
 
     def exit_of(self, head: Array, rect: QRectF) -> tuple[QPointF, float]:
         tip, angle = at_edge(head, rect)

@@ -29,7 +29,7 @@ _NOTCHES = {
 }
 
 
-class Signs(NamedTuple):
+class SliderMarks(NamedTuple):
     """Theory's landmarks, as shares of the track."""
 
     unstable: tuple[tuple[float, float], ...] = ()
@@ -37,7 +37,7 @@ class Signs(NamedTuple):
     best: float | None = None
 
 
-class Track(QSlider):
+class SliderTrack(QSlider):
     dragged = Signal(float)
     nudged = Signal(int)
 
@@ -46,7 +46,7 @@ class Track(QSlider):
         self._zoom = zoom
         self.colour: QColor | None = None
         self.ticks: list[float] = []
-        self.signs = Signs()
+        self.signs = SliderMarks()
         self.setRange(0, RESOLUTION)
         self.setAccessibleName(name)
         self.setFixedHeight(round(22 * zoom))

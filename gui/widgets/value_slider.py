@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QWidget
 
 from core.errors import UserError
 from core.expr.numbers import read_count, read_decimal
-from core.theory.roots import Landmarks
+from core.theory.roots import StabilityMarks
 from gui.i18n.text import tooltip, tr
 from gui.style.theme import font
 from gui.widgets.number_field import NumberField
 from gui.widgets.parts import label, row
 from gui.widgets.scales import CountScale, Scale
-from gui.widgets.slider_track import Signs, Track
+from gui.widgets.slider_track import SliderMarks, SliderTrack
 
 
 class ValueSlider(QWidget):
@@ -36,7 +36,7 @@ class ValueSlider(QWidget):
         self._gesture = object()
         name = tr("{meaning} {symbol}", meaning=meaning, symbol=symbol).strip()
         read = read_count if isinstance(scale, CountScale) else read_decimal
-        self.track = Track(name, zoom)
+        self.track = SliderTrack(name, zoom)
         self.field = NumberField(name, lambda value: commit(value, None), round(66 * zoom), read)
         title = label(symbol)
         title.setMinimumWidth(round(indent * zoom))
@@ -59,19 +59,21 @@ class ValueSlider(QWidget):
         self.track.update()
         self.field.show_value(value)
 
-    def show_landmarks(self, landmarks: Landmarks | None, scope: str) -> None:
-        signs, key = Signs(), ""
-        if landmarks:
+    def show_landmarks(self, stability_marks: StabilityMarks | None, scope: str) -> None:
+        signs, key = SliderMarks(), ""
+        if stability_marks:
             low, high = (
-                min(max(self.scale.share(end), 0), 1) for end in landmarks.stable or (0, 0)
+                min(max(self.scale.share(end), 0), 1) for end in stability_marks.stable or (0, 0)
             )
             critical = tuple(
-                share for share in map(self.scale.share, landmarks.critical) if 0 < share < 1
+                share for share in map(self.scale.share, stability_marks.critical) if 0 < share < 1
             )
             best = (
-                None if landmarks.best is None else min(max(self.scale.share(landmarks.best), 0), 1)
+                None
+                if stability_marks.best is None
+                else min(max(self.scale.share(stability_marks.best), 0), 1)
             )
-            signs = Signs(
+            signs = SliderMarks(
                 tuple(span for span in ((0, low), (high, 1)) if span[1] > span[0]), critical, best
             )
             key = tr(

@@ -91,7 +91,7 @@ def _edit(window: Window) -> list[Row]:
 
 
 def _view(window: Window) -> list[Row]:
-    session, document, framing = window.session, window.session.document, window.framing
+    session, document, zoom = window.session, window.session.document, window.zoom
     appearance = window.appearance
     themes = {
         "system": tr("System theme"),
@@ -114,7 +114,7 @@ def _view(window: Window) -> list[Row]:
                 tr(kind.title),
                 partial(window.views.toggle, name),
                 (f"Ctrl+{number}",),
-                window.views.chips[name].isChecked,
+                window.views.view_buttons[name].isChecked,
             )
             for number, (name, kind) in enumerate(VIEWS.items(), 1)
         ),
@@ -122,19 +122,17 @@ def _view(window: Window) -> list[Row]:
         Submenu(
             tr("&Zoom and camera"),
             [
-                Action("in", tr("Zoom &in"), partial(framing.zoom, 1), ("Ctrl++", "Ctrl+=")),
-                Action("out", tr("Zoom &out"), partial(framing.zoom, -1), ("Ctrl+-",)),
-                Action("left", tr("Turn &left"), partial(framing.turn, -1, 0), ("Ctrl+Left",)),
-                Action("right", tr("Turn &right"), partial(framing.turn, 1, 0), ("Ctrl+Right",)),
-                Action("up", tr("Look from &higher"), partial(framing.turn, 0, 1), ("Ctrl+Up",)),
-                Action(
-                    "down", tr("Look from lo&wer"), partial(framing.turn, 0, -1), ("Ctrl+Down",)
-                ),
+                Action("in", tr("Zoom &in"), partial(zoom.zoom, 1), ("Ctrl++", "Ctrl+=")),
+                Action("out", tr("Zoom &out"), partial(zoom.zoom, -1), ("Ctrl+-",)),
+                Action("left", tr("Turn &left"), partial(zoom.turn, -1, 0), ("Ctrl+Left",)),
+                Action("right", tr("Turn &right"), partial(zoom.turn, 1, 0), ("Ctrl+Right",)),
+                Action("up", tr("Look from &higher"), partial(zoom.turn, 0, 1), ("Ctrl+Up",)),
+                Action("down", tr("Look from lo&wer"), partial(zoom.turn, 0, -1), ("Ctrl+Down",)),
             ],
         ),
         Action("range", tr("Type the view's ra&nge…"), ask_range, ("Ctrl+Shift+R",)),
-        Action("reset", tr("&Reset zoom and camera"), framing.reset, ("Ctrl+0",)),
-        Action("layout", tr("Reset the &layout"), window.arrangement.reset),
+        Action("reset", tr("&Reset zoom and camera"), zoom.reset, ("Ctrl+0",)),
+        Action("layout", tr("Reset the &layout"), window.saved_layout.reset),
         None,
         Action(
             "future",
@@ -188,7 +186,7 @@ def _playback(window: Window) -> list[Row]:
 
 
 def _lessons(window: Window) -> list[Row]:
-    files, course, presenter = window.files, window.session.course, window.presenter
+    files, lesson_state, presenter = window.files, window.session.lesson_state, window.presenter
 
     def displays() -> list[Choice]:
         titles = {"": tr("Another than this window's")}
@@ -202,7 +200,7 @@ def _lessons(window: Window) -> list[Row]:
         return [
             Choice(
                 f"{number}. {in_language(shipped(name).title, language())}",
-                name == course.name,
+                name == lesson_state.name,
                 partial(files.follow_lesson, name),
             )
             for number, name in enumerate(NAMES, 1)
@@ -210,12 +208,12 @@ def _lessons(window: Window) -> list[Row]:
 
     return [
         Action("present", tr("&Present"), window.presenter.toggle, ("F5",)),
-        Action("next", tr("&Next slide"), lambda: course.turn(1), ("PgDown",)),
-        Action("previous", tr("P&revious slide"), lambda: course.turn(-1), ("PgUp",)),
+        Action("next", tr("&Next slide"), lambda: lesson_state.turn(1), ("PgDown",)),
+        Action("previous", tr("P&revious slide"), lambda: lesson_state.turn(-1), ("PgUp",)),
         Action(
             "author",
             tr("&Make or edit a lesson"),
-            lambda: course.set_editing(True),
+            lambda: lesson_state.set_editing(True),
             ("Ctrl+M",),
         ),
         Action("leave", tr("Leave the lesson"), files.leave_lesson),
@@ -226,14 +224,14 @@ def _lessons(window: Window) -> list[Row]:
 
 
 def _engine(window: Window) -> list[Row]:
-    laboratory = window.session.laboratory
+    results = window.session.results
     engines = {
         "auto": tr("Automatic"),
         "numpy": tr("numpy: the reference"),
         "native": tr("native: machine code"),
         "cupy": tr("cupy: the GPU"),
     }
-    return _one_of(engines, laboratory.choose_engine, lambda: laboratory.choice)
+    return _one_of(engines, results.choose_engine, lambda: results.choice)
 
 
 def _help(window: Window) -> list[Row]:

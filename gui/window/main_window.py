@@ -8,22 +8,22 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenuBar, QWidget
 
 from core.scene.model import Scene
 from gui.export.exports import Exports
-from gui.files.documents import Files
-from gui.files.tables import Tables
+from gui.files.documents import DocumentFiles
+from gui.files.tables import TableOpener
 from gui.i18n.language import set_language
 from gui.i18n.text import tr
 from gui.panels.notice_bar import NoticeBar
-from gui.panels.playback_bar import Transport
+from gui.panels.playback_bar import PlaybackBar
 from gui.panels.sidebar import Sidebar
 from gui.panels.status import Status
 from gui.panels.view_area import GAP, ViewArea
-from gui.panels.view_buttons import ViewChips
+from gui.panels.view_buttons import ViewButtons
 from gui.platform.settings import remember
 from gui.state.notices import Notices
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.teaching.editor import LessonEditor
-from gui.teaching.presenter_notes import Lectern
+from gui.teaching.presenter_notes import PresenterNotes
 from gui.teaching.presenting import Presenter
 from gui.teaching.slide_bar import SlideBar
 from gui.widgets.keyboard import Keyboard
@@ -31,8 +31,8 @@ from gui.widgets.parts import SideColumn, column, discard, row
 from gui.window.appearance import Appearance
 from gui.window.commands import menus_of
 from gui.window.menus import build_menus
-from gui.window.saved_layout import Arrangement
-from gui.window.zoom_commands import Framing
+from gui.window.saved_layout import SavedLayout
+from gui.window.zoom_commands import ZoomCommands
 
 SIDE = 272  # the width of the lesson's editor and of the lecturer's notes
 
@@ -46,29 +46,32 @@ class Window(QMainWindow):
         self.presenter = Presenter(self)
         self.appearance = Appearance(self, session, self.presenter)
         self.notices, self._keyboard = Notices(self), Keyboard(self)
-        self.arrangement, self.framing = Arrangement(self, session), Framing(session.document, self)
-        self.files = Files(session, self.notices, self)
+        self.saved_layout, self.zoom = (
+            SavedLayout(self, session),
+            ZoomCommands(session.document, self),
+        )
+        self.files = DocumentFiles(session, self.notices, self)
         self.setAcceptDrops(True)
         self._build()
         session.document.history.indexChanged.connect(self._follow_document)
         session.document.changed.connect(self._follow_document)
-        session.course.changed.connect(self._arrange)
-        session.course.changed.connect(self._follow_document)
+        session.lesson_state.changed.connect(self._arrange)
+        session.lesson_state.changed.connect(self._follow_document)
         self.presenter.changed.connect(self._arrange)
 
     def _build(self) -> None:
         """All that has words in it, so that another language is one rebuild away."""
         session = self.session
         self._content = content = QWidget()
-        self.sidebar, self.views = Sidebar(session), ViewArea(session, self.arrangement.splits)
-        self.transport, self.status = Transport(session), Status(session.laboratory)
-        self.slide_bar, self.lectern = SlideBar(session), Lectern(session)
+        self.sidebar, self.views = Sidebar(session), ViewArea(session, self.saved_layout.splits)
+        self.playback_bar, self.status = PlaybackBar(session), Status(session.results)
+        self.slide_bar, self.presenter_notes = SlideBar(session), PresenterNotes(session)
         self.editor = LessonEditor(session, self.files.save_as)
         self.notice_bar = NoticeBar(self.notices)
-        controls = column(self.transport, self.status, spacing=0)
+        controls = column(self.playback_bar, self.status, spacing=0)
         self._editing, self._lecturing = (
             SideColumn(SIDE, self.editor),
-            SideColumn(SIDE, self.lectern),
+            SideColumn(SIDE, self.presenter_notes),
         )
         for part in (self._editing, self._lecturing, self.slide_bar):
             part.hide()  # or the window would make room for them at first
@@ -78,13 +81,13 @@ class Window(QMainWindow):
         content.setLayout(row(self.sidebar, stage, spacing=GAP, margins=(GAP, 2, GAP, 0)))
         content.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setCentralWidget(content)
-        self.tables = Tables(session, self.files, self.status, content)
+        self.tables = TableOpener(session, self.files, self.status, content)
         self.exports = Exports(session, self.status, content)
         self.sidebar.landscape.data.columns_wanted.connect(self.tables.choose_columns)
         self.slide_bar.everything.clicked.connect(self._arrange)
         self.slide_bar.leave.clicked.connect(self.files.leave_lesson)
         self.views.refused.connect(self.status.say)
-        self.arrangement.splits_changed.connect(self.views.apply_splits)
+        self.saved_layout.splits_changed.connect(self.views.apply_splits)
         self._build_menu_bar()
         self.notice_bar.refresh()
         self._arrange()
@@ -95,35 +98,35 @@ class Window(QMainWindow):
         self.setMenuBar(QMenuBar(nativeMenuBar=False))
         self.commands, self.menus = build_menus(self.menuBar(), menus_of(self))
         self.status.engine.setMenu(self.menus.engine)
-        self._corner = ViewChips(self.views.chips, self.commands)
+        self._corner = ViewButtons(self.views.view_buttons, self.commands)
         self.menuBar().setCornerWidget(self._corner)
 
     def _arrange(self) -> None:
-        course, presenting = self.session.course, self.presenter.audience is not None
-        following = course.lesson is not None
+        lesson_state, presenting = self.session.lesson_state, self.presenter.audience is not None
+        following = lesson_state.lesson is not None
         focused, returning = self.focusWidget(), self._content.isHidden()
         self._content.setHidden(presenting and not self.presenter.two_displays)
         self.sidebar.setVisible(
-            not following or course.editing or self.slide_bar.everything.isChecked()
+            not following or lesson_state.editing or self.slide_bar.everything.isChecked()
         )
         self.slide_bar.setVisible(following)
-        self._editing.setVisible(course.editing and not presenting)
+        self._editing.setVisible(lesson_state.editing and not presenting)
         self._lecturing.setVisible(following and presenting)
         if returning or (focused and not focused.isVisibleTo(self)):
             self._content.setFocus()  # Qt has passed the keys to whichever button came next
-        self.lectern.refresh()
+        self.presenter_notes.refresh()
         for name in ("next", "previous", "leave"):
             self.commands[name].setEnabled(following)
 
     def _follow_document(self) -> None:
-        document, course = self.session.document, self.session.course
+        document, lesson_state = self.session.document, self.session.lesson_state
         self.commands["undo"].setEnabled(document.history.canUndo())
         self.commands["redo"].setEnabled(document.history.canRedo())
-        path, title = course.path or document.path, tr("Descent Lab")
+        path, title = lesson_state.path or document.path, tr("Descent Lab")
         if path:  # Qt puts its mark of unsaved changes at [*], and reads [*][*] as the text
             title = f"{path.name.replace('[*]', '[*][*]')} [*]– {title}"
         self.setWindowTitle(title)
-        unsaved = course.unsaved if course.lesson else not document.history.isClean()
+        unsaved = lesson_state.unsaved if lesson_state.lesson else not document.history.isClean()
         self.setWindowModified(unsaved and path is not None)
 
     def choose_language(self, name: str) -> None:
@@ -168,7 +171,7 @@ class Window(QMainWindow):
         if self.presenter.audience:
             self.presenter.toggle()
         self.session.playback.set_playing(False)
-        self.session.course.animator.stop()
+        self.session.lesson_state.animator.stop()
         self.session.document.history.blockSignals(True)
         self.views.release()
         for worker in self.findChildren(Worker):

@@ -10,7 +10,7 @@ from core.data.source import Stored
 from core.errors import UserError, translatable
 from core.scene.model import View
 from gui.dialogs.prompts import tell
-from gui.files.recovery_copy import Place, Snapshot, Work
+from gui.files.recovery_copy import Place, RecoveryCopy, Work
 from gui.i18n.text import explain, tr
 from gui.platform.settings import own_folder
 from gui.state.notices import Buttons, Notice
@@ -26,8 +26,8 @@ class Recovery(QObject):
         super().__init__(window)
         self._window, self._session = window, window.session
         self._folder = own_folder() / "recovery"
-        self._own = Snapshot.new_in(self._folder)
-        self._offered: Snapshot | None = None
+        self._own = RecoveryCopy.new_in(self._folder)
+        self._offered: RecoveryCopy | None = None
         self._has_warned = False
         self._writer, self._reader = Worker(self), Worker(self)
         self._writer.failed.connect(self._warn)
@@ -35,28 +35,28 @@ class Recovery(QObject):
         self._pause = QTimer(self, singleShot=True, interval=PAUSE)
         self._pause.timeout.connect(self._write)
         self._session.document.changed.connect(self._pause.start)
-        self._session.course.changed.connect(self._pause.start)
+        self._session.lesson_state.changed.connect(self._pause.start)
         self._search = QTimer(self, singleShot=True, interval=AFTER_START)
         self._search.timeout.connect(self._offer)
         self._search.start()
         window.closed.connect(self._finish)
 
     def _write(self) -> None:
-        document, course = self._session.document, self._session.course
+        document, lesson_state = self._session.document, self._session.lesson_state
         watch = self._window.files.watch
         place = Place(
             scene_digest=watch.known_digest(document.path),
-            lesson_digest=watch.known_digest(course.path),
+            lesson_digest=watch.known_digest(lesson_state.path),
             scene_file=str(document.path.absolute()) if document.path else "",
             scene_unsaved=not document.history.isClean(),
-            in_lesson=course.lesson is not None,
-            lesson_name=course.name,
-            lesson_file=str(course.path.absolute()) if course.path else "",
-            lesson_unsaved=course.unsaved,
-            slide=course.index,
-            editing=course.editing,
+            in_lesson=lesson_state.lesson is not None,
+            lesson_name=lesson_state.name,
+            lesson_file=str(lesson_state.path.absolute()) if lesson_state.path else "",
+            lesson_unsaved=lesson_state.unsaved,
+            slide=lesson_state.index,
+            editing=lesson_state.editing,
         )
-        key = work = Work(document.scene, course.lesson, place)
+        key = work = Work(document.scene, lesson_state.lesson, place)
         if isinstance(work.scene.data, Stored):  # too large to write for a turn of the camera
             key = work._replace(scene=replace(work.scene, view=View()))
         own = self._own
@@ -72,7 +72,7 @@ class Recovery(QObject):
             notices.post("no copy", Notice(text, {translatable("Dismiss"): dismiss}))
 
     def _offer(self) -> None:
-        self._offered = Snapshot.abandoned_in(self._folder)
+        self._offered = RecoveryCopy.abandoned_in(self._folder)
         self._window.notices.withdraw("recovery")
         if self._offered:
             text = translatable("Descent Lab did not close properly, and has kept your work.")
@@ -92,22 +92,22 @@ class Recovery(QObject):
         if offered := self._offered:
             self._reader.submit(lambda _: offered.read(), partial(self._take_up, offered))
 
-    def _take_up(self, offered: Snapshot, work: Work) -> None:
+    def _take_up(self, offered: RecoveryCopy, work: Work) -> None:
         if offered is not self._offered or not self._window.files.may_discard():
             return
         (scene, lesson, place), session = work, self._session
-        document, course = session.document, session.course
-        course.leave()
+        document, lesson_state = session.document, session.lesson_state
+        lesson_state.leave()
         if lesson:
             file = Path(place.lesson_file) if place.lesson_file else None
-            course.follow(lesson, place.lesson_name, file, place.slide)
-            course.animator.stop()
-            course.unsaved = place.lesson_unsaved
-        course.set_editing(place.editing)
+            lesson_state.follow(lesson, place.lesson_name, file, place.slide)
+            lesson_state.animator.stop()
+            lesson_state.unsaved = place.lesson_unsaved
+        lesson_state.set_editing(place.editing)
         document.load(scene, Path(place.scene_file) if place.scene_file else None)
         for path, digest in (
             (document.path, place.scene_digest),
-            (course.path, place.lesson_digest),
+            (lesson_state.path, place.lesson_digest),
         ):
             if path:
                 self._window.files.watch.note(path, digest)

@@ -20,7 +20,7 @@ class _Remembered(msgspec.Struct):
     splits: Splits = {}
 
 
-class Arrangement(QObject):
+class SavedLayout(QObject):
     splits_changed = Signal()
 
     def __init__(self, window: QWidget, session: Session) -> None:
@@ -29,12 +29,15 @@ class Arrangement(QObject):
         self.splits: Splits = {}
         self._own_panels, self._in_lesson = session.scene.view.panels, False
         session.document.changed.connect(self._keep_own_panels)
-        session.course.changed.connect(self._keep_own_panels)
+        session.lesson_state.changed.connect(self._keep_own_panels)
         window.resize(self._usual_size())
 
     def _keep_own_panels(self) -> None:
         """A slide's views are the lesson's choice, and go when it does."""
-        was_in_lesson, self._in_lesson = self._in_lesson, self._session.course.lesson is not None
+        was_in_lesson, self._in_lesson = (
+            self._in_lesson,
+            self._session.lesson_state.lesson is not None,
+        )
         if was_in_lesson and not self._in_lesson:
             self._session.document.look(panels=self._own_panels, enlarged="")
         elif not self._in_lesson:
@@ -60,7 +63,7 @@ class Arrangement(QObject):
         remember("layout", _Remembered(geometry, list(self._own_panels), self.splits))
 
     def reset(self) -> None:
-        slide = self._session.course.slide
+        slide = self._session.lesson_state.slide
         usual = slide.scene.view if slide else View()
         self.splits.clear()
         self.splits_changed.emit()

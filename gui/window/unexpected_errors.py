@@ -18,7 +18,7 @@ from gui.state.notices import Buttons, Notice, Notices
 MOST_REPORTS = 20
 
 
-class Faults(QObject):
+class UnexpectedErrors(QObject):
     _caught = Signal(object, str)
 
     def __init__(self, notices: Notices) -> None:

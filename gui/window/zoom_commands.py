@@ -5,7 +5,7 @@ import math
 from msgspec.structs import replace
 from PySide6.QtCore import QObject
 
-from core.analysis.defaults import home_of
+from core.analysis.defaults import region_with_start
 from core.scene.model import Camera
 from core.scene.region import Region, is_drawable
 from gui.state.document import Document
@@ -15,7 +15,7 @@ ZOOM = 1.5
 TURN = 10  # degrees
 
 
-class Framing(QObject):
+class ZoomCommands(QObject):
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         self._document = document
@@ -30,7 +30,7 @@ class Framing(QObject):
                     region=region, camera=Camera(), map=replace(document.scene.view.map, window=())
                 )
 
-        self._homing.submit(lambda _: home_of(scene), deliver)
+        self._homing.submit(lambda _: region_with_start(scene), deliver)
 
     def zoom(self, direction: int) -> None:
         spans, share = self._document.scene.view.region, (1 - ZOOM**-direction) / 2

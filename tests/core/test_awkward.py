@@ -10,7 +10,7 @@ from core.analysis.defaults import framed, gallery_scene
 from core.analysis.outcome import outcome_of
 from core.analysis.terrain.loss_axis import fit_loss_axis
 from core.analysis.terrain.surfaces import contours_of, curves_of, surfaces_of
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.scene.edits import with_loss
 from core.scene.gallery import OPENING
 from tests.support import sampler_of, scene_of
@@ -129,7 +129,9 @@ def test_contours_ignore_scale_and_offset(loss):
 
 def test_a_surfaces_heights_are_those_of_the_whole_loss():
     (surface,) = surfaces_of(sampler_of("x^2 + y^2 - 7"), ((-2.0, 2.0), (-2.0, 2.0)))
-    assert surface.warp.inverse(surface.heights[[0, 128], [0, 128]]) == pytest.approx([1, -7])
+    assert surface.height_scale.inverse(surface.heights[[0, 128], [0, 128]]) == pytest.approx(
+        [1, -7]
+    )
 
 
 @pytest.mark.parametrize("losses", [[-1.5, -6], [0.47, 0.12], [1e308, 1.79e308], [-1.79e308, 1]])
@@ -151,7 +153,7 @@ def test_a_low_plot_still_shows_that_its_axis_is_logarithmic(decades):
 
 @pytest.mark.parametrize(("start", "smooth"), [((0, 0), False), ((1, 1), True)])
 def test_theory_is_not_offered_on_the_tip_of_a_cone(start, smooth):
-    outcome = outcome_of(scene_of(ACKLEY, start, "gd:lr=0.005"), "auto", Control())
+    outcome = outcome_of(scene_of(ACKLEY, start, "gd:lr=0.005"), "auto", CancelToken())
     assert outcome.paths[0].stationary == "minimum"
     assert (outcome.diagnoses[outcome.paths[0]].theory is not None) == smooth
 

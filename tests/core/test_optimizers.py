@@ -170,8 +170,12 @@ def test_lbfgs_takes_wolfe_steps_and_about_scipys_evaluations(scale):
 
 
 def test_lbfgs_counts_every_evaluation(monkeypatch):
-    calls, relief = [], Sampler.relief
-    monkeypatch.setattr(Sampler, "relief", lambda self, w: calls.append(w) or relief(self, w))
+    calls, value_without_offset = [], Sampler.value_without_offset
+    monkeypatch.setattr(
+        Sampler,
+        "value_without_offset",
+        lambda self, w: calls.append(w) or value_without_offset(self, w),
+    )
     assert path_of(ROSENBROCK, (-1.2, 1), "lbfgs", 300).work[-1] == len(calls)
 
 

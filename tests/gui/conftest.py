@@ -42,7 +42,7 @@ def launch(qtbot, qtlog):
     yield open_window
     for driver in drivers:
         driver.window.session.document.history.setClean()
-        driver.session.course.unsaved = False
+        driver.session.lesson_state.unsaved = False
         assert driver.window.close()
         driver.window.deleteLater()
     qtbot.waitUntil(lambda: not any("worker" in thread.name for thread in threading.enumerate()))

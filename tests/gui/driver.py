@@ -52,7 +52,7 @@ class Driver:
         self.playback = window.session.playback
 
     scene = property(lambda self: self.session.scene)
-    outcome = property(lambda self: self.session.laboratory.outcome)
+    outcome = property(lambda self: self.session.results.outcome)
     cards = property(lambda self: self.window.sidebar.cards)
     editor = property(lambda self: self.window.sidebar.landscape.editor)
     plane = property(lambda self: self.view("contour").currentWidget())
@@ -71,8 +71,10 @@ class Driver:
                 and not host.view.complete
             )
             busy = {worker for worker in self.window.findChildren(Worker) if worker.busy}
-            if self.session.course.animator.isActive():  # advice waits for the animation's end
-                busy.discard(self.session.laboratory.advising)
+            if (
+                self.session.lesson_state.animator.isActive()
+            ):  # advice waits for the animation's end
+                busy.discard(self.session.results.advising)
             return not drawing and not busy
 
         for _ in range(2):  # a result can prompt another request

@@ -32,7 +32,7 @@ from gui.state.worker import Worker
 from gui.views.plot import Plot
 from gui.views.surface.host import SurfaceHost
 from gui.widgets.number_field import NumberField
-from gui.widgets.slider_track import Track
+from gui.widgets.slider_track import SliderTrack
 from gui.window.main_window import Window
 from tests.gui.driver import LEFT, PLAIN, drop, turn_wheel
 from tests.gui.staleness import changed_by_repainting, stale_results
@@ -192,7 +192,7 @@ class Monkey:
         QTest.mouseRelease(target, LEFT, PLAIN, _within(target, points[-1]))
 
     def slide(self):
-        if not (track := self._pick(Track, QSplitterHandle)):
+        if not (track := self._pick(SliderTrack, QSplitterHandle)):
             return False
         points = [self._spot(track), *(self._spot(track, 0.1) for _ in range(2))]
         return self._drag(track.window().windowHandle(), points[: self.random.randint(1, 3)])
@@ -282,10 +282,10 @@ class Monkey:
     def check(self):
         """Once the window has come to rest, all that it shows must be of its scene."""
         session = self.window.session
-        session.course.animator.stop()
+        session.lesson_state.animator.stop()
         if not self._settle(PATIENCE):
             self.checks["too slow to wait for"] += 1
-            session.laboratory.choose_engine("auto")
+            session.results.choose_engine("auto")
             session.document.edit(gallery_scene(OPENING), "a cheaper scene")
             if not self._settle(HANG / 2):
                 busy = [w.parent() for w in self.window.findChildren(Worker) if w.busy]

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from core.analysis.outcome import ground_of, identity_of
+from core.analysis.outcome import path_key, problem_of
 from core.analysis.runs.trajectory import trace_path
 from core.engines.choice import Engines
 from gui.i18n.verdict_words import verdict_in_words
@@ -21,12 +21,12 @@ def _shown(window, kind):
 
 def stale_results(window):
     session = window.session
-    scene, outcome, cloud = session.scene, session.laboratory.outcome, session.clouds.cloud
+    scene, outcome, cloud = session.scene, session.results.outcome, session.clouds.cloud
     if outcome is None:
         if not window.status.trouble.text():
             yield "there are no paths, and no word of why"
         return
-    if (ground_of(outcome.scene), outcome.scene.runs) != (ground_of(scene), scene.runs):
+    if (problem_of(outcome.scene), outcome.scene.runs) != (problem_of(scene), scene.runs):
         yield "the paths"
         return
     for run, path, card in zip(scene.runs, outcome.paths, window.sidebar.cards, strict=True):
@@ -48,12 +48,14 @@ def stale_results(window):
             surface = host.view.surface
             if not surface or surface.landscape != scene.landscape:
                 yield "the 3D view's landscape"
-    if any(view.subject and view.painted and not view.is_fresh for view in _shown(window, MapView)):
+    if any(
+        view.map_spec and view.painted and not view.is_fresh for view in _shown(window, MapView)
+    ):
         yield "the map"
     if cloud:
         run = clouded_run(scene)
-        wanted = ground_of(scene), run and identity_of(run)
-        if (ground_of(cloud.scene), identity_of(cloud.run)) != wanted:
+        wanted = problem_of(scene), run and path_key(run)
+        if (problem_of(cloud.scene), path_key(cloud.run)) != wanted:
             yield "the cloud"
 
 

@@ -20,7 +20,7 @@ def test_a_card_never_shows_the_advice_of_an_earlier_path(app):
         assert (
             card.advice.text()
             .replace("\xa0", " ")
-            .startswith(str(app.session.laboratory.advice(app.outcome.paths[0])))
+            .startswith(str(app.session.results.advice(app.outcome.paths[0])))
         )
         assert ("unstable" in card.advice.text()) == (
             app.outcome.scene.runs[0].settings["lr"] > 0.08

@@ -78,8 +78,12 @@ def test_the_editor_offers_to_reload_a_lesson_each_time_and_keeps_its_place(app,
         save_document(replace(open_document(path), title={"en": title}), path)
         app.qtbot.waitUntil(lambda: "Reload it" in app.notice_buttons())
         app.click(app.notice_buttons()["Reload it"])
-        course = app.session.course
-        assert (course.lesson.title["en"], course.index, course.editing) == (title, 1, True)
+        lesson_state = app.session.lesson_state
+        assert (lesson_state.lesson.title["en"], lesson_state.index, lesson_state.editing) == (
+            title,
+            1,
+            True,
+        )
         assert not app.notice_buttons()
 
 

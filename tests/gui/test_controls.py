@@ -133,25 +133,25 @@ def test_a_pause_in_typing_applies_the_formula(app):
 
 
 def test_transport(app):
-    transport, playback = app.window.transport, app.playback
-    app.click(transport.play)
+    playback_bar, playback = app.window.playback_bar, app.playback
+    app.click(playback_bar.play)
     app.qtbot.waitUntil(lambda: playback.position > 1)
     app.press("Space")
     assert not playback.playing
-    app.click(transport.scrubber, transport.scrubber.point_at(0.5).toTuple())
-    app.click(transport.forward)
+    app.click(playback_bar.scrubber, playback_bar.scrubber.point_at(0.5).toTuple())
+    app.click(playback_bar.forward)
     app.press("Right")
-    app.click(transport.back)
-    assert (playback.position, transport.counter.text()) == (101, "step 101 of")
-    app.choose(transport.speed.menu(), "\u200e2×\u200e")
+    app.click(playback_bar.back)
+    assert (playback.position, playback_bar.counter.text()) == (101, "step 101 of")
+    app.choose(playback_bar.speed.menu(), "\u200e2×\u200e")
     playback.advance(0.7)
     assert playback.position == pytest.approx(121)
     for seconds in (100, 2, 0):
         playback.advance(seconds)
     assert playback.position == 0
-    app.click(transport.loop)
+    app.click(playback_bar.loop)
     playback.seek(199)
-    app.click(transport.play)
+    app.click(playback_bar.play)
     app.qtbot.waitUntil(lambda: not playback.playing)
     assert playback.position == 200
 
@@ -217,7 +217,7 @@ def test_panels_hide_and_enlarge_and_all_fits_720p(app):
     app.click(views.panels["loss"].enlarge)
     app.click(views.panels["surface"].dismiss)
     assert views.panels["contour"].width() == views.width()
-    app.click(views.chips["surface"])
+    app.click(views.view_buttons["surface"])
     assert pixels_of(app.surface.grabFramebuffer()).std() > 5
 
 

@@ -103,7 +103,7 @@ def test_tab_reaches_every_control_in_order_and_each_has_a_name_and_a_tip(launch
     assert sum(type(each) is QWidgetItem for each in gc.get_objects()) <= wrapped
     places = [reached.index(card.remove) for card in app.cards]
     assert places == sorted(places)
-    assert max(places) < reached.index(app.window.transport.play)
+    assert max(places) < reached.index(app.window.playback_bar.play)
 
     dialogs = [
         ExportDialog(app.session, app.window),
@@ -114,7 +114,7 @@ def test_tab_reaches_every_control_in_order_and_each_has_a_name_and_a_tip(launch
     assert [widget for widget in controls_of(app.window) if not spoken(widget)] == []
     for dialog in dialogs:
         dialog.close()
-    beside = app.window.editor, app.window.transport.scrubber
+    beside = app.window.editor, app.window.playback_bar.scrubber
     untaught = [
         spoken(widget)
         for widget in controls
@@ -196,10 +196,10 @@ def test_the_layout_is_remembered_and_can_be_reset(launch):
     QTest.mouseRelease(handle, Qt.MouseButton.LeftButton, pos=QPoint(2, 9))
     widths = top.sizes()
     assert widths[0] > widths[1] + 100
-    app.window.arrangement.save()
+    app.window.saved_layout.save()
 
     again = launch()
-    again.window.arrangement.restore(panels=True)
+    again.window.saved_layout.restore(panels=True)
     again.settle()
     top = again.window.views.panels["contour"].parent()
     assert again.window.size().toTuple() == (1111, 666)
@@ -219,11 +219,11 @@ def test_it_fits_1080p_at_twice_the_scale_and_cuts_no_words_short(language, laun
     app.settle()
     app.session.document.edit(with_entry(app.scene, GALLERY["line"]), "with a chip more")
     app.settle()
-    buttons = [*app.window.findChildren(Chooser), *app.window.views.chips.values()]
+    buttons = [*app.window.findChildren(Chooser), *app.window.views.view_buttons.values()]
     assert [b.text() for b in buttons if b.isVisible() and b.width() < b.sizeHint().width()] == []
     assert app.window.size().toTuple() == size
-    app.session.course.follow(lesson_named("momentum"), "momentum")
-    app.session.course.set_editing(True)
+    app.session.lesson_state.follow(lesson_named("momentum"), "momentum")
+    app.session.lesson_state.set_editing(True)
     app.settle()
     assert app.window.size().toTuple() == size
 

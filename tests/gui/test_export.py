@@ -19,8 +19,8 @@ from core.scene.gallery import OPENING
 from core.scene.lesson import Lesson, Slide
 from core.scene.storage import save_document
 from gui.export.dialog import ExportDialog
-from gui.export.offscreen import Studio
-from gui.export.writing import Order, Page, picture_of, write
+from gui.export.offscreen import OffscreenViews
+from gui.export.writing import ExportOptions, Page, picture_of, write
 from gui.style.theme import LIGHT
 from gui.teaching.caption import Caption
 from gui.views.catalogue import VIEWS
@@ -57,7 +57,7 @@ def test_an_exported_surface_is_the_one_on_screen(launch):
     app.settle()
     shown, exported = (
         app.picture(app.view("surface")),
-        pixels_of(picture_of(Page(app.scene, 4), Order(QSize(940, 612), LIGHT))),
+        pixels_of(picture_of(Page(app.scene, 4), ExportOptions(QSize(940, 612), LIGHT))),
     )
     covered = [(picture.sum(-1) < 740).mean() for picture in (shown, exported)]
     assert covered[1] == pytest.approx(covered[0], rel=0.12)
@@ -97,8 +97,8 @@ def test_a_handout_has_a_page_for_each_slide_and_needs_no_display(tmp_path):
 
 @pytest.mark.parametrize(("suffix", "count"), [(".mp4", 31), (".gif", 21)])
 def test_films_are_frame_exact(suffix, count, tmp_path):
-    order, path = Order(QSize(640, 400), LIGHT), tmp_path / f"film{suffix}"
-    write(path, [Page(SCENE, 4)], order)
+    options, path = ExportOptions(QSize(640, 400), LIGHT), tmp_path / f"film{suffix}"
+    write(path, [Page(SCENE, 4)], options)
     if suffix == ".mp4":
         with av.open(path) as film:
             frames = [frame.to_ndarray(format="rgb24") for frame in film.decode(video=0)]
@@ -108,7 +108,7 @@ def test_films_are_frame_exact(suffix, count, tmp_path):
     assert len(frames) == count
     still = with_view(SCENE, overlays=())
     for index, position in ((0, 0), (count // 2, 2), (count - 1, 4)):
-        expected = pixels_of(picture_of(Page(still, position), order))
+        expected = pixels_of(picture_of(Page(still, position), options))
         assert marker_in(frames[index]) == pytest.approx(marker_in(expected), abs=1)
         assert abs(frames[index] - expected).mean() < 3
 
@@ -163,7 +163,7 @@ def test_a_picture_taken_while_playing_lacks_the_anatomy_of_a_pause(app):
 
 
 def test_every_slide_is_offered_only_in_formats_that_hold_them_all(app):
-    app.session.course.follow(Lesson((Slide(app.scene),) * 2))
+    app.session.lesson_state.follow(Lesson((Slide(app.scene),) * 2))
     dialog = ExportDialog(app.session, app.window)
     dialog.what.setCurrentIndex(dialog.what.findData("lesson"))
     kinds = [dialog.kind.itemData(index) for index in range(dialog.kind.count())]
@@ -181,14 +181,14 @@ def test_a_cancelled_film_leaves_no_file(app, tmp_path):
 def test_a_long_caption_is_exported_whole_and_clear_of_its_task(length, qtbot):
     words = ("Momentum damps the zigzag. " * 200)[: length - 4] + " END"
     slide = Slide(gallery_scene(OPENING), {"en": "Title"}, {"en": words}, {"en": "Raise it."})
-    studio = Studio(slide.scene, QSize(1280, 720), LIGHT, "auto", slide)
-    studio.pose(0)
+    offscreen = OffscreenViews(slide.scene, QSize(1280, 720), LIGHT, "auto", slide)
+    offscreen.pose(0)
     inked = []
-    for caption in studio.findChildren(Caption):
+    for caption in offscreen.findChildren(Caption):
         picture = QImage(caption.width(), 2000, QImage.Format.Format_RGB32)
         picture.fill("white")
         with QPainter(picture) as painter:
             caption.paint_on(painter)
         inked.append(np.flatnonzero(pixels_of(picture).min((1, 2)) < 200).max() / caption.height())
-    studio.finish()
+    offscreen.finish()
     assert len(inked) == 2 and all(0.7 < share <= 1 for share in inked)

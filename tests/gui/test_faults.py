@@ -21,7 +21,7 @@ from core.scene.edits import with_setting, with_view
 from core.scene.gallery import OPENING
 from gui.panels import view_area
 from gui.views.surface import host
-from gui.window.unexpected_errors import Faults
+from gui.window.unexpected_errors import UnexpectedErrors
 from tests.core.engines.host_cuda import HostCupy, forget_engines
 from tests.support import ROOT
 
@@ -79,7 +79,7 @@ def test_without_opengl_the_panel_says_so_and_slides_show_contours(launch, monke
     app = launch()
     assert "offers no OpenGL" in app.view("surface").apology.text()
     assert len(app.ink(app.plane, 0)) > 20
-    app.session.course.follow(lesson_named("momentum"), "momentum")
+    app.session.lesson_state.follow(lesson_named("momentum"), "momentum")
     panels = app.window.views.panels
     assert (panels["surface"].isVisible(), "OpenGL" in panels["contour"].title.text()) == (
         False,
@@ -122,7 +122,7 @@ def test_cupy_without_a_driver_hands_over_and_says_why(engines, launch, monkeypa
     monkeypatch.setattr(HostCupy.cuda.runtime, "getDeviceProperties", no_driver)
     app = launch(WITH_MAP)
     assert "cudaErrorInsufficientDriver" in app.window.status.trouble.text()
-    assert app.view("map").painted.chart.engine == "native"
+    assert app.view("map").painted.sweep_map.engine == "native"
 
 
 def test_a_gpu_that_runs_out_of_memory_mid_sweep_hands_over(launch, monkeypatch, tmp_path):
@@ -142,8 +142,8 @@ def test_a_gpu_that_runs_out_of_memory_mid_sweep_hands_over(launch, monkeypatch,
         choice.load_engine("cupy")
         monkeypatch.setattr(sys.modules["core.engines.cupy_engine"], "LAUNCH_COST", 1)
         app = launch(WITH_MAP)
-        chart = app.view("map").painted.chart
-        assert (len(launches), chart.side, chart.engine) == (2, 512, "native")
+        sweep_map = app.view("map").painted.sweep_map
+        assert (len(launches), sweep_map.side, sweep_map.engine) == (2, 512, "native")
         assert "Out of memory" in app.window.status.trouble.text()
 
 
@@ -154,7 +154,7 @@ def test_an_error_on_any_thread_gets_one_quiet_notice(app, monkeypatch):
 
     for module, hook in ((sys, "excepthook"), (sys, "unraisablehook"), (threading, "excepthook")):
         monkeypatch.setattr(module, hook, getattr(module, hook))  # to be put back
-    Faults(app.window.notices)
+    UnexpectedErrors(app.window.notices)
     QTimer.singleShot(0, lambda: fail("in a slot"))
     threading.Thread(target=fail, args=["on a thread"]).start()
     with monkeypatch.context() as patch:
@@ -211,5 +211,5 @@ def test_more_steps_than_the_views_hold_are_refused_and_the_scene_stays(launch):
     scene = gallery_scene(OPENING)
     app = launch(with_styles(replace(scene, steps=100_000, runs=scene.runs[:1] * 41)))
     assert "4,000,000" in app.window.status.trouble.text()
-    app.type(app.window.transport.steps, "100")
+    app.type(app.window.playback_bar.steps, "100")
     assert len(app.outcome.paths) == 41

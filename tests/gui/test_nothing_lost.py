@@ -19,7 +19,7 @@ from core.scene.storage import open_document, save_document
 from gui.app import make_lasting
 from gui.dialogs.table_columns import TableDialog
 from gui.files.recent import recent_files
-from gui.files.recovery_copy import Snapshot
+from gui.files.recovery_copy import RecoveryCopy
 from gui.i18n.text import tooltip
 from gui.platform.settings import HOME, own_folder
 from gui.widgets import typeset
@@ -36,22 +36,22 @@ import sys
 from PySide6.QtCore import QTimer
 import gui.app, gui.window.recovery, main
 from core.scene.edits import with_setting
-from gui.files.recovery_copy import Snapshot
+from gui.files.recovery_copy import RecoveryCopy
 
 def work(window):
     lasting(window)
     window.session.playback.set_playing(False)
-    window.session.course.set_editing(True)
+    window.session.lesson_state.set_editing(True)
     for title in ("One", "Two"):
         window.editor.add_slide()
         window.editor.fields["title"].setPlainText(title)
     window.session.document.edit(with_setting(window.session.scene, 0, "lr", 0.0123), "edit")
 
-def write(self, work, write=Snapshot.write):
+def write(self, work, write=RecoveryCopy.write):
     write(self, work)
     print("written", flush=True)
 
-lasting, gui.app.make_lasting, Snapshot.write, gui.window.recovery.PAUSE = gui.app.make_lasting, work, write, 10
+lasting, gui.app.make_lasting, RecoveryCopy.write, gui.window.recovery.PAUSE = gui.app.make_lasting, work, write, 10
 sys.exit(main.main([]))
 """
 
@@ -87,7 +87,7 @@ def test_a_save_that_fails_keeps_the_old_file_the_work_and_the_window(app, tmp_p
     def full(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    app.session.course.set_editing(True)
+    app.session.lesson_state.set_editing(True)
     app.click(app.window.editor.add)
     answer_dialog(QFileDialog, naming(path := tmp_path / "mine.descent"))
     assert app.window.files.save()
@@ -106,8 +106,8 @@ def test_a_save_that_fails_keeps_the_old_file_the_work_and_the_window(app, tmp_p
 
 
 def test_a_scene_changed_while_editing_is_asked_about_before_its_slide_is_left(app):
-    course, editor = app.session.course, app.window.editor
-    course.set_editing(True)
+    lesson_state, editor = app.session.lesson_state, app.window.editor
+    lesson_state.set_editing(True)
     for _ in range(2):
         app.click(editor.add)
     edit(app, 0.01)
@@ -115,10 +115,17 @@ def test_a_scene_changed_while_editing_is_asked_about_before_its_slide_is_left(a
         answer_dialog(QMessageBox, pressing(Button.Cancel))
         leave()
         app.settle()
-        assert (course.editing, editor.slides.currentRow(), course.index) == (True, 1, 1)
+        assert (lesson_state.editing, editor.slides.currentRow(), lesson_state.index) == (
+            True,
+            1,
+            1,
+        )
     answer_dialog(QMessageBox, pressing(Button.Yes))
-    course.turn(-1)
-    assert [slide.scene.runs[0].settings["lr"] for slide in course.lesson.slides] == [0.077, 0.01]
+    lesson_state.turn(-1)
+    assert [slide.scene.runs[0].settings["lr"] for slide in lesson_state.lesson.slides] == [
+        0.077,
+        0.01,
+    ]
 
 
 def test_after_a_kill_one_window_offers_the_lesson_that_was_being_made(home, launch):
@@ -127,19 +134,19 @@ def test_after_a_kill_one_window_offers_the_lesson_that_was_being_made(home, lau
     ) as other:
         try:
             assert other.stdout.readline() == b"written\n"
-            assert Snapshot.abandoned_in(home / "recovery") is None  # its window still lives
+            assert RecoveryCopy.abandoned_in(home / "recovery") is None  # its window still lives
         finally:
             other.kill()
     heedless = lasting(launch())
     assert heedless.notice_buttons().keys() == {"Restore it", "Discard it"}
-    assert Snapshot.abandoned_in(home / "recovery") is None  # it is offered once
+    assert RecoveryCopy.abandoned_in(home / "recovery") is None  # it is offered once
     heedless.window.close()
 
     app = lasting(launch())
     app.click(app.notice_buttons()["Restore it"])
-    course = app.session.course
-    assert [slide.title["en"] for slide in course.lesson.slides] == ["One", "Two"]
-    assert (course.index, course.editing, course.unsaved) == (1, True, True)
+    lesson_state = app.session.lesson_state
+    assert [slide.title["en"] for slide in lesson_state.lesson.slides] == ["One", "Two"]
+    assert (lesson_state.index, lesson_state.editing, lesson_state.unsaved) == (1, True, True)
     assert (app.scene.runs[0].settings["lr"], app.notice_buttons()) == (0.0123, {})
     app.click(app.window.editor.keep)
     answer_dialog(QMessageBox, pressing(Button.Discard))
@@ -187,7 +194,7 @@ def test_damaged_settings_do_not_stop_the_start(launch):
         file.write_text(damage, encoding="latin-1")
         QSettings().sync()
         window = launch(settle=False).window
-        window.arrangement.restore(panels=True)
+        window.saved_layout.restore(panels=True)
         assert (window.appearance.chosen, recent_files()) == ("system", [])
         assert window.views.panels["contour"].isVisible()
         window.close()
@@ -218,7 +225,7 @@ def test_a_strangers_text_stays_text(app, tmp_path):
     save_document(Lesson((slide, slide), words), path := tmp_path / f"{markup}.descent")
     drop(app.window.views, path)
     app.settle()
-    app.session.course.set_editing(True)
+    app.session.lesson_state.set_editing(True)
     (table := tmp_path / f"{markup}.csv").write_text(f"{markup},y\n1,2\n{markup},3\n4,5")
     drop(app.window.views, table)
     app.settle()

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from core.analysis.cloud import cloud_of
 from core.analysis.defaults import framed, gallery_scene
 from core.analysis.runs.minibatch import rows_at
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.data.reader import read_table
 from core.data.source import Generated
 from core.engines.choice import Engines
@@ -33,7 +33,7 @@ def test_the_fit_view_shows_the_model_and_the_minibatch(launch):
     view, (x, y) = app.view("fit"), app.scene.landscape.columns
     a, b = app.outcome.paths[0].weights[7]
     assert app.has_ink_near(view, 0, view.frame.to_pixels(np.array([-4, b - 4 * a])), 3)
-    for row in rows_at(app.scene, app.scene.runs[1], 7, Control()):
+    for row in rows_at(app.scene, app.scene.runs[1], 7, CancelToken()):
         assert app.has_ink_near(view, 1, view.frame.to_pixels(np.array([x[row], y[row]])), 3)
 
 
@@ -156,7 +156,7 @@ def test_a_cloud_fills_its_predicted_floor(loss, launch):
     scene = scene_of(loss, (2, 1)[: 1 + ("y" in loss)], "sgd:lr=0.3,noise=1", 50)
     app = launch(scene)
     plain = app.picture(app.view("loss"))
-    app.click(app.window.views.chips["cloud"])
+    app.click(app.window.views.view_buttons["cloud"])
     app.press("End")
     plot, cloud = app.view("cloud").currentWidget(), app.session.clouds.cloud
     x, y = plot.frame.to_pixels(np.array([0.3, 0.1])).astype(int)
@@ -174,7 +174,7 @@ def test_a_cloud_of_an_exact_run_says_why_there_is_none(launch):
 
 def test_steering_changes_only_what_lies_ahead(app):
     before, slider = app.outcome.paths[1], app.cards[1].sliders["lr"]
-    app.click(app.window.transport.steer)
+    app.click(app.window.playback_bar.steer)
     app.playback.seek(100)
     app.slide(slider, 0.002)
     after = app.outcome.paths[1]
@@ -197,7 +197,7 @@ def test_schedules_and_averaging_from_the_card(app):
     app.type(row.field, "0.99^k")
     app.more(1, "Average")
     assert app.scene.runs[1].schedule == "0.99^k"
-    assert app.plane.tracks()[-1].title == "SGD, averaged"
+    assert app.plane.drawn_runs()[-1].title == "SGD, averaged"
 
 
 def test_every_optimizer_can_be_added_and_taken_apart(launch):
@@ -213,9 +213,9 @@ def test_every_optimizer_can_be_added_and_taken_apart(launch):
 def test_a_cloud_that_arrives_before_its_paths_is_not_drawn_on_the_old_landscape(launch):
     app = launch(scene_of("x^2", 1, "sgd:lr=0.1,noise=1", 20, view=View(panels=("cloud",))))
     curve, other = app.view("cloud").curve, scene_of("x^2 + y^2", (1, 1), "sgd:lr=0.1,noise=1", 20)
-    assert len(curve.tracks()) == 2
-    app.session.clouds.cloud = cloud_of(framed(other), other.runs[0], 64, Engines(), Control())
-    assert curve.tracks() == []
+    assert len(curve.drawn_runs()) == 2
+    app.session.clouds.cloud = cloud_of(framed(other), other.runs[0], 64, Engines(), CancelToken())
+    assert curve.drawn_runs() == []
 
 
 def test_a_slider_stops_at_what_the_scene_allows(launch):

@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from core.lessons.library import NAMES, lesson_named
-from core.scene.lesson import Handle, Lesson, Slide
+from core.scene.lesson import Lesson, SceneNumber, Slide
 from gui.style.theme import LIGHT, PROJECTOR
 from gui.teaching.audience import zoom_for
 from gui.widgets.typeset import typeset_svg
@@ -12,17 +12,17 @@ from tests.gui.driver import answer_dialog, naming
 
 
 def follow(app, name, index=0):
-    app.session.course.follow(lesson_named(name), name, index=index)
+    app.session.lesson_state.follow(lesson_named(name), name, index=index)
     app.settle()
 
 
 def test_a_clicker_goes_through_the_whole_lecture(app):
     app.choose(app.window.menus[4], "1. Step size")
-    course, bar = app.session.course, app.window.slide_bar
+    lesson_state, bar = app.session.lesson_state, app.window.slide_bar
     assert not app.window.sidebar.isVisible()
     for name in NAMES:
         for slide in lesson_named(name).slides:
-            assert (course.name, bar.title.text(), tuple(bar.sliders)) == (
+            assert (lesson_state.name, bar.title.text(), tuple(bar.sliders)) == (
                 name,
                 slide.title["en"],
                 slide.controls,
@@ -31,55 +31,55 @@ def test_a_clicker_goes_through_the_whole_lecture(app):
             QTest.keySequence(app.window.windowHandle(), "PgDown")
             app.qtbot.wait(60)
     app.press("PgUp")
-    assert (course.name, course.index) == (NAMES[-1], 1)
+    assert (lesson_state.name, lesson_state.index) == (NAMES[-1], 1)
 
 
 def test_a_slide_animates_its_value_until_the_hand_takes_over(app):
-    app.session.course.follow(lesson_named("beta"), "beta", index=1)
+    app.session.lesson_state.follow(lesson_named("beta"), "beta", index=1)
     app.qtbot.waitUntil(lambda: app.scene.runs[0].settings["beta"] > 0.02)
-    app.type(app.window.slide_bar.sliders[Handle("beta", 1)].field, "0.5")
+    app.type(app.window.slide_bar.sliders[SceneNumber("beta", 1)].field, "0.5")
     app.qtbot.wait(100)
     assert app.scene.runs[0].settings["beta"] == 0.5
 
 
 def test_a_half_typed_value_does_not_follow_to_the_next_slide(app):
     follow(app, "momentum")
-    field = app.window.slide_bar.sliders[Handle("beta", 2)].field
+    field = app.window.slide_bar.sliders[SceneNumber("beta", 2)].field
     field.setFocus()
     QTest.keyClicks(field, "0.3")
     app.press("PgUp")
-    assert app.scene == app.session.course.slide.scene
+    assert app.scene == app.session.lesson_state.slide.scene
 
 
 def test_a_slide_names_its_run_as_the_picture_does(app):
     follow(app, "step-size", 1)
-    assert "γ = 1.7" in [track.title for track in app.view("loss").tracks()]
+    assert "γ = 1.7" in [track.title for track in app.view("loss").drawn_runs()]
     assert app.window.slide_bar.verdict.text() == "γ = 1.7 – unfinished at step 12"
 
 
 def test_sliders_of_several_runs_are_named_and_the_verdict_follows_the_hand(app):
-    handles = Handle("lr", 3), Handle("beta", 3), Handle("lr", 1)
-    app.session.course.follow(Lesson((Slide(app.scene, controls=handles),)))
+    scene_numbers = SceneNumber("lr", 3), SceneNumber("beta", 3), SceneNumber("lr", 1)
+    app.session.lesson_state.follow(Lesson((Slide(app.scene, controls=scene_numbers),)))
     app.settle()
     bar = app.window.slide_bar
     assert [heading.text() for heading in bar.headings.values()] == ["Momentum", "GD"]
-    app.type(bar.sliders[handles[2]].field, "1")
+    app.type(bar.sliders[scene_numbers[2]].field, "1")
     assert bar.verdict.text().startswith("GD – diverged")
 
 
 def test_adding_a_slide_ends_the_animation_of_the_one_before(app):
     follow(app, "beta", 1)
-    assert app.session.course.animator.isActive()
+    assert app.session.lesson_state.animator.isActive()
     app.window.commands["author"].trigger()
     app.window.editor.add.click()
-    assert not app.session.course.animator.isActive()
+    assert not app.session.lesson_state.animator.isActive()
 
 
 def test_a_lesson_can_be_named_before_its_first_slide(app):
     app.press("Ctrl+M")
     QTest.keyClicks(app.window.editor.lesson_title, "Week 3")
     app.click(app.window.editor.add)
-    assert app.session.course.lesson.title == {"en": "Week 3"}
+    assert app.session.lesson_state.lesson.title == {"en": "Week 3"}
 
 
 def test_no_button_inherits_the_keys_from_a_part_that_is_hidden(app):
@@ -95,7 +95,7 @@ def test_a_challenge_is_checked_as_the_slider_moves(app):
     follow(app, "narrow-valley", 2)
     bar = app.window.slide_bar
     assert bar.verdict.text().startswith("Not yet")
-    app.type(bar.sliders[Handle("lr", 1)].field, "0.18")
+    app.type(bar.sliders[SceneNumber("lr", 1)].field, "0.18")
     assert bar.verdict.text().startswith("✓ Done")
 
 
@@ -104,7 +104,7 @@ def test_a_challenge_is_checked_as_the_slider_moves(app):
 )
 def test_a_challenge_can_be_met_by_dragging(name, index, good, app):
     follow(app, name, index)
-    slider = app.window.slide_bar.sliders[Handle("lr", 1)]
+    slider = app.window.slide_bar.sliders[SceneNumber("lr", 1)]
     low, high = map(slider.scale.share, good)
     assert 0 < low < high < 1
     assert (high - low) * slider.track.width() > 4
@@ -122,7 +122,7 @@ def test_leaving_a_lesson_brings_back_the_users_own_views(app):
 
 def test_a_lecturer_makes_saves_and_reopens_a_lesson(app, tmp_path):
     app.press("Ctrl+M")
-    editor, course = app.window.editor, app.session.course
+    editor, lesson_state = app.window.editor, app.session.lesson_state
     app.click(editor.add)
     QTest.keyClicks(editor.fields["title"], "First")
     QTest.keyClicks(editor.fields["caption"], r"<b>$5 and $6</b>, $x^2$, $\frac{$")
@@ -134,12 +134,12 @@ def test_a_lecturer_makes_saves_and_reopens_a_lesson(app, tmp_path):
     assert not app.window.close()
     answer_dialog(QFileDialog, naming(tmp_path / "mine.descent"))
     app.click(editor.save)
-    made = course.lesson
+    made = lesson_state.lesson
     assert [slide.title["en"] for slide in made.slides] == ["Second", "First"]
 
-    course.leave()
+    lesson_state.leave()
     app.window.files.open_path(tmp_path / "mine.descent")
-    app.qtbot.waitUntil(lambda: course.lesson == made)
+    app.qtbot.waitUntil(lambda: lesson_state.lesson == made)
     app.window.activateWindow()
     app.qtbot.waitUntil(app.window.isActiveWindow)
     app.press("PgDown")
@@ -175,15 +175,15 @@ def test_presenting(app, presenting):
     start = plot.frame.to_pixels(path.weights[0]) * plot.zoom
     app.drag(plot.viewport(), start, start - (0, 100))
     assert app.scene.start[1] > 0.2
-    assert [track.path for track in plot.tracks() if track.kind == "ghost"][1] is path
+    assert [track.path for track in plot.drawn_runs() if track.kind == "ghost"][1] is path
 
     app.press("B")
     assert app.picture(presenting).max() == 0
     app.press("B")
     app.press("PgDown")
-    assert app.session.course.index == 1
+    assert app.session.lesson_state.index == 1
     app.press("Esc")
-    assert (app.window.presenter.audience, app.session.theme, app.session.course.index) == (
+    assert (app.window.presenter.audience, app.session.theme, app.session.lesson_state.index) == (
         None,
         LIGHT,
         1,
@@ -210,16 +210,20 @@ def test_a_second_display_comes_and_goes(app, presenting, monkeypatch):
     monkeypatch.setattr(presenter, "screens", lambda: [QGuiApplication.primaryScreen(), Console])
     presenter.choose(QGuiApplication.primaryScreen().name())
     app.settle()
-    lectern = app.window.lectern
-    assert lectern.isVisible()
-    assert "friction" in lectern.notes.text
-    assert (lectern.next_title.text(), lectern.preview.pixmap().isNull()) == (
+    presenter_notes = app.window.presenter_notes
+    assert presenter_notes.isVisible()
+    assert "friction" in presenter_notes.notes.text
+    assert (presenter_notes.next_title.text(), presenter_notes.preview.pixmap().isNull()) == (
         "Along a curved valley",
         False,
     )
     monkeypatch.undo()
     presenter.place()
-    assert (presenting.isFullScreen(), lectern.isVisible(), app.scene) == (True, False, scene)
+    assert (presenting.isFullScreen(), presenter_notes.isVisible(), app.scene) == (
+        True,
+        False,
+        scene,
+    )
 
 
 def test_a_negative_number_keeps_its_sign_close():

@@ -16,7 +16,7 @@ from tests.support import scene_of
 
 
 def on_surface(app, weights):
-    stage = app.surface.stage
+    stage = app.surface.projection
     low, high = np.transpose(stage.surface.region)
     return stage.to_screen(stage.world((np.asarray(weights) - low) / (high - low)))
 
@@ -154,7 +154,7 @@ def test_awkward_losses_draw_without_a_warning(loss, app):
 
 
 def test_a_hundred_thousand_steps(app):
-    app.type(app.window.transport.steps, "100,000")
+    app.type(app.window.playback_bar.steps, "100,000")
     app.playback.seek(100_000)
     app.settle()
     assert app.outcome.paths[1].last == 100_000

@@ -9,7 +9,7 @@ from core.analysis.defaults import gallery_scene
 from core.scene.edits import with_constant, with_view
 from core.scene.gallery import GALLERY, OPENING
 from core.verdict import Verdict
-from gui.dialogs.tuning_results import RaceDialog
+from gui.dialogs.tuning_results import TuningDialog
 
 
 @pytest.fixture
@@ -30,21 +30,21 @@ def count(app, widget, colour):
 
 
 def test_the_map_is_one_click_away_and_shows_the_edge(app):
-    app.click(app.window.views.chips["map"])
+    app.click(app.window.views.view_buttons["map"])
     view = app.view("map")
-    assert view.painted.chart.side == 512
+    assert view.painted.sweep_map.side == 512
     assert colour_at(app, view, pixel_of(app, 0.3, 0.6)) == app.session.theme.map.diverged
     assert view.lines.optimum == pytest.approx((np.log10(1 / 9), 4 / 9))
     assert view.notes(False) == ["Exact theory"]
 
 
 def test_a_point_is_dragged_without_recomputing_the_map(mapped):
-    chart = mapped.view("map").painted.chart
+    sweep_map = mapped.view("map").painted.sweep_map
     mapped.drag(
         mapped.view("map").viewport(), pixel_of(mapped, 0.014, 0.8), pixel_of(mapped, 0.05, 0.5)
     )
     assert mapped.scene.runs[2].settings == pytest.approx({"lr": 0.05, "beta": 0.5}, rel=0.03)
-    assert mapped.view("map").painted.chart is chart
+    assert mapped.view("map").painted.sweep_map is sweep_map
 
 
 @pytest.mark.parametrize(
@@ -77,18 +77,18 @@ def test_stale_cells_are_veiled_and_then_replaced(mapped):
     )
     assert view.notes(False)[0].startswith("Out of date")
     mapped.settle()
-    chart = view.painted.chart
-    assert chart.cells["verdict"][chart.cell_at((np.log10(0.3), 0.6))] == Verdict.CONVERGED
+    sweep_map = view.painted.sweep_map
+    assert sweep_map.cells["verdict"][sweep_map.cell_at((np.log10(0.3), 0.6))] == Verdict.CONVERGED
 
 
 def test_the_map_zooms_to_float64_and_takes_other_axes_and_colours(mapped):
     view = mapped.view("map")
     for _ in range(12):
         mapped.scroll(view.viewport(), pixel_of(mapped, 0.12, 0.5), 1200)
-    assert 1e-14 < np.ptp(view.painted.chart.window[1]) < 1e-11
+    assert 1e-14 < np.ptp(view.painted.sweep_map.window[1]) < 1e-11
     mapped.choose(mapped.tools("map")[1].menu(), "rate")
     mapped.choose(mapped.tools("map")[1].menu(), "Upwards", "start x")
-    assert (view.subject.names, view.painted.style[0]) == (("lr", "x"), "rate")
+    assert (view.map_spec.names, view.painted.style[0]) == (("lr", "x"), "rate")
 
 
 def test_the_slider_shows_the_unstable_stretch_and_it_follows_beta(app):
@@ -164,15 +164,15 @@ def test_tuning_one_run_then_all_and_the_ladder(app):
     app.click(app.cards[2].tune)
     assert app.outcome.paths[2].reached < 45
     app.click(app.window.sidebar.race_button)
-    race = app.window.findChild(RaceDialog)
+    race = app.window.findChild(TuningDialog)
     assert [race.table.item(row, 0).text() for row in range(3)] == ["Momentum", "GD", "SGD"]
     app.type(app.cards[0].sliders["lr"].field, "0.05")
     assert race.isVisible()
     app.type(app.editor.field, "x^2 + 9y^2")
-    assert not [each for each in app.window.findChildren(RaceDialog) if each.isVisible()]
+    assert not [each for each in app.window.findChildren(TuningDialog) if each.isVisible()]
     app.press("Ctrl+Z")
     app.more(0, "Step-size ladder")
-    assert [track.title for track in app.plane.tracks()][1:3] == ["γ = 0.001", "γ = 0.01"]
+    assert [track.title for track in app.plane.drawn_runs()][1:3] == ["γ = 0.001", "γ = 0.01"]
 
 
 def test_an_edit_calls_tuning_off(app):

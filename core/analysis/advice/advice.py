@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from core.analysis.advice.observation import Case, observe
+from core.analysis.advice.observation import JudgedRun, observe
 from core.analysis.advice.remedies import Remedy, Trace, affordable_steps, remedy_for
-from core.analysis.runs.trajectory import Path, trace_path
-from core.cancel import Control
+from core.analysis.runs.trajectory import Trajectory, trace_path
+from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.messages import Message, capitalised
 from core.scene.model import Run, Scene
@@ -32,9 +32,9 @@ class Advice(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def advise(case: Case, engines: Engines, control: Control) -> Advice:
-    def trace(scene: Scene, run: Run) -> Path:
-        return trace_path(scene, run, engines, control)
+def advise(case: JudgedRun, engines: Engines, token: CancelToken) -> Advice:
+    def trace(scene: Scene, run: Run) -> Trajectory:
+        return trace_path(scene, run, engines, token)
 
     observation = observe(case)
     if step := _leaves_at(case, trace):
@@ -47,7 +47,7 @@ def advise(case: Case, engines: Engines, control: Control) -> Advice:
     return Advice(observation, remedy_for(case, trace))
 
 
-def _leaves_at(case: Case, trace: Trace) -> int:
+def _leaves_at(case: JudgedRun, trace: Trace) -> int:
     """Runs on a converged run that theory does not vouch for; 0 if it stays.
 
     An adaptive rule forgets its old gradients, and its steps then grow until they are unstable.
@@ -66,7 +66,7 @@ def _leaves_at(case: Case, trace: Trace) -> int:
     return scene.steps + int(away[0]) if len(away) else 0
 
 
-def _is_chaotic(case: Case, trace: Trace) -> bool:
+def _is_chaotic(case: JudgedRun, trace: Trace) -> bool:
     """Whether it goes up and down to the end, and a twin from a nudged start parts from it."""
     scene, run, path, diagnosis, _ = case
     late = path.weights[path.last // 2 :]

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.analysis.defaults import home_of
+from core.analysis.defaults import region_with_start
 from core.analysis.runs.diagnosis import Diagnosis, Motion
 from core.analysis.runs.lowest import Lowest
-from core.analysis.runs.trajectory import Path
+from core.analysis.runs.trajectory import Trajectory
 from core.analysis.terrain.sample import Sampler
 from core.expr.numbers import rounded, shortest
 from core.messages import Message
@@ -19,10 +19,10 @@ QUICK, VISIBLE = 0.7, 0.5  # rates
 BARELY = 0.05  # of the view
 
 
-class Case(NamedTuple):
+class JudgedRun(NamedTuple):
     scene: Scene
     run: Run
-    path: Path
+    path: Trajectory
     diagnosis: Diagnosis
     lowest: Lowest | None
 
@@ -47,17 +47,17 @@ def shown(value: float, digits: int = 3) -> str:
 
 
 @np.errstate(all="ignore")
-def observe(case: Case) -> Message:
-    run, path, (well, theory, _, motion) = case.run, case.path, case.diagnosis
+def observe(case: JudgedRun) -> Message:
+    run, path, (quadratic, theory, _, motion) = case.run, case.path, case.diagnosis
     if path.verdict == Verdict.UNDEFINED:
         if path.reached == 0:
             return Message("The loss has no slope at the start. Move the start into its domain.")
         return Message("A step takes it out of the formula's domain.")
     if path.stationary == "minimum" and theory and theory.rate > 1 and path.reached:
         return Message("It converges only because it has no error along an unstable direction.")
-    if well and motion and (motion.regime == "divergent" or not run.is_noisy):
+    if quadratic and motion and (motion.regime == "unstable" or not run.is_noisy):
         words = _damping(motion)
-        return words if well.exact else Message("Near the minimum, {damping}", damping=words)
+        return words if quadratic.exact else Message("Near the minimum, {damping}", damping=words)
     match path.verdict:
         case Verdict.CONVERGED:
             return _at_rest(run, path)
@@ -78,7 +78,7 @@ def observe(case: Case) -> Message:
 
 
 def _damping(motion: Motion) -> Message:
-    if motion.regime == "divergent":
+    if motion.regime == "unstable":
         if motion.rate <= 1:
             return Message("it is undamped, and never settles.")
         if motion.overshoots:
@@ -87,9 +87,9 @@ def _damping(motion: Motion) -> Message:
     if motion.regime in ("overdamped", "critical"):
         # The other direction may be the one that catches the eye.
         visible = {regime for regime, rate in motion.swings if rate > VISIBLE}
-        if motion.rate > QUICK and "sign-flipping" in visible:
+        if motion.rate > QUICK and "zigzagging" in visible:
             return Message("it zigzags across the valley, and creeps along it.")
-        if motion.rate > QUICK and "ripples" in visible:
+        if motion.rate > QUICK and "underdamped" in visible:
             return Message("it oscillates across the valley, and creeps along it.")
         if motion.regime == "critical":
             return Message("it is critically damped, just short of oscillating.")
@@ -98,12 +98,12 @@ def _damping(motion: Motion) -> Message:
         return Message("it is overdamped, but quick.")
     if not motion.overshoots:
         return Message("it is underdamped, but has not yet passed the minimum.")
-    if motion.regime == "ripples":
+    if motion.regime == "underdamped":
         return Message("it is underdamped: it overshoots and oscillates.")
     return Message("it overshoots at every step, and zigzags.")
 
 
-def _at_rest(run: Run, path: Path) -> Message:
+def _at_rest(run: Run, path: Trajectory) -> Message:
     match path.stationary:
         case "minimum":
             return Message("It has come to rest at a minimum.")
@@ -119,17 +119,17 @@ def _at_rest(run: Run, path: Path) -> Message:
     return Message("The slope is 0 here, but the loss is lower close by.")
 
 
-def _diverging(case: Case) -> Message:
-    run, path, (well, theory, *_) = case.run, case.path, case.diagnosis
+def _diverging(case: JudgedRun) -> Message:
+    run, path, (quadratic, theory, *_) = case.run, case.path, case.diagnosis
     losses = path.losses[~np.isnan(path.losses)]
     if len(losses) and losses[-1] < losses[0]:
         return Message("It runs away downhill, and its loss keeps falling.")
-    if "batch" in run.settings and well and well.exact and theory and theory.rate < 1:
+    if "batch" in run.settings and quadratic and quadratic.exact and theory and theory.rate < 1:
         return Message("Some minibatches are too steep for this γ.")
     return Message("It is thrown far from its start.")
 
 
-def _stopped(case: Case) -> Message:
+def _stopped(case: JudgedRun) -> Message:
     scene, run, path = case[:3]
     end, sampler = path.weights[-1], Sampler(scene.landscape)
     if not run.values("lr", scene.steps).any():
@@ -150,7 +150,7 @@ def _stopped(case: Case) -> Message:
     return Message("Its steps are too small to change the weights.")
 
 
-def _under_way(case: Case) -> Message:
+def _under_way(case: JudgedRun) -> Message:
     path = case.path
     if path.is_wandering:
         return Message("It goes to and fro without settling.")
@@ -163,7 +163,7 @@ def _under_way(case: Case) -> Message:
             return Message("The weights keep growing as the loss falls. No minimum was found.")
         return Message("Its loss keeps falling, and no minimum was found.")
     travel = np.hypot.reduce(abs(path.weights - path.weights[0]), -1).max()
-    if travel < BARELY * extent(home_of(case.scene)):
+    if travel < BARELY * extent(region_with_start(case.scene)):
         return Message("It has moved only {distance} from its start.", distance=shown(travel, 2))
     if is_falling:
         return Message("Its loss is still falling.")
@@ -172,7 +172,7 @@ def _under_way(case: Case) -> Message:
     return Message("It has not come to rest.")
 
 
-def _is_falling(path: Path) -> bool:
+def _is_falling(path: Trajectory) -> bool:
     """Lately, and over the whole run too: a swing on its way down is no fall."""
     losses = path.losses
     quarters = [part.mean() for part in np.array_split(losses, min(4, len(losses)))]

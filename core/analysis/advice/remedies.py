@@ -7,15 +7,15 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from msgspec.structs import replace
 
-from core.analysis.advice.observation import Case, shown
-from core.analysis.runs.trajectory import Path
+from core.analysis.advice.observation import JudgedRun, shown
+from core.analysis.runs.trajectory import Trajectory
 from core.expr.numbers import rounded
 from core.limits import MOST_STEPS
 from core.messages import Message
 from core.scene.model import Run, Scene
 from core.verdict import Verdict
 
-Trace: TypeAlias = Callable[[Scene, Run], Path]
+Trace: TypeAlias = Callable[[Scene, Run], Trajectory]
 
 LONGER = 10  # times the steps
 LONGEST_TRIAL = 2e7  # steps × rows
@@ -23,7 +23,7 @@ LONGEST_ON_HOST = 200  # steps of a rule that loops in Python
 CLOSER = 0.8  # of the loss above the lowest minimum: what a change must bring it under
 
 
-class Change(NamedTuple):
+class Trial(NamedTuple):
     words: Message
     run: Run
     steps: int
@@ -31,34 +31,34 @@ class Change(NamedTuple):
 
 class Remedy(NamedTuple):
     words: Message
-    change: Change | None = None  # none where theory alone names a limit
+    change: Trial | None = None  # none where theory alone names a limit
 
 
 def affordable_steps(scene: Scene, wanted: float) -> int:
     return int(max(scene.steps, min(wanted, MOST_STEPS, LONGEST_TRIAL / scene.landscape.rows)))
 
 
-def _setting(case: Case, key: str, value: float) -> Change:
+def _setting(case: JudgedRun, key: str, value: float) -> Trial:
     value = rounded(value, 3)
     words = Message(
         "With {symbol} = {value}", symbol=case.run.rule.accepted[key].symbol, value=shown(value)
     )
-    return Change(
+    return Trial(
         words, replace(case.run, settings=case.run.settings | {key: value}), case.scene.steps
     )
 
 
 @np.errstate(all="ignore")
-def remedy_for(case: Case, trace: Trace) -> Remedy | None:
+def remedy_for(case: JudgedRun, trace: Trace) -> Remedy | None:
     run, path, (_, theory, _, motion) = case.run, case.path, case.diagnosis
 
-    def tried(change: Change) -> Path:
+    def tried(change: Trial) -> Trajectory:
         return trace(replace(case.scene, runs=(), steps=change.steps), change.run)
 
     if path.verdict == Verdict.NOISE_FLOOR:
         return _lower_floor(case, tried)
     fastest = _setting(case, *theory.advice) if theory and theory.advice else None
-    is_unstable = theory and theory.regime == "divergent" and (motion or path.stationary)
+    is_unstable = theory and theory.regime == "unstable" and (motion or path.stationary)
     if is_unstable or (motion and not run.is_noisy):
         confirmed = (
             fastest if fastest and not run.is_noisy and helps(case, tried(fastest)) else None
@@ -76,12 +76,12 @@ def remedy_for(case: Case, trace: Trace) -> Remedy | None:
     return None
 
 
-def _by_theory(case: Case, fastest: Change | None) -> Remedy | None:
+def _by_theory(case: JudgedRun, fastest: Trial | None) -> Remedy | None:
     run, theory = case.run, case.diagnosis.theory
     assert theory is not None
-    key, value = theory.advice or ("lr" if theory.landmarks["lr"].stable else "beta", 0)
-    stable = theory.landmarks[key].stable if key in theory.landmarks else None
-    if theory.regime == "divergent" and stable and run.settings[key] >= stable[1]:
+    key, value = theory.advice or ("lr" if theory.stability_marks["lr"].stable else "beta", 0)
+    stable = theory.stability_marks[key].stable if key in theory.stability_marks else None
+    if theory.regime == "unstable" and stable and run.settings[key] >= stable[1]:
         symbol, limit = run.rule.accepted[key].symbol, _rounded_down(stable[1])
         if fastest is None or shown(value) == limit:
             return Remedy(Message("Keep {symbol} below {limit}.", symbol=symbol, limit=limit))
@@ -107,17 +107,17 @@ def _rounded_down(limit: float) -> str:
     return shown(float(Context(3, ROUND_DOWN).create_decimal(f"{limit:.12g}")))
 
 
-def _candidates(case: Case) -> Iterator[Change]:
+def _candidates(case: JudgedRun) -> Iterator[Trial]:
     scene, run, path = case[:3]
     step_size, key = run.settings["lr"], run.rule.momentum_key
     is_restless = path.is_lost or path.verdict == Verdict.CYCLING or path.is_wandering
     if run.steering:
-        yield Change(Message("Without its steering"), replace(run, steering=()), scene.steps)
+        yield Trial(Message("Without its steering"), replace(run, steering=()), scene.steps)
     if is_restless and key and run.settings[key] > 0.95:
         yield _setting(case, key, 0.9)
     steps = affordable_steps(scene, LONGEST_ON_HOST if run.rule.on_host else LONGER * scene.steps)
     if not is_restless and steps > scene.steps:
-        yield Change(Message("With {steps} steps", steps=steps), run, steps)
+        yield Trial(Message("With {steps} steps", steps=steps), run, steps)
     if run.rule.on_host:  # it is meant to run at γ = 1
         if is_restless or step_size != 1:
             yield _setting(case, "lr", 0.5 if step_size == 1 else 1)
@@ -129,7 +129,7 @@ def _candidates(case: Case) -> Iterator[Change]:
         yield _setting(case, key, 0.5)
 
 
-def helps(case: Case, trial: Path) -> bool:
+def helps(case: JudgedRun, trial: Trajectory) -> bool:
     """Whether it ends clearly lower, or at as deep a minimum sooner."""
     path, lowest = case.path, case.lowest
     if trial.is_lost or trial.stationary in ("saddle", "maximum", "undecided"):
@@ -148,7 +148,7 @@ def helps(case: Case, trial: Path) -> bool:
     return bool(is_closer and trial.losses[-1] < path.losses[-1] and path.stationary != "minimum")
 
 
-def _outcome(case: Case, change: Change, trial: Path) -> Message | None:
+def _outcome(case: JudgedRun, change: Trial, trial: Trajectory) -> Message | None:
     if trial.stationary == "minimum":
         return Message(
             "{change}, it converges at step {step}.", change=change.words, step=trial.reached
@@ -166,11 +166,11 @@ def _outcome(case: Case, change: Change, trial: Path) -> Message | None:
     return Message("{change}, it ends at a lower loss.", change=change.words)
 
 
-def _lower_floor(case: Case, tried: Callable[[Change], Path]) -> Remedy | None:
+def _lower_floor(case: JudgedRun, tried: Callable[[Trial], Trajectory]) -> Remedy | None:
     scene, run, path = case[:3]
     base = case.lowest.value if case.lowest else path.losses.min()
 
-    def is_lower(trial: Path | None) -> bool:
+    def is_lower(trial: Trajectory | None) -> bool:
         if trial is None or trial.verdict != Verdict.NOISE_FLOOR:
             return False
         old, new = (each.losses[-1 - path.last // 4 :].mean() - base for each in (path, trial))
@@ -179,7 +179,7 @@ def _lower_floor(case: Case, tried: Callable[[Change], Path]) -> Remedy | None:
     if run.average:
         return Remedy(Message("Its average jitters less.")) if is_lower(path.average) else None
     halved = _setting(case, "lr", rounded(run.settings["lr"] / 2, 2))
-    averaged = Change(
+    averaged = Trial(
         Message("With averaging"), replace(run, average=max(path.reached, 1)), scene.steps
     )
     by_averaging = is_lower(tried(averaged).average)

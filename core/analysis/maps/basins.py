@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.analysis.defaults import usual_minima, usual_region
-from core.analysis.maps.sweep_map import Chart, charts_of, dimension_of
+from core.analysis.defaults import default_minima, default_region
+from core.analysis.maps.sweep_map import SweepMap, dimension_of, sweep_maps_of
 from core.analysis.terrain.kinds import kinds_of
 from core.analysis.terrain.minima import nearest
 from core.analysis.terrain.sample import Sampler
 from core.arrays import Array
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.scene.model import Run, Scene
 from core.scene.region import Region, extent
 from core.verdict import Verdict
@@ -23,25 +23,25 @@ MOST_FURTHER = 60
 
 
 class Basins(NamedTuple):
-    chart: Chart
+    sweep_map: SweepMap
     minima: Array
     labels: Array  # an index into the minima, NOWHERE or LOST
     slowness: Array  # from 0 for the quickest arrival to 1
 
 
 def basins_of(
-    scene: Scene, run: Run, window: Region, choice: str, control: Control
+    scene: Scene, run: Run, window: Region, choice: str, token: CancelToken
 ) -> Iterator[Basins]:
     landscape = scene.landscape
     dimensions = tuple(dimension_of(scene, run, name) for name in landscape.weights)
-    minima, size = usual_minima(landscape), extent(usual_region(landscape))
-    for chart in charts_of(scene, run, dimensions, window, choice, control):
-        verdict, steps = chart.cells["verdict"], chart.cells["steps"]
-        ends = np.array([chart.cells[f"final.{axis}"].ravel() for axis in range(len(window))])
+    minima, size = default_minima(landscape), extent(default_region(landscape))
+    for sweep_map in sweep_maps_of(scene, run, dimensions, window, choice, token):
+        verdict, steps = sweep_map.cells["verdict"], sweep_map.cells["steps"]
+        ends = np.array([sweep_map.cells[f"final.{axis}"].ravel() for axis in range(len(window))])
         converged = verdict.ravel() == Verdict.CONVERGED
         labels, distances = nearest(ends, minima)
         further = _further_minima(
-            Sampler(landscape, control=control), ends[:, converged & (distances > ON * size)], size
+            Sampler(landscape, token=token), ends[:, converged & (distances > ON * size)], size
         )
         if len(further):
             minima = np.vstack([minima, further])
@@ -54,7 +54,7 @@ def basins_of(
             np.percentile(steps[labels >= 0], [1, 99]) if (labels >= 0).any() else (0, 1)
         )
         yield Basins(
-            chart, minima, labels, ((steps - quickest) / max(slowest - quickest, 1)).clip(0, 1)
+            sweep_map, minima, labels, ((steps - quickest) / max(slowest - quickest, 1)).clip(0, 1)
         )
 
 

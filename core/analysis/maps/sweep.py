@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from core.analysis.runs.job_builder import Batch
+from core.analysis.runs.job_builder import JobBuilder
 from core.arrays import Array
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.errors import UserError
 from core.limits import check_budget
 from core.scene.model import Run, Scene
 
 
-class Axis(NamedTuple):
+class SweepAxis(NamedTuple):
     name: str  # a hyperparameter's key or a weight's name
     low: float
     high: float
@@ -41,9 +41,9 @@ def can_vary(scene: Scene, run: Run) -> tuple[str, ...]:
 def sweep(
     scene: Scene,
     run: Run,
-    axes: Sequence[Axis],
+    axes: Sequence[SweepAxis],
     engines: Engines,
-    control: Control | None = None,
+    token: CancelToken | None = None,
     *,
     stop_early: bool = True,
 ) -> dict[str, Array]:
@@ -52,11 +52,11 @@ def sweep(
     grids = np.meshgrid(*(axis.values for axis in axes), indexing="ij", sparse=True)
     varied = {axis.name: values for axis, values in zip(axes, grids, strict=True)}
     return engines.run(
-        Batch(scene, run, varied).judged(control or Control(), stop_early=stop_early)
+        JobBuilder(scene, run, varied).judged(token or CancelToken(), stop_early=stop_early)
     )
 
 
-def _check(scene: Scene, run: Run, axes: Sequence[Axis]) -> None:
+def _check(scene: Scene, run: Run, axes: Sequence[SweepAxis]) -> None:
     cells = 1
     for index, axis in enumerate(axes):
         name = axis.name

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from core.analysis.defaults import usual_runs
+from core.analysis.defaults import default_runs
 from core.analysis.maps.sweep import can_vary
-from core.analysis.runs.job_builder import Batch
-from core.analysis.terrain.first_steps import Pace
+from core.analysis.runs.job_builder import JobBuilder
+from core.analysis.terrain.first_steps import DefaultStepSize
 from core.arrays import Array
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.limits import BUDGET
 from core.scene.edits import with_run
@@ -67,7 +67,9 @@ def dimensions_of(scene: Scene, run: Run) -> tuple[Dimension, Dimension]:
     return dimension_of(scene, run, chosen[0]), dimension_of(scene, run, chosen[1])
 
 
-def usual_span(scene: Scene, run: Run, dimension: Dimension, pace: Pace) -> Span:
+def default_span(
+    scene: Scene, run: Run, dimension: Dimension, default_step: DefaultStepSize
+) -> Span:
     name, weights = dimension.name, scene.landscape.weights
     if name in weights:
         return scene.view.region[weights.index(name)]
@@ -77,10 +79,12 @@ def usual_span(scene: Scene, run: Run, dimension: Dimension, pace: Pace) -> Span
         return 0.0, 1.0 if dimension.allowed[1] <= 1 or name == "nu" else 1.1
     if name == "lr" and run.rule.accepted[name].default is not None:
         return -4.0, 1.5
-    usual = run.rule.accepted[name].default or (pace.noise if name == "noise" else pace.step_size)
+    usual = run.rule.accepted[name].default or (
+        default_step.noise if name == "noise" else default_step.step_size
+    )
     if name == "lr":  # a gallery's own runs may stand well above the cautious step size
         usual = max(
-            usual, *(r.settings.get("lr", 0) / 4 for r in usual_runs(scene.loss, scene.data))
+            usual, *(r.settings.get("lr", 0) / 4 for r in default_runs(scene.loss, scene.data))
         )
     return math.log10(usual) - 2, math.log10(usual) + 1.2
 
@@ -101,7 +105,7 @@ def with_values(scene: Scene, index: int, values: dict[str, float]) -> Scene:
 
 
 @dataclass(frozen=True, eq=False)
-class Chart:
+class SweepMap:
     dimensions: tuple[Dimension, ...]
     window: Region  # in places
     values: list[Array]  # along each axis, at the cells' centres
@@ -131,17 +135,17 @@ class Chart:
         }
 
 
-def charts_of(
+def sweep_maps_of(
     scene: Scene,
     run: Run,
     dimensions: tuple[Dimension, ...],
     window: Region,
     choice: str,
-    control: Control,
-) -> Iterator[Chart]:
+    token: CancelToken,
+) -> Iterator[SweepMap]:
     """Coarse first, and then as fine as the budget allows."""
 
-    def batch_at(side: int) -> tuple[Batch, list[Array], Array]:
+    def batch_at(side: int) -> tuple[JobBuilder, list[Array], Array]:
         shares = (np.arange(side) + 0.5) / side
         values = [
             d.value(low + shares * (high - low))
@@ -153,7 +157,7 @@ def charts_of(
             d.name: np.where(ok, grid, max(d.allowed[0], 0))
             for d, grid, ok in zip(dimensions, grids, valid, strict=True)
         }
-        return Batch(scene, run, varied), values, np.all(np.broadcast_arrays(*valid), axis=0)
+        return JobBuilder(scene, run, varied), values, np.all(np.broadcast_arrays(*valid), axis=0)
 
     cost = batch_at(SIDES[0])[0].judged_cost
     costs = {side: cost * side ** len(dimensions) for side in SIDES}
@@ -163,10 +167,10 @@ def charts_of(
         {first, min(first * (2 if costs[finest] > 1e9 else 4), finest, 128), finest}
     ):
         if side > first:
-            control.before_refining()
+            token.before_refining()
         (batch, values, allowed), engines = batch_at(side), Engines(choice)
-        cells = engines.run(batch.judged(control, detail="ending"))
-        yield Chart(
+        cells = engines.run(batch.judged(token, detail="ending"))
+        yield SweepMap(
             dimensions,
             window,
             values,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.analysis.maps.sweep_map import Dimension
-from core.analysis.runs.diagnosis import Well
+from core.analysis.runs.diagnosis import LocalQuadratic
 from core.analysis.terrain.sample import grid
 from core.analysis.terrain.surfaces import level_lines
 from core.arrays import Array
@@ -25,7 +25,9 @@ class MapLines(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def map_lines(run: Run, well: Well, dimensions: tuple[Dimension, ...], window: Region) -> MapLines:
+def map_lines(
+    run: Run, quadratic: LocalQuadratic, dimensions: tuple[Dimension, ...], window: Region
+) -> MapLines:
     rule, places = run.rule, grid(window, 257)
     settings = {
         **run.settings,
@@ -34,16 +36,17 @@ def map_lines(run: Run, well: Well, dimensions: tuple[Dimension, ...], window: R
     flat, zero = np.zeros(places.shape[:-1]), np.zeros(1)
     # The middle margin is γλ times a constant, which never changes sign.
     margin = flat + np.min(
-        [margins(*coefficients(rule, settings, each))[::2] for each in well.curvatures], axis=(0, 1)
+        [margins(*coefficients(rule, settings, each))[::2] for each in quadratic.curvatures],
+        axis=(0, 1),
     )
     critical = [
         line
-        for each in well.curvatures[: len(well.curvatures) * ("beta" in run.settings)]
+        for each in quadratic.curvatures[: len(quadratic.curvatures) * ("beta" in run.settings)]
         for line in level_lines(
             np.where(margin > 0, discriminant(rule, settings, each), np.nan), zero
         )
     ]
-    best = rule.optimum(well.curvatures[0], well.curvatures[-1]) if rule.optimum else {}
+    best = rule.optimum(quadratic.curvatures[0], quadratic.curvatures[-1]) if rule.optimum else {}
     names = {dimension.name for dimension in dimensions}
     optimum = tuple(d.place(best[d.name]) for d in dimensions) if names == best.keys() else None
-    return MapLines(window, level_lines(margin, zero), critical, optimum, well.exact)
+    return MapLines(window, level_lines(margin, zero), critical, optimum, quadratic.exact)

@@ -6,11 +6,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from core.analysis.defaults import suited
-from core.analysis.runs.job_builder import Batch
+from core.analysis.runs.job_builder import JobBuilder
 from core.analysis.runs.trajectory import trace_path
 from core.analysis.terrain.sample import Sampler
 from core.arrays import Array
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.errors import UserError
 from core.expr.numbers import rounded
@@ -35,17 +35,17 @@ class Tuned(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def tune(scene: Scene, run: Run, engines: Engines, control: Control) -> Tuned:
+def tune(scene: Scene, run: Run, engines: Engines, token: CancelToken) -> Tuned:
     """The lowest loss at the end wins; among runs that converge equally deep, the fewest steps."""
     run = replace(run, steering=(), held=0.0)
     if run.rule.on_host:  # it chooses its own steps, and races as it is
-        path = trace_path(scene, run, engines, control)
+        path = trace_path(scene, run, engines, token)
         loss = float(path.losses[-1]) if path.complete else np.inf
         return Tuned(
             run, loss, path.reached if path.stationary == "minimum" else None, engines.used
         )
     momentum = run.rule.momentum_key
-    cost = Batch(scene, run).judged_cost * (SEEDS if run.is_noisy else 1)
+    cost = JobBuilder(scene, run).judged_cost * (SEEDS if run.is_noisy else 1)
     side = int(np.clip((BUDGET / 30 / cost) ** (0.5 if momentum else 1), 7, WIDEST_GRID))
     centre = np.log10(suited(scene, run)["lr"])
     spans = {"lr": (centre + DECADES[0], centre + DECADES[1])} | (
@@ -60,7 +60,7 @@ def tune(scene: Scene, run: Run, engines: Engines, control: Control) -> Tuned:
             key: np.r_[best[key], grid.ravel()]
             for key, grid in zip(spans, np.meshgrid(*axes), strict=True)
         }
-        winner, loss, steps = _race(scene, run, tried, engines, control)
+        winner, loss, steps = _race(scene, run, tried, engines, token)
         best = {key: float(values[winner]) for key, values in tried.items()}
         for key, (low, high) in spans.items():
             at = (
@@ -78,18 +78,19 @@ def _value(key: str, place: float) -> float:
 
 
 def _race(
-    scene: Scene, run: Run, tried: dict[str, Array], engines: Engines, control: Control
+    scene: Scene, run: Run, tried: dict[str, Array], engines: Engines, token: CancelToken
 ) -> tuple[int, float, int | None]:
     varied = {key: values[:, None] for key, values in tried.items()}
     if run.is_noisy:  # other noise than the scene's own, which it would otherwise be fitted to
         varied["particle"] = np.arange(1, SEEDS + 1)
-    batch, sampler = Batch(scene, run, varied), Sampler(scene.landscape, control=control)
-    cells = engines.run(batch.judged(control))
+    builder, sampler = JobBuilder(scene, run, varied), Sampler(scene.landscape, token=token)
+    cells = engines.run(builder.judged(token))
     lost = (cells["verdict"] == Verdict.DIVERGED) | (cells["verdict"] == Verdict.UNDEFINED)
     # Several steps, unevenly spaced, or a run that happens to swing past at step K would win.
     stops = np.unique((scene.steps * (1 - TAIL * np.linspace(0, 1, 8) ** 2)).round().astype(int))
     tail = [
-        sampler.value(np.moveaxis(points, 0, -1)) for points in batch.march(stops, engines, control)
+        sampler.value(np.moveaxis(points, 0, -1))
+        for points in builder.iterates_at(stops, engines, token)
     ]
     losses = np.nan_to_num(
         np.where(lost, np.inf, np.mean(tail, axis=0)).mean(-1), nan=np.inf, posinf=np.inf

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.analysis.runs.trajectory import Path
+from core.analysis.runs.trajectory import Trajectory
 from core.arrays import Array
 from core.optimizers.rule import Term
 from core.scene.model import Run
@@ -40,7 +40,9 @@ class Anatomy(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def anatomy_of(run: Run, path: Path, step: int, steps: int, view_size: float) -> Anatomy | None:
+def anatomy_of(
+    run: Run, path: Trajectory, step: int, steps: int, view_size: float
+) -> Anatomy | None:
     terms = {
         name: path.details[f"term {name}"][step]
         for name in _ORDER

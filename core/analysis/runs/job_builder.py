@@ -5,21 +5,21 @@ from collections.abc import Iterable, Iterator, Mapping
 import numpy as np
 
 from core.arrays import Array
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.engines.job import Job
 from core.engines.program import Program
 from core.errors import UserError
 from core.kernels.advance import advance_program
 from core.kernels.moments import from_moments
-from core.kernels.stepping import Recipe
-from core.kernels.trajectory import Detail, pacing, trajectory_program
+from core.kernels.stepping import KernelSpec
+from core.kernels.trajectory import Detail, checkpoint_inputs, trajectory_program
 from core.limits import check_budget
 from core.optimizers.schedules import factors
 from core.scene.model import Run, Scene
 
 
-class Batch:
+class JobBuilder:
     """`varied` holds arrays that broadcast together, by hyperparameter's key or weight's name."""
 
     def __init__(self, scene: Scene, run: Run, varied: Mapping[str, Array] = {}) -> None:
@@ -35,14 +35,14 @@ class Batch:
         keys = frozenset({*run.settings, *columns} & run.rule.accepted.keys())
         quick = None if run.rule.on_host else from_moments(landscape.loss)
         self._reads_rows_once = quick is not None and "batch" not in keys
-        self.recipe = Recipe(
+        self.kernel_spec = KernelSpec(
             quick or landscape.loss, run.rule, keys, frozenset(columns), run.changing, run.shuffle
         )
         self.inputs: dict[str, Array | float] = {
             **landscape.inputs,
             **dict(zip(starts.values(), scene.start, strict=True)),
             **run.settings,
-            **pacing(self.recipe, steps),
+            **checkpoint_inputs(self.kernel_spec, steps),
             "seed": scene.seed,
             "particle": 0,
             **columns,
@@ -58,10 +58,12 @@ class Batch:
             if "batch" in run.changing:
                 self.tables["rows_read"] = sizes.cumsum() - sizes
 
-    def job(self, program: Program, cost: float, control: Control, **inputs: Array | float) -> Job:
+    def job(
+        self, program: Program, cost: float, token: CancelToken, **inputs: Array | float
+    ) -> Job:
         rows = self.rows_a_step
         effort = cost / rows + rows if self._reads_rows_once else cost
-        job = Job(program, self.inputs | inputs, self.scene.steps, effort, control, self.tables)
+        job = Job(program, self.inputs | inputs, self.scene.steps, effort, token, self.tables)
         check_budget(job.cells, cost)
         return job
 
@@ -69,24 +71,30 @@ class Batch:
     def judged_cost(self) -> float:
         """Rows read by one cell: its steps, and a minibatch run's looks at the whole table."""
         steps, rows = self.scene.steps, self.scene.landscape.rows
-        looks = steps / pacing(self.recipe, steps)["stride"] if "batch" in self.recipe.keys else 0
+        looks = (
+            steps / checkpoint_inputs(self.kernel_spec, steps)["stride"]
+            if "batch" in self.kernel_spec.keys
+            else 0
+        )
         return steps * self.rows_a_step + looks * rows
 
     def judged(
-        self, control: Control, *, detail: Detail = "verdict", stop_early: bool = True
+        self, token: CancelToken, *, detail: Detail = "verdict", stop_early: bool = True
     ) -> Job:
-        program = trajectory_program(self.recipe, detail)
-        return self.job(program, self.judged_cost, control, stop_early=float(stop_early))
+        program = trajectory_program(self.kernel_spec, detail)
+        return self.job(program, self.judged_cost, token, stop_early=float(stop_early))
 
-    def march(self, stops: Iterable[int], engines: Engines, control: Control) -> Iterator[Array]:
+    def iterates_at(
+        self, stops: Iterable[int], engines: Engines, token: CancelToken
+    ) -> Iterator[Array]:
         """The iterates, shaped [weight, cell...], at each of the given steps, unjudged."""
         state: dict[str, Array] = {}
         reached = 0
         for stop in stops:
-            program, count = advance_program(self.recipe, resumed=bool(state)), stop - reached
+            program, count = advance_program(self.kernel_spec, resumed=bool(state)), stop - reached
             state = engines.run(
                 self.job(
-                    program, count * self.rows_a_step, control, first=reached, count=count, **state
+                    program, count * self.rows_a_step, token, first=reached, count=count, **state
                 )
             )
             reached = stop

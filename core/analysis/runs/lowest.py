@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.analysis.defaults import usual_minima, usual_region
-from core.analysis.runs.trajectory import Path
+from core.analysis.defaults import default_minima, default_region
+from core.analysis.runs.trajectory import Trajectory
 from core.analysis.terrain.minima import deepens_outwards, minimum_below, polished
 from core.analysis.terrain.sample import Sampler, compass
 from core.expr.rounding import EPSILON
@@ -22,9 +22,9 @@ class Lowest(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def lowest_known(landscape: Landscape, paths: Sequence[Path]) -> Lowest | None:
+def lowest_known(landscape: Landscape, paths: Sequence[Trajectory]) -> Lowest | None:
     """Of the minima in the usual view, those that runs reached, and one below the lowest run."""
-    known = [_at(landscape, tuple(point)) for point in usual_minima(landscape)[:1]]
+    known = [_at(landscape, tuple(point)) for point in default_minima(landscape)[:1]]
     for path in sorted((p for p in paths if not p.is_lost), key=lambda path: path.losses.min()):
         lowest, point = min(known, default=None), tuple(path.weights[path.losses.argmin()])
         if lowest and not path.losses.min() < lowest.value - lowest.rounding:
@@ -39,12 +39,12 @@ def lowest_known(landscape: Landscape, paths: Sequence[Path]) -> Lowest | None:
 @lru_cache(maxsize=32)
 def _at(landscape: Landscape, point: tuple[float, ...]) -> Lowest:
     sampler = Sampler(landscape)
-    size = extent(usual_region(landscape))
+    size = extent(default_region(landscape))
     minimum = polished(sampler, np.array(point), size)
     # Rounding stalls a run a little way off, and a kink is located only so closely.
     stall = STALL * abs(minimum).sum() + (0 if landscape.loss.is_smooth else EPSILON * size)
-    heights = sampler.relief(minimum + stall * compass(sampler.dimension, 4))
-    stalled = np.nan_to_num(abs(heights - sampler.relief(minimum))).max()
+    heights = sampler.value_without_offset(minimum + stall * compass(sampler.dimension, 4))
+    stalled = np.nan_to_num(abs(heights - sampler.value_without_offset(minimum))).max()
     value = float(sampler.value(minimum))
     rounding = float(2 * (sampler.rounding(minimum) + EPSILON * abs(value)) + stalled)
     return Lowest(value if abs(value) > rounding else 0.0, rounding)
@@ -54,7 +54,7 @@ def _at(landscape: Landscape, point: tuple[float, ...]) -> Lowest:
 def _below(landscape: Landscape, point: tuple[float, ...]) -> Lowest | None:
     """One of a series of ever deeper wells is no bottom to measure from."""
     sampler = Sampler(landscape.thinned())
-    found = minimum_below(sampler, np.array(point), extent(usual_region(landscape)))
+    found = minimum_below(sampler, np.array(point), extent(default_region(landscape)))
     if found is None or deepens_outwards(sampler, found):
         return None
     return _at(landscape, tuple(found))

@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from core.analysis.runs.diagnosis import Well
-from core.analysis.runs.trajectory import Path
+from core.analysis.runs.diagnosis import LocalQuadratic
+from core.analysis.runs.trajectory import Trajectory
 from core.arrays import Array
 from core.scene.model import Run
 from core.theory.roots import roots
 
 
 @np.errstate(all="ignore")
-def errors_of(path: Path, well: Well) -> Array:
+def errors_of(path: Trajectory, quadratic: LocalQuadratic) -> Array:
     """[step, direction]"""
-    return np.asarray((path.weights - well.minimum) @ well.directions)
+    return np.asarray((path.weights - quadratic.minimum) @ quadratic.directions)
 
 
 @np.errstate(all="ignore")
@@ -35,20 +35,20 @@ def envelopes(errors: Array, pairs: Array, exact: bool) -> tuple[int, Array]:
 
 
 @np.errstate(all="ignore")
-def phase_of(path: Path, well: Well) -> Array:
+def phase_of(path: Trajectory, quadratic: LocalQuadratic) -> Array:
     """[step, direction, (error, velocity)]"""
-    errors = errors_of(path, well)
+    errors = errors_of(path, quadratic)
     return np.stack([errors, np.diff(errors, axis=0, prepend=errors[:1])], -1)
 
 
-def root_locus(run: Run, well: Well) -> Array:
+def root_locus(run: Run, quadratic: LocalQuadratic) -> Array:
     """Where the roots go as γλ grows from 0, with the other settings as they are."""
-    step_sizes = np.linspace(0, 2.3, 260) ** 2 / well.curvatures[-1]
-    return roots(run.rule, {**run.settings, "lr": step_sizes}, well.curvatures[-1])
+    step_sizes = np.linspace(0, 2.3, 260) ** 2 / quadratic.curvatures[-1]
+    return roots(run.rule, {**run.settings, "lr": step_sizes}, quadratic.curvatures[-1])
 
 
 @np.errstate(all="ignore")
-def running_average(run: Run, path: Path) -> tuple[int, Array, Array] | None:
+def running_average(run: Run, path: Trajectory) -> tuple[int, Array, Array] | None:
     """The weight whose gradient swings most, that gradient at each step, and (1 − β)p."""
     if run.optimizer not in ("momentum", "nesterov", "heavy-ball") or run.changing:
         return None

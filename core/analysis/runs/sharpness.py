@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.analysis.runs.trajectory import Path
+from core.analysis.runs.trajectory import Trajectory
 from core.analysis.terrain.sample import Sampler
 from core.arrays import Array
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.scene.model import Run, Scene
 from core.theory.roots import sharpest_stable
 
@@ -19,10 +19,10 @@ class Sharpness(NamedTuple):
     threshold: Array | None
 
 
-def sharpness_of(scene: Scene, run: Run, path: Path, control: Control) -> Sharpness:
+def sharpness_of(scene: Scene, run: Run, path: Trajectory, token: CancelToken) -> Sharpness:
     steps = np.arange(path.last + 1)
     some = steps[:: 1 + path.last // MOST_SAMPLES]
-    values = Sampler(scene.landscape, control=control).curvatures(path.weights[some])[0][:, -1]
+    values = Sampler(scene.landscape, token=token).curvatures(path.weights[some])[0][:, -1]
     threshold = None
     if run.rule.characteristic:
         settings = {key: run.values(key, scene.steps) for key in run.settings}

@@ -6,11 +6,11 @@ from itertools import islice
 
 import numpy as np
 
-from core.analysis.runs.job_builder import Batch
+from core.analysis.runs.job_builder import JobBuilder
 from core.analysis.terrain.kinds import kinds_of
 from core.analysis.terrain.sample import Sampler
 from core.arrays import Array
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.kernels.orbit import NEAR_RETURN
 from core.kernels.rest import LONGEST_TRAVEL
@@ -20,7 +20,7 @@ from core.verdict import Verdict
 
 
 @dataclass(frozen=True, eq=False)
-class Path:
+class Trajectory:
     """The iterates from step 0 to step K, or to the last one that float64 can hold."""
 
     weights: Array  # [step, weight]
@@ -32,7 +32,7 @@ class Path:
     stationary: str = ""  # for a converged run: minimum, saddle, maximum, flat or undecided
     complete: bool = True  # whether it got to step K
     noisy: bool = False
-    average: "Path | None" = None
+    average: "Trajectory | None" = None
     # For the step from each iterate: `probe` and `gradient` as the oracle saw them, then its terms.
     details: Mapping[str, Array] = field(default_factory=dict)
 
@@ -77,13 +77,17 @@ class Path:
 
 
 @np.errstate(all="ignore")
-def trace_path(scene: Scene, run: Run, engines: Engines, control: Control | None = None) -> Path:
-    landscape, batch = scene.landscape, Batch(scene, run)
+def trace_path(
+    scene: Scene, run: Run, engines: Engines, token: CancelToken | None = None
+) -> Trajectory:
+    landscape, builder = scene.landscape, JobBuilder(scene, run)
     check_budget(1, scene.steps * landscape.rows)
-    sampler = Sampler(landscape, engines if landscape.data else None, control)
+    sampler = Sampler(landscape, engines if landscape.data else None, token)
     if run.rule.on_host:
-        iterates, work = _run_on_host(scene, run, sampler, int(batch.inputs["longest_period"]) + 2)
-        batch.tables |= {f"path{axis}": values for axis, values in enumerate(iterates.T)}
+        iterates, work = _run_on_host(
+            scene, run, sampler, int(builder.inputs["longest_period"]) + 2
+        )
+        builder.tables |= {f"path{axis}": values for axis, values in enumerate(iterates.T)}
     else:
         shares = (
             run.values("batch", scene.steps) / landscape.rows
@@ -91,7 +95,7 @@ def trace_path(scene: Scene, run: Run, engines: Engines, control: Control | None
             else np.ones(scene.steps)
         )
         work = np.r_[0, shares.cumsum()]
-    results = engines.run(batch.judged(sampler.control, detail="path"))
+    results = engines.run(builder.judged(sampler.token, detail="path"))
 
     verdict, reached = Verdict(int(results["verdict"])), int(results["steps"])
     names = [name.removesuffix(".0") for name in results if name.endswith(".0")]
@@ -110,7 +114,7 @@ def trace_path(scene: Scene, run: Run, engines: Engines, control: Control | None
         stationary = str(kinds_of(sampler, weights[-1:], radius)[0])
         if stationary == "undecided" and run.rule.on_host:  # it stops where rounding blinds it
             verdict, reached, stationary = Verdict.UNFINISHED, scene.steps, ""
-    path = Path(
+    path = Trajectory(
         weights,
         sampler.value(weights),
         work[: len(weights)],
@@ -138,7 +142,7 @@ def while_finite(points: Array) -> Array:
     return points[: 1 + np.isfinite(points[1:]).all(-1).cumprod().sum()]
 
 
-def _averaged(path: Path, first: int, sampler: Sampler) -> Path:
+def _averaged(path: Trajectory, first: int, sampler: Sampler) -> Trajectory:
     """The mean of the iterates from step `first` on; before that, the iterates themselves."""
     later = path.weights[first:]
     means = later[:1] + (later - later[:1]).cumsum(0) / np.arange(1, len(later) + 1)[:, None]
@@ -162,7 +166,7 @@ class _CountingOracle:
 
     def evaluate(self, w: Array) -> tuple[float, Array]:
         self.evaluations += 1
-        return np.float64(self._sampler.relief(w)), self._sampler.gradient(w)
+        return np.float64(self._sampler.value_without_offset(w)), self._sampler.gradient(w)
 
     def curvatures(self, w: Array) -> tuple[Array, Array]:
         self.evaluations += len(w)

@@ -16,13 +16,13 @@ from core.scene.region import Region, extent
 ROLLING_STEPS = 30
 
 
-class Pace(NamedTuple):
+class DefaultStepSize(NamedTuple):
     step_size: float
     noise: float
 
 
 @np.errstate(all="ignore")
-def home_start(landscape: Landscape, region: Region) -> tuple[float, ...]:
+def default_start(landscape: Landscape, region: Region) -> tuple[float, ...]:
     """High on the left, with a long way down inside the view and no pole before the minimum."""
     sampler = Sampler(landscape.thinned())
     origin = np.zeros(len(region))
@@ -39,7 +39,7 @@ def home_start(landscape: Landscape, region: Region) -> tuple[float, ...]:
     worthwhile = slope >= 0.05 * min(np.percentile(slope, 90), 3 * np.percentile(slope, 75)).clip(0)
     worthwhile &= (slope >= 0) | (slope < 0).all()
     ends = _rolled(sampler, points, extent(region))
-    tops, bottoms = sampler.relief(points), sampler.relief(ends)
+    tops, bottoms = sampler.value_without_offset(points), sampler.value_without_offset(ends)
     stays = (abs((ends - low) / (high - low) - 0.5) < 0.47).all(-1)
     # A long way over level ground is not worth showing.
     falls = tops - bottoms > 0.05 * (
@@ -53,11 +53,11 @@ def home_start(landscape: Landscape, region: Region) -> tuple[float, ...]:
 
 def _rolled(sampler: Sampler, points: Array, size: float) -> Array:
     """About where short steps downhill take each point."""
-    heights, strides = sampler.relief(points), np.full(len(points), size / 30)
+    heights, strides = sampler.value_without_offset(points), np.full(len(points), size / 30)
     for _ in range(ROLLING_STEPS):
         slopes = sampler.gradient(points)
         moved = points - slopes / abs(slopes).sum(-1)[:, None] * strides[:, None]
-        is_lower = (lower := sampler.relief(moved)) < heights
+        is_lower = (lower := sampler.value_without_offset(moved)) < heights
         points, heights = np.where(is_lower[:, None], moved, points), np.fmin(lower, heights)
         strides = np.where(is_lower, np.minimum(1.5 * strides, size / 20), strides / 2)
     return points
@@ -65,14 +65,16 @@ def _rolled(sampler: Sampler, points: Array, size: float) -> Array:
 
 @lru_cache(maxsize=32)
 @np.errstate(all="ignore")
-def pace_for(landscape: Landscape, region: Region, start: tuple[float, ...]) -> Pace:
+def default_step_for(
+    landscape: Landscape, region: Region, start: tuple[float, ...]
+) -> DefaultStepSize:
     """γ just under 1/L, where L is the sharpest curvature below the start; and noise that shows."""
     sampler = Sampler(landscape.thinned())
     size = extent(region)
     points = np.vstack(
         [start, grid(region, 33 if len(region) == 2 else 257).reshape(-1, len(region))]
     )
-    heights = sampler.relief(points)
+    heights = sampler.value_without_offset(points)
     below = points[~(heights > heights[0]) & np.isfinite(heights)]
     step_size = 0.1
     if len(below):
@@ -85,4 +87,4 @@ def pace_for(landscape: Landscape, region: Region, start: tuple[float, ...]) -> 
         step_size = min(0.9 / curvature, share * size / steepness)
     if not 0 < step_size < np.inf:
         step_size = 0.1
-    return Pace(rounded(step_size, 2), rounded(min(0.012 * size / step_size, 1e308), 2))
+    return DefaultStepSize(rounded(step_size, 2), rounded(min(0.012 * size / step_size, 1e308), 2))

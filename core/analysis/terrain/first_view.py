@@ -65,9 +65,9 @@ def _nearest_origin(minima: Array) -> Array:
 
 def _deepest(sampler: Sampler, minima: Array) -> Array:
     """Or one that is nearly as deep and much nearer the origin."""
-    heights = sampler.relief(minima)
+    heights = sampler.value_without_offset(minima)
     reach = _wave_reach(sampler, minima[0]) or _well_size(sampler, minima[0])
-    around = sampler.relief(minima[0] + reach / TURNS * compass(sampler.dimension, 8))
+    around = sampler.value_without_offset(minima[0] + reach / TURNS * compass(sampler.dimension, 8))
     depth = max(np.nan_to_num(np.median(around) - heights[0], posinf=0), 0)
     is_nearer = abs(minima).max(-1) < 0.5 * abs(minima[0]).max()
     slack = np.where(is_nearer & (len(minima) > FEW_MINIMA), 0.2, 1e-6) * depth
@@ -79,7 +79,7 @@ def _wave_reach(sampler: Sampler, centre: Array) -> float:
     radii = np.geomspace(1e-3, 1e4, 1200)
     ways = compass(sampler.dimension, 16)[1::2] if sampler.dimension == 2 else compass(1, 2)
     reaches = []
-    for heights in sampler.relief(centre + ways[:, None] * radii[:, None]):
+    for heights in sampler.value_without_offset(centre + ways[:, None] * radii[:, None]):
         falls = np.diff(heights) < 0
         turns = np.flatnonzero(np.diff(falls))[: 10 * TURNS] + 1
         swings = abs(np.diff(heights[[0, *turns]]))
@@ -162,7 +162,9 @@ def _within_walls(sampler: Sampler, region: Region, centre: Array, is_alone: boo
         ends[:, axis] = spans[axis]
         poles = first_poles(sampler, centre, ends)
         lines = centre + shares * (np.minimum(poles, 1)[:, None] * (ends - centre))[:, None]
-        heights = np.fmax.accumulate(abs(sampler.relief(lines) - sampler.relief(centre)), -1)
+        heights = np.fmax.accumulate(
+            abs(sampler.value_without_offset(lines) - sampler.value_without_offset(centre)), -1
+        )
         tops = np.where(poles > 1, heights[:, -1], heights[:, 140])
         for side in range(2):
             is_steep = is_alone and tops[side] > 3 * WALL * tops.min() > 0

@@ -12,7 +12,7 @@ SMALLEST = 1e-307  # a range that can still be divided by
 
 
 @dataclass(frozen=True)
-class Warp:
+class HeightScale:
     """Takes `low` to 0 and `low + span` to 1; linearly for a small `bend`, else like a log."""
 
     low: float
@@ -31,14 +31,16 @@ class Warp:
 
 
 @np.errstate(all="ignore")
-def fit_warp(values: Array, median_at: float, poles: tuple[bool, bool] = (False, False)) -> Warp:
+def fit_height_scale(
+    values: Array, median_at: float, poles: tuple[bool, bool] = (False, False)
+) -> HeightScale:
     """The gentlest warp that lifts the median value at least to `median_at`.
 
     `poles` says whether the lowest values are the tip of a pole, and whether the highest are.
     """
     finite = values[np.isfinite(values)].clip(-LARGEST, LARGEST)
     if not finite.size:
-        return Warp(0, 1, 1e-3)
+        return HeightScale(0, 1, 1e-3)
     bottom, top = (POLE_TIP if pole else 0 for pole in poles)
     low, median, high, highest = np.percentile(
         finite, [bottom, 50, 99 - top, 100 - top], method="nearest"
@@ -50,4 +52,4 @@ def fit_warp(values: Array, median_at: float, poles: tuple[bool, bool] = (False,
         low -= span / 2
     bends = np.geomspace(1e-1, 1e30, 125)
     lifted = np.arcsinh((median / span - low / span) * bends) / np.arcsinh(bends)
-    return Warp(float(low), span, float(bends[np.argmax(lifted >= median_at)]))
+    return HeightScale(float(low), span, float(bends[np.argmax(lifted >= median_at)]))

@@ -76,7 +76,9 @@ def lowest_on_circles(
         tried = angles[..., None] + reach * np.linspace(-1, 1, 17)
         ways = np.stack([np.cos(tried), np.sin(tried)], -1)
         points = centres + radii * (ways if sampler.dimension == 2 else np.sign(ways[..., :1]))
-        heights = np.nan_to_num(sign * sampler.relief(points), nan=np.inf, posinf=np.inf)
+        heights = np.nan_to_num(
+            sign * sampler.value_without_offset(points), nan=np.inf, posinf=np.inf
+        )
         angles = np.take_along_axis(tried, heights.argmin(-1)[..., None], -1)[..., 0]
         reach /= 8
     quarter = heights.min(-1).argmin(-1)[..., None, None]

@@ -20,7 +20,7 @@ def descend(sampler: Sampler, seeds: Array, reach: Array) -> Array:
     """The minima that Newton steps reach from the seeds, with a compass search for kinks."""
     points: Array = seeds.astype(float)
     radius = reach.astype(float)
-    heights = np.nan_to_num(sampler.relief(points), nan=np.inf)
+    heights = np.nan_to_num(sampler.value_without_offset(points), nan=np.inf)
     active = np.isfinite(heights)
     arrived = np.zeros_like(active)
     directions = compass(sampler.dimension, 8)
@@ -33,7 +33,9 @@ def descend(sampler: Sampler, seeds: Array, reach: Array) -> Array:
         along = np.clip(np.nan_to_num(along / abs(values)), -4 * size[:, 0], 4 * size[:, 0])
         newton = -np.einsum("nij,nj->ni", vectors, along)[:, None]
         moves = np.concatenate([newton, newton / 2, newton / 8, size * directions], axis=1)
-        tried = np.nan_to_num(sampler.relief(here[:, None] + moves), nan=np.inf, neginf=np.inf)
+        tried = np.nan_to_num(
+            sampler.value_without_offset(here[:, None] + moves), nan=np.inf, neginf=np.inf
+        )
         move, lowest = moves[np.arange(len(here)), tried.argmin(1)], tried.min(1)
         better = lowest < heights[active]
         points[active] = np.where(better[:, None], here + move, here)
@@ -52,7 +54,7 @@ def descend(sampler: Sampler, seeds: Array, reach: Array) -> Array:
     if not len(points):
         return points
     if sampler.dimension == 2 and not sampler.landscape.loss.is_smooth:
-        lowest = np.argsort(sampler.relief(points), kind="stable")[:MOST_FOLLOWED]
+        lowest = np.argsort(sampler.value_without_offset(points), kind="stable")[:MOST_FOLLOWED]
         stuck = lowest[kinds_of(sampler, points[lowest], grain[lowest]) == "saddle"]
         points[stuck] = _along_kinks(sampler, points[stuck], reach[stuck], PRECISION)
     found = _distinct(points, 100 * grain) & (kinds_of(sampler, points, grain) == "minimum")
@@ -66,7 +68,7 @@ def _distinct(points: Array, grain: Array) -> Array:
 
 def _along_kinks(sampler: Sampler, points: Array, reach: Array, precision: float) -> Array:
     """A compass search stalls in a sharp valley that runs between its directions."""
-    radius, heights = reach.copy(), sampler.relief(points) if len(points) else reach
+    radius, heights = reach.copy(), sampler.value_without_offset(points) if len(points) else reach
     for _ in range(KINK_ROUNDS):
         if (radius < precision * reach).all():
             break
@@ -91,7 +93,7 @@ def _ranked(sampler: Sampler, points: Array) -> Array:
     level = (values[:, -1] > 0) & (abs(values[:, 0]) < 1e-7 * values[:, -1])
     if level.sum() > 4:
         points = points[~level | (level.cumsum() == 1)]
-    heights = sampler.relief(points)
+    heights = sampler.value_without_offset(points)
     ties = 1e-9 * max(abs(heights).max(), np.ptp(heights)) + 1e-12 * values.max()
     ranks = np.where(heights <= heights.min() + ties, -np.inf, heights)
     return np.take(points, np.argsort(ranks, kind="stable"), axis=0)
@@ -100,12 +102,12 @@ def _ranked(sampler: Sampler, points: Array) -> Array:
 @np.errstate(all="ignore")
 def polished(sampler: Sampler, point: Array, size: float) -> Array:
     """Takes a point close to a minimum onto it. `size` is that of the view."""
-    height = sampler.relief(point)
+    height = sampler.value_without_offset(point)
     for _ in range(POLISHING_ROUNDS):
         values, vectors = sampler.curvatures(point)
         curved = abs(values) > 1e-14 * abs(values).max()
         moved = point - vectors @ np.where(curved, sampler.gradient(point) @ vectors / values, 0)
-        if not (lower := sampler.relief(moved)) < height:
+        if not (lower := sampler.value_without_offset(moved)) < height:
             break
         point, height = moved, lower
     if sampler.landscape.loss.is_smooth or sampler.landscape.rows > SURVEY_ROWS:
@@ -123,9 +125,9 @@ def deepens_outwards(sampler: Sampler, minimum: Array) -> bool:
     radii = max(abs(minimum).max(), 1) * np.geomspace(1.3, 3000, 300)
     turns = np.arange(len(radii))[:, None] * 2.4 + np.arange(8) * np.pi / 4
     ways = np.stack([np.cos(turns), np.sin(turns)], -1)[..., : sampler.dimension]
-    height = sampler.relief(minimum)
+    height = sampler.value_without_offset(minimum)
     slack = 1e-6 * abs(height) + 4 * sampler.rounding(minimum)
-    return bool((sampler.relief(radii[:, None, None] * ways) < height - slack).any())
+    return bool((sampler.value_without_offset(radii[:, None, None] * ways) < height - slack).any())
 
 
 def minima_in(sampler: Sampler, region: Region) -> Array:
@@ -134,7 +136,7 @@ def minima_in(sampler: Sampler, region: Region) -> Array:
         rough = minima_in(sampler.on(thinned), region)[:4]
         return np.reshape([polished(sampler, each, extent(region)) for each in rough], rough.shape)
     points = grid(region, 512 if sampler.dimension == 1 else 64)
-    heights = np.nan_to_num(sampler.relief(points), nan=np.inf)
+    heights = np.nan_to_num(sampler.value_without_offset(points), nan=np.inf)
     padded = np.pad(heights, 1, constant_values=np.inf)
     windows = np.lib.stride_tricks.sliding_window_view(padded, (3,) * sampler.dimension)
     windows = windows.reshape(*heights.shape, -1)

@@ -27,7 +27,7 @@ def _is_pole(sampler: Sampler, region: Region, values: Array, sign: int) -> bool
         centre = points[np.unravel_index(heights.argmin(), heights.shape)]
         cell = np.ptp(points.reshape(-1, len(region)), axis=0) / (np.array(values.shape) - 1)
         points = grid(tuple(zip(centre - cell, centre + cell, strict=True)), 9)
-        values = sampler.relief(points)
+        values = sampler.value_without_offset(points)
     # A sample that lands on the pole, give or take rounding, is already beyond all later ones.
     around = np.median(np.where(np.isfinite(values), sign * values, usual))
     depth = usual - tips[ZOOMS // 2]
@@ -45,7 +45,9 @@ def first_poles(sampler: Sampler, origin: Array, ends: Array) -> Array:
         low, high, peaks = np.zeros(len(ends)), np.minimum(0.97 * shares, 1), []
         for count in (129, *[16] * 5):
             places = low[:, None] + (high - low)[:, None] * np.linspace(0, 1, count)
-            heights = sampler.relief(origin + places[..., None] * (ends - origin)[:, None])
+            heights = sampler.value_without_offset(
+                origin + places[..., None] * (ends - origin)[:, None]
+            )
             bends = np.nan_to_num(abs(np.diff(heights, 2)), nan=np.inf, posinf=np.inf)
             sharpest = bends.argmax(-1)
             peaks.append(bends[rows, sharpest])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.arrays import Array
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.engines.job import Job
 from core.kernels.field import field_program
@@ -19,15 +19,15 @@ class Sampler:
     """Unless given engines, it uses numpy for all that is not worth compiling for."""
 
     def __init__(
-        self, landscape: Landscape, engines: Engines | None = None, control: Control | None = None
+        self, landscape: Landscape, engines: Engines | None = None, token: CancelToken | None = None
     ) -> None:
         self.landscape = landscape
         self.dimension = landscape.loss.dimension
-        self.control = control or Control()
+        self.token = token or CancelToken()
         self._engines = engines
 
     def on(self, landscape: Landscape) -> "Sampler":
-        return Sampler(landscape, self._engines, self.control)
+        return Sampler(landscape, self._engines, self.token)
 
     def _parts(self, quantity: str, points: Array, cells: Sequence[Array] = ()) -> Array:
         landscape, count = self.landscape, points.size // self.dimension
@@ -36,7 +36,7 @@ class Sampler:
         for axis in range(self.dimension):
             inputs[f"point{axis}"] = points[..., axis].item() if single else points[..., axis]
         program = field_program(landscape.loss, quantity, single)
-        job = Job(program, inputs | landscape.inputs, 0, rows, self.control, landscape.tables)
+        job = Job(program, inputs | landscape.inputs, 0, rows, self.token, landscape.tables)
         engines = self._engines or Engines(
             "auto" if rows > 1 and count * rows > WORTH_COMPILING else "numpy"
         )
@@ -46,8 +46,8 @@ class Sampler:
     def value(self, points: Array) -> Array:
         return self._parts("value", points)[..., 0]
 
-    def relief(self, points: Array) -> Array:
-        return self._parts("relief", points)[..., 0]
+    def value_without_offset(self, points: Array) -> Array:
+        return self._parts("value_without_offset", points)[..., 0]
 
     def rounding(self, points: Array) -> Array:
         return np.nan_to_num(self._parts("rounding", points)[..., 0], posinf=0)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.analysis.terrain.height_scale import Warp, fit_warp
+from core.analysis.terrain.height_scale import HeightScale, fit_height_scale
 from core.analysis.terrain.poles import poles_in
 from core.analysis.terrain.sample import Sampler, grid
 from core.arrays import Array
@@ -24,14 +24,14 @@ QUICK_STAGE = 2e7
 LARGEST_STAGE = 5e9
 
 
-class Detail(NamedTuple):
+class Resolution(NamedTuple):
     points: int  # along a side, if fewer were summed than are drawn; else 0
     final: bool
 
 
 def _stages(
     sampler: Sampler, window: Region, counts: tuple[int, ...]
-) -> Iterator[tuple[Array, Detail]]:
+) -> Iterator[tuple[Array, Resolution]]:
     """Of the loss less its constant terms, whose size could round its shape away."""
     rows = sampler.landscape.rows
     whole = np.prod(counts, dtype=float) * rows
@@ -39,12 +39,12 @@ def _stages(
     costs = {side: side ** len(counts) * rows for side in sides}
     sides = [n for n in sides if QUICK_STAGE / 4 <= costs[n] <= LARGEST_STAGE]
     for side in sides:
-        values = sampler.relief(grid(window, side))
+        values = sampler.value_without_offset(grid(window, side))
         for axis, count in enumerate(counts):
             values = _stretched(values, axis, count)
-        yield values, Detail(side, final=side == sides[-1] and whole > LARGEST_STAGE)
+        yield values, Resolution(side, final=side == sides[-1] and whole > LARGEST_STAGE)
     if whole <= LARGEST_STAGE or not sides:
-        yield sampler.relief(grid(window, counts)), Detail(0, final=True)
+        yield sampler.value_without_offset(grid(window, counts)), Resolution(0, final=True)
 
 
 @np.errstate(all="ignore")
@@ -63,7 +63,7 @@ def _stretched(values: Array, axis: int, count: int) -> Array:
 
 
 class _Shading(NamedTuple):
-    warp: Warp
+    height_scale: HeightScale
     poles: tuple[bool, bool]
 
 
@@ -71,17 +71,19 @@ class _Shading(NamedTuple):
 def _shading(landscape: Landscape, region: Region) -> _Shading:
     """Shared by the contour view and the surface, so that both show the same contours."""
     sampler = Sampler(landscape)
-    relief, _ = next(_stages(sampler, region, (65, 65)))
-    poles = poles_in(sampler, region, relief)
-    return _Shading(fit_warp(relief, 0.62, poles), poles)
+    offset_free, _ = next(_stages(sampler, region, (65, 65)))
+    poles = poles_in(sampler, region, offset_free)
+    return _Shading(fit_height_scale(offset_free, 0.62, poles), poles)
 
 
 @np.errstate(all="ignore")
-def _losses(sampler: Sampler, window: Region, relief: Array) -> Array:
+def _losses(sampler: Sampler, window: Region, offset_free: Array) -> Array:
     """Puts the constant terms back, as read where rounding hides the least of them."""
-    where = np.unravel_index(np.nan_to_num(abs(relief), nan=np.inf).argmin(), relief.shape)
-    point = grid(window, relief.shape)[where]
-    return np.asarray(relief + (sampler.value(point) - sampler.relief(point)))
+    where = np.unravel_index(
+        np.nan_to_num(abs(offset_free), nan=np.inf).argmin(), offset_free.shape
+    )
+    point = grid(window, offset_free.shape)[where]
+    return np.asarray(offset_free + (sampler.value(point) - sampler.value_without_offset(point)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,14 +92,23 @@ class Surface:
     region: Region
     heights: Array  # [x, y], from 0 to 1; NaN outside the domain
     shades: Array
-    warp: Warp  # from loss to height
+    height_scale: HeightScale  # from loss to height
 
 
 def surfaces_of(sampler: Sampler, region: Region) -> Iterator[Surface]:
-    for relief, _ in _stages(sampler, region, (SURFACE_POINTS, SURFACE_POINTS)):
-        shading, values = _shading(sampler.landscape, region), _losses(sampler, region, relief)
-        warp = fit_warp(values[::2, ::2], 0.16, shading.poles)
-        yield Surface(sampler.landscape, region, warp(values), shading.warp(relief), warp)
+    for offset_free, _ in _stages(sampler, region, (SURFACE_POINTS, SURFACE_POINTS)):
+        shading, values = (
+            _shading(sampler.landscape, region),
+            _losses(sampler, region, offset_free),
+        )
+        height_scale = fit_height_scale(values[::2, ::2], 0.16, shading.poles)
+        yield Surface(
+            sampler.landscape,
+            region,
+            height_scale(values),
+            shading.height_scale(offset_free),
+            height_scale,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +117,7 @@ class Contours:
     window: Region
     shades: Array  # [x, y]
     lines: list[Array]  # in shares of the window, from 0 to 1
-    detail: Detail
+    resolution: Resolution
 
 
 def contours_of(
@@ -114,9 +125,9 @@ def contours_of(
 ) -> Iterator[Contours]:
     """`region` sets the levels, and `window` is what is sampled."""
     levels = (np.arange(-BANDS // 2, 3 * BANDS // 2) + 0.5) / BANDS
-    for relief, detail in _stages(sampler, window, counts):
-        shades = _shading(sampler.landscape, region).warp(relief)
-        yield Contours(sampler.landscape, window, shades, level_lines(shades, levels), detail)
+    for offset_free, resolution in _stages(sampler, window, counts):
+        shades = _shading(sampler.landscape, region).height_scale(offset_free)
+        yield Contours(sampler.landscape, window, shades, level_lines(shades, levels), resolution)
 
 
 def level_lines(values: Array, levels: Array) -> list[Array]:
@@ -134,15 +145,21 @@ class Curve:
     points: Array  # [point, (weight, loss)]
     low: float
     high: float
-    detail: Detail
+    resolution: Resolution
 
 
 def curves_of(sampler: Sampler, window: Region, count: int) -> Iterator[Curve]:
-    for relief, detail in _stages(sampler, window, (count,)):
-        values = _losses(sampler, window, relief)
-        warp = fit_warp(values, 0, poles_in(sampler, window, relief))
+    for offset_free, resolution in _stages(sampler, window, (count,)):
+        values = _losses(sampler, window, offset_free)
+        height_scale = fit_height_scale(values, 0, poles_in(sampler, window, offset_free))
         points = np.column_stack([grid(window, count), values])
-        yield Curve(sampler.landscape, points, warp.low, warp.low + warp.span, detail)
+        yield Curve(
+            sampler.landscape,
+            points,
+            height_scale.low,
+            height_scale.low + height_scale.span,
+            resolution,
+        )
 
 
 @np.errstate(all="ignore")

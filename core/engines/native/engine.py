@@ -28,7 +28,7 @@ class NativeEngine:
         padded = -(-job.cells // tile) * tile
         outputs = job.empty_outputs(padded)
         arrays = [job.parameters(), *job.looked_up(), *job.columns(padded), *outputs]
-        pointers = [ctypes.addressof(job.control.flag), *(a.ctypes.data for a in arrays)]
+        pointers = [ctypes.addressof(job.token.flag), *(a.ctypes.data for a in arrays)]
         tiles = max(1, int(CHUNK_COST / (job.cost + 10) / tile))
         share_out(job, tiles * tile, lambda *span: kernel.call(*span, padded, *pointers))
         return job.results(outputs)

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from core.analysis.runs.diagnosis import Theory, Well
-from core.analysis.runs.trajectory import Path
+from core.analysis.runs.diagnosis import LocalQuadratic, Theory
+from core.analysis.runs.trajectory import Trajectory
 from core.arrays import Array
 from core.scene.model import Run, Scene
 from gui.i18n.text import number, tr
-from gui.state.drawn_runs import Track
+from gui.state.drawn_runs import DrawnRun
 from gui.state.session import Session
 
 
@@ -16,25 +16,25 @@ def studied_run(scene: Scene) -> Run | None:
     return scene.selected_run(lambda run: run.rule.characteristic and run.rule.momentum_key)
 
 
-class Study(NamedTuple):
+class DampingData(NamedTuple):
     scene: Scene
     run: Run
-    path: Path
-    well: Well | None
+    path: Trajectory
+    quadratic: LocalQuadratic | None
     theory: Theory | None
 
-    def track(self, direction: int, points: Array) -> Track:
+    def drawn_run(self, direction: int, points: Array) -> DrawnRun:
         """The sharpest direction has the run's own colour."""
-        assert self.well is not None
-        curvatures = self.well.curvatures
+        assert self.quadratic is not None
+        curvatures = self.quadratic.curvatures
         title = f"λ = {number(curvatures[direction], 3)}"
         line = replace(self.path, weights=points, average=None, details={})
-        return Track(
+        return DrawnRun(
             self.run.style, title, line, "run" if direction == len(curvatures) - 1 else "average"
         )
 
     def notes(self, needs_theory: bool) -> list[str]:
-        if self.well is None:
+        if self.quadratic is None:
             return [
                 tr("This run is not near a smooth minimum, so there are no directions to show.")
             ]
@@ -43,13 +43,17 @@ class Study(NamedTuple):
         return []
 
     def caption(self, text: str) -> str:
-        return tr("{caption} (local)", caption=text) if self.well and not self.well.exact else text
+        return (
+            tr("{caption} (local)", caption=text)
+            if self.quadratic and not self.quadratic.exact
+            else text
+        )
 
 
-def study_of(session: Session) -> Study | None:
-    outcome, chosen = session.laboratory.outcome, studied_run(session.scene)
+def damping_data_of(session: Session) -> DampingData | None:
+    outcome, chosen = session.results.outcome, studied_run(session.scene)
     pair = outcome.pair_of(chosen.style) if outcome and chosen else None
     if not (outcome and pair):
         return None
-    well, theory, *_ = outcome.diagnoses[pair[1]]
-    return Study(outcome.scene, *pair, well, theory)
+    quadratic, theory, *_ = outcome.diagnoses[pair[1]]
+    return DampingData(outcome.scene, *pair, quadratic, theory)

@@ -5,14 +5,14 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from core.analysis.runs.modes import phase_of, root_locus
-from core.analysis.runs.trajectory import Path
+from core.analysis.runs.trajectory import Trajectory
 from core.arrays import Array
 from gui.i18n.text import number, tr
-from gui.state.drawn_runs import Track
+from gui.state.drawn_runs import DrawnRun
 from gui.state.session import Session
 from gui.style.theme import faded, font
 from gui.views import marks
-from gui.views.damping.data import Study
+from gui.views.damping.data import DampingData
 from gui.views.damping.series import reach_of
 from gui.views.geometry import Frame, at_edge, inside
 from gui.views.notes import Notes
@@ -36,7 +36,7 @@ def _as_points(roots: Array) -> Array:
 
 class RootPlot(Plot):
     def __init__(self, session: Session) -> None:
-        self.study: Study | None = None
+        self.damping: DampingData | None = None
         super().__init__(session, tr("Roots in the unit circle"))
         self.box.setMouseEnabled(x=False, y=False)
         self.box.setAspectLocked(True)
@@ -45,34 +45,37 @@ class RootPlot(Plot):
     def _fit(self) -> None:
         self.box.setRange(xRange=(-ROOM, ROOM), yRange=(-ROOM, ROOM), padding=0)
 
-    def present(self, study: Study | None) -> None:
-        self.study = study
+    def present(self, damping: DampingData | None) -> None:
+        self.damping = damping
         self._fit()
         self.invalidate()
 
     def paint_still(self, painter: QPainter, frame: Frame) -> None:
-        theme, study = self.session.theme, self.study
+        theme, damping = self.session.theme, self.damping
         origin = _paint_cross(painter, frame, theme.border)
         radius = frame.to_pixels(np.array([1, 0]))[0] - origin.x()
         painter.setPen(QPen(QColor(theme.contour), 1.2))
         painter.setBrush(faded(theme.middle, 0.35))
         painter.drawEllipse(origin, radius, radius)
-        if study is None:
+        if damping is None:
             return
-        self.paint_axis_names(painter, frame, "", study.caption(tr("roots")))
-        if not (study.well and study.theory):
-            self.paint_notes(painter, frame, study.notes(needs_theory=True))
+        self.paint_axis_names(painter, frame, "", damping.caption(tr("roots")))
+        if not (damping.quadratic and damping.theory):
+            self.paint_notes(painter, frame, damping.notes(needs_theory=True))
             return
-        locus = frame.to_pixels(_as_points(root_locus(study.run, study.well)))
+        locus = frame.to_pixels(_as_points(root_locus(damping.run, damping.quadratic)))
         marks.draw_dots(
             painter,
             locus[inside(locus, frame.rect)],
-            faded(theme.run_colour(study.run.style), 0.25),
+            faded(theme.run_colour(damping.run.style), 0.25),
             0.9,
         )
-        for direction, pair in enumerate(study.theory.roots):
-            track = study.track(direction, study.path.weights)
-            colour, pair = track.colour(theme), pair[: 2 if study.run.rule.momentum_key else 1]
+        for direction, pair in enumerate(damping.theory.roots):
+            drawn_run = damping.drawn_run(direction, damping.path.weights)
+            colour, pair = (
+                drawn_run.colour(theme),
+                pair[: 2 if damping.run.rule.momentum_key else 1],
+            )
             pixels = frame.to_pixels(np.nan_to_num(_as_points(pair)))
             for root, pixel in zip(pair, pixels, strict=True):
                 if not abs(root) < 1:
@@ -83,15 +86,15 @@ class RootPlot(Plot):
                     marks.draw_marker(
                         painter,
                         marks.point(pixel),
-                        track.style,
+                        drawn_run.style,
                         theme,
                         5,
-                        None if track.kind == "run" else colour,
+                        None if drawn_run.kind == "run" else colour,
                     )
                 else:
                     tip, angle = at_edge(pixel, frame.rect)
                     marks.draw_arrowhead(painter, marks.point(tip), angle, colour, theme)
-            text = f"{track.title}: |z| = {number(abs(pair[0]), 3)}"
+            text = f"{drawn_run.title}: |z| = {number(abs(pair[0]), 3)}"
             corner = frame.rect.bottomLeft() - QPointF(0, 10 + 16 * direction)
             room = frame.rect.adjusted(3, 0, 0, 0)
             marks.draw_text(painter, text, font(11), colour, theme, corner, room)
@@ -99,24 +102,24 @@ class RootPlot(Plot):
 
 class PhasePlot(TrailPlot):
     def __init__(self, session: Session) -> None:
-        self.study: Study | None = None
-        self.lines: list[Track] = []
+        self.damping: DampingData | None = None
+        self.lines: list[DrawnRun] = []
         super().__init__(session, tr("Phase portrait"))
         self.box.setMouseEnabled(x=False, y=False)
 
-    def tracks(self) -> list[Track]:
+    def drawn_runs(self) -> list[DrawnRun]:
         return self.lines
 
-    def points_of(self, path: Path) -> Array:
+    def points_of(self, path: Trajectory) -> Array:
         return path.weights
 
-    def present(self, study: Study | None) -> None:
-        self.study, self.lines = study, []
-        if study and study.well:
-            phase = phase_of(study.path, study.well)
-            self.lines = [study.track(i, phase[:, i]) for i in range(phase.shape[1])]
-            across = 1.15 * reach_of(phase[..., 0], study.path)
-            upward = 1.15 * reach_of(phase[min(1, len(phase) - 1) :, :, 1], study.path)
+    def present(self, damping: DampingData | None) -> None:
+        self.damping, self.lines = damping, []
+        if damping and damping.quadratic:
+            phase = phase_of(damping.path, damping.quadratic)
+            self.lines = [damping.drawn_run(i, phase[:, i]) for i in range(phase.shape[1])]
+            across = 1.15 * reach_of(phase[..., 0], damping.path)
+            upward = 1.15 * reach_of(phase[min(1, len(phase) - 1) :, :, 1], damping.path)
             self.box.setRange(xRange=(-across, across), yRange=(-upward, upward), padding=0)
         self.retrace()
         self.invalidate()
@@ -130,4 +133,4 @@ class PhasePlot(TrailPlot):
         self.paint_axis_names(painter, frame, tr("error"), tr("velocity"))
 
     def notes(self, rect: QRectF) -> Notes:
-        return Notes.within(rect, self.study.notes(needs_theory=False) if self.study else [])
+        return Notes.within(rect, self.damping.notes(needs_theory=False) if self.damping else [])

@@ -8,23 +8,23 @@ from PySide6.QtGui import QColor, QPainter
 
 from core.analysis.runs.modes import envelopes, errors_of
 from core.analysis.runs.sharpness import Sharpness, sharpness_of
-from core.analysis.runs.trajectory import Path
+from core.analysis.runs.trajectory import Trajectory
 from core.analysis.ticks import round_ticks
 from core.arrays import Array
 from core.verdict import Verdict
 from gui.i18n.text import number, tick_label, tr
-from gui.state.drawn_runs import Track
+from gui.state.drawn_runs import DrawnRun
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.style.theme import faded, font
 from gui.views import marks
-from gui.views.damping.data import Study
+from gui.views.damping.data import DampingData
 from gui.views.geometry import Frame
 from gui.views.notes import Notes
 from gui.views.step_plot import StepPlot
 
 
-def reach_of(values: Array, path: Path) -> float:
+def reach_of(values: Array, path: Trajectory) -> float:
     """How far an axis must go: a diverging run gets room to start growing, and then leaves."""
     sizes = np.nan_to_num(abs(values), posinf=0)
     reach = (
@@ -39,16 +39,16 @@ def against_steps(values: Array, first: int = 0) -> Array:
 
 class SeriesPlot(StepPlot):
     def __init__(self, session: Session, name: str) -> None:
-        self.study: Study | None = None
-        self.lines: list[Track] = []
+        self.damping: DampingData | None = None
+        self.lines: list[DrawnRun] = []
         self._range = 1, 0.0, 1.0, ""
         super().__init__(session, name)
         self.box.sigResized.connect(self._fit)
 
-    def tracks(self) -> list[Track]:
+    def drawn_runs(self) -> list[DrawnRun]:
         return self.lines
 
-    def points_of(self, path: Path) -> Array:
+    def points_of(self, path: Trajectory) -> Array:
         return path.weights
 
     def show_range(self, steps: int, low: float, high: float, caption: str) -> None:
@@ -68,35 +68,37 @@ class ErrorPlot(SeriesPlot):
         self.bounds: list[Array] = []
         super().__init__(session, tr("Error along each direction"))
 
-    def present(self, study: Study | None) -> None:
-        self.study, self.lines, self.bounds = study, [], []
-        reach, steps = 1.0, study.scene.steps if study else 1
-        if study and study.well:
-            errors = errors_of(study.path, study.well)
-            self.lines = [study.track(i, against_steps(error)) for i, error in enumerate(errors.T)]
-            reach = 1.15 * reach_of(errors, study.path)
-            if study.path.verdict == Verdict.CONVERGED:  # after that it is a flat line
-                steps = min(steps, 10 * (study.path.reached // 15 + 1))
-            if study.theory:
-                first, bounds = envelopes(errors, study.theory.roots, study.well.exact)
+    def present(self, damping: DampingData | None) -> None:
+        self.damping, self.lines, self.bounds = damping, [], []
+        reach, steps = 1.0, damping.scene.steps if damping else 1
+        if damping and damping.quadratic:
+            errors = errors_of(damping.path, damping.quadratic)
+            self.lines = [
+                damping.drawn_run(i, against_steps(error)) for i, error in enumerate(errors.T)
+            ]
+            reach = 1.15 * reach_of(errors, damping.path)
+            if damping.path.verdict == Verdict.CONVERGED:  # after that it is a flat line
+                steps = min(steps, 10 * (damping.path.reached // 15 + 1))
+            if damping.theory:
+                first, bounds = envelopes(errors, damping.theory.roots, damping.quadratic.exact)
                 self.bounds = [against_steps(bound, first) for bound in bounds.T]
         caption = tr("error, inside its predicted envelope") if self.bounds else tr("error")
         self.show_range(
             steps,
             -reach,
             reach,
-            study.caption(caption) if study else "",
+            damping.caption(caption) if damping else "",
         )
 
     def paint_still(self, painter: QPainter, frame: Frame) -> None:
         super().paint_still(painter, frame)
-        for track, bound in zip(self.lines, self.bounds, strict=False):
+        for drawn_run, bound in zip(self.lines, self.bounds, strict=False):
             bound = np.nan_to_num(bound[:: 1 + len(bound) // 1500], nan=np.inf)
             outline = frame.to_pixels(np.vstack([bound, bound[::-1] * (1, -1)]).clip(-1e95, 1e95))
-            marks.fill_polygon(painter, outline, faded(track.colour(self.session.theme), 0.13))
+            marks.fill_polygon(painter, outline, faded(drawn_run.colour(self.session.theme), 0.13))
 
     def notes(self, rect: QRectF) -> Notes:
-        return Notes.within(rect, self.study.notes(needs_theory=False) if self.study else [])
+        return Notes.within(rect, self.damping.notes(needs_theory=False) if self.damping else [])
 
 
 class SharpnessPlot(SeriesPlot):
@@ -105,26 +107,28 @@ class SharpnessPlot(SeriesPlot):
         super().__init__(session, tr("Sharpness along the path"))
         self._worker = Worker(self)
 
-    def present(self, study: Study | None) -> None:
-        if study is None:
+    def present(self, damping: DampingData | None) -> None:
+        if damping is None:
             self._worker.cancel()
             self.lines, self.threshold = [], None
             self.show_range(1, 0, 1, "")
             return
         self._worker.submit(
-            lambda control: sharpness_of(study.scene, study.run, study.path, control),
-            lambda sharpness: self._receive(study, sharpness),
+            lambda token: sharpness_of(damping.scene, damping.run, damping.path, token),
+            lambda sharpness: self._receive(damping, sharpness),
         )
 
-    def _receive(self, study: Study, sharpness: Sharpness) -> None:
+    def _receive(self, damping: DampingData, sharpness: Sharpness) -> None:
         values, self.threshold = sharpness
-        line = replace(study.path, weights=against_steps(values), average=None, details={})
-        self.lines = [Track(study.run.style, tr("sharpness"), line)]
-        high = reach_of(values, study.path)
+        line = replace(damping.path, weights=against_steps(values), average=None, details={})
+        self.lines = [DrawnRun(damping.run.style, tr("sharpness"), line)]
+        high = reach_of(values, damping.path)
         if self.threshold is not None:
             high = max(high, min(float(np.nan_to_num(self.threshold).min()), 50 * high))
         low = max(min(0.0, float(values.min())), -high)
-        self.show_range(study.scene.steps, low, 1.2 * high, tr("the largest curvature on the path"))
+        self.show_range(
+            damping.scene.steps, low, 1.2 * high, tr("the largest curvature on the path")
+        )
 
     def paint_still(self, painter: QPainter, frame: Frame) -> None:
         super().paint_still(painter, frame)

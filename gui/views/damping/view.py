@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
 from gui.i18n.text import tr
 from gui.state.session import Session
-from gui.views.damping.data import studied_run, study_of
+from gui.views.damping.data import damping_data_of, studied_run
 from gui.views.damping.planes import PhasePlot, RootPlot
 from gui.views.damping.series import ErrorPlot, SharpnessPlot
 from gui.views.tools import run_chooser
@@ -53,7 +53,7 @@ class DampingView(QWidget):
         for plot in self.plots.values():
             plot.setParent(self)
         session.document.changed.connect(self._refresh)
-        session.laboratory.outcome_changed.connect(self._refresh)
+        session.results.outcome_changed.connect(self._refresh)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(160, 110)
@@ -82,8 +82,8 @@ class DampingView(QWidget):
                 if name in names:
                     self._grid.addWidget(plot, *divmod(names.index(name), columns))
                 plot.setVisible(name in names)
-        study = study_of(self._session)
-        if self._presented != (presented := (study and (study.path, study.run.style), names)):
+        damping = damping_data_of(self._session)
+        if self._presented != (presented := (damping and (damping.path, damping.run.style), names)):
             self._presented = presented
             for name in names:
-                self.plots[name].present(study)
+                self.plots[name].present(damping)

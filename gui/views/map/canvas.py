@@ -9,11 +9,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPen, QResizeEvent, QShowEvent
 
 from core.analysis.maps.colouring import Colouring, MapPalette, colour_cells
-from core.analysis.maps.sweep_map import Chart, Dimension, charts_of
+from core.analysis.maps.sweep_map import Dimension, SweepMap, sweep_maps_of
 from core.analysis.maps.theory_lines import MapLines, map_lines
 from core.analysis.runs.diagnosis import Diagnosis
 from core.analysis.ticks import log_ticks, round_ticks
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.errors import UserError
 from core.scene.region import Span
 from core.verdict import Verdict
@@ -25,7 +25,7 @@ from gui.style.theme import faded
 from gui.views import marks
 from gui.views.geometry import Frame
 from gui.views.map import legend
-from gui.views.map.spec import Subject, look_at_map, subject_of
+from gui.views.map.spec import MapSpec, look_at_map, map_spec_of
 from gui.views.plot import Plot
 
 # Milliseconds that the veil over stale cells outlasts them, so that a drag does not flicker.
@@ -33,25 +33,25 @@ LINGER = 120
 
 
 class Painted(NamedTuple):
-    chart: Chart
+    sweep_map: SweepMap
     basis: object
     style: tuple[str, MapPalette]
     colouring: Colouring
     kinds: set[str]
 
 
-def _painted(chart: Chart, basis: object, style: tuple[str, MapPalette]) -> Painted:
-    words, bars = colour_cells(chart.cells, chart.steps, *style)
+def _painted(sweep_map: SweepMap, basis: object, style: tuple[str, MapPalette]) -> Painted:
+    words, bars = colour_cells(sweep_map.cells, sweep_map.steps, *style)
     kinds = {
         Verdict(int(index)).label
-        for index in np.flatnonzero(np.bincount(chart.cells["verdict"][chart.allowed]))
+        for index in np.flatnonzero(np.bincount(sweep_map.cells["verdict"][sweep_map.allowed]))
     }
-    return Painted(chart, basis, style, Colouring(words * chart.allowed, bars), kinds)
+    return Painted(sweep_map, basis, style, Colouring(words * sweep_map.allowed, bars), kinds)
 
 
 class MapCanvas(Plot):
     def __init__(self, session: Session) -> None:
-        self.subject: Subject | None = None
+        self.map_spec: MapSpec | None = None
         self.painted: Painted | None = None
         self.lines: MapLines | None = None
         self.failure: UserError | None = None
@@ -64,14 +64,14 @@ class MapCanvas(Plot):
         self.box.sigRangeChangedManually.connect(self._panned)
         for signal in (
             session.document.changed,
-            session.laboratory.outcome_changed,
+            session.results.outcome_changed,
             session.theme_changed,
         ):
             signal.connect(self._follow_scene)
 
     @property
     def is_fresh(self) -> bool:
-        return bool(self.painted and self.subject and self.painted.basis == self.subject.basis)
+        return bool(self.painted and self.map_spec and self.painted.basis == self.map_spec.basis)
 
     @property
     def has_legend(self) -> bool:
@@ -88,44 +88,44 @@ class MapCanvas(Plot):
         self._follow_scene()
 
     def _follow_scene(self) -> None:
-        session, before, was_fresh = self.session, self.subject, self.is_fresh
+        session, before, was_fresh = self.session, self.map_spec, self.is_fresh
         outcome, scene = session.outcome_on(session.scene.landscape), session.scene
-        self.subject = subject = (
-            subject_of(scene, outcome.pace) if outcome and self.isVisible() else None
+        self.map_spec = map_spec = (
+            map_spec_of(scene, outcome.default_step) if outcome and self.isVisible() else None
         )
-        if not (subject and outcome):
+        if not (map_spec and outcome):
             self.sweeping.cancel()
             self.invalidate()
             return
-        if self.painted and self.painted.chart.dimensions != subject.dimensions:
+        if self.painted and self.painted.sweep_map.dimensions != map_spec.dimensions:
             self.painted = None
             self._forget_theory()
-        if before is None or before.window != subject.window:
-            self.box.setRange(xRange=subject.window[0], yRange=subject.window[1], padding=0)
+        if before is None or before.window != map_spec.window:
+            self.box.setRange(xRange=map_spec.window[0], yRange=map_spec.window[1], padding=0)
         if not self.is_fresh and self.painted:
             self._veil.start()
-        if was_fresh != self.is_fresh or before is None or before.dimensions != subject.dimensions:
+        if was_fresh != self.is_fresh or before is None or before.dimensions != map_spec.dimensions:
             self.invalidate(reframe=True)
         basis, choice, style = (
-            subject.basis,
-            session.laboratory.choice,
+            map_spec.basis,
+            session.results.choice,
             (scene.view.map.colour, session.theme.map),
         )
 
-        def stages(control: Control) -> Iterator[Painted]:
-            for chart in charts_of(
-                scene, subject.run, subject.dimensions, subject.window, choice, control
+        def stages(token: CancelToken) -> Iterator[Painted]:
+            for sweep_map in sweep_maps_of(
+                scene, map_spec.run, map_spec.dimensions, map_spec.window, choice, token
             ):
-                yield _painted(chart, basis, style)
+                yield _painted(sweep_map, basis, style)
 
-        self.sweeping.submit_stages(stages, self._receive, (basis, subject.window, choice))
+        self.sweeping.submit_stages(stages, self._receive, (basis, map_spec.window, choice))
         self._recolour()
-        path = outcome.path_of(subject.run.style)
-        well, theory, *_ = outcome.diagnoses[path] if path else Diagnosis()
-        if well and theory and not subject.run.changing:
-            key = basis, subject.window, [number(value, 6) for value in well.curvatures]
+        path = outcome.path_of(map_spec.run.style)
+        quadratic, theory, *_ = outcome.diagnoses[path] if path else Diagnosis()
+        if quadratic and theory and not map_spec.run.changing:
+            key = basis, map_spec.window, [number(value, 6) for value in quadratic.curvatures]
             self._theory.submit(
-                lambda _: map_lines(subject.run, well, subject.dimensions, subject.window),
+                lambda _: map_lines(map_spec.run, quadratic, map_spec.dimensions, map_spec.window),
                 self._draw,
                 key,
             )
@@ -135,7 +135,7 @@ class MapCanvas(Plot):
 
     def _receive(self, painted: Painted) -> None:
         self.painted, self.failure = painted, None
-        self.session.laboratory.note_batch(painted.chart.engine, painted.chart.handovers)
+        self.session.results.note_engine(painted.sweep_map.engine, painted.sweep_map.handovers)
         self._colouring.cancel()
         self._recolour()
         self.invalidate()
@@ -144,9 +144,9 @@ class MapCanvas(Plot):
         painted, style = self.painted, (self.session.scene.view.map.colour, self.session.theme.map)
         if painted and painted.style != style:
             self._colouring.submit(
-                lambda _: _painted(painted.chart, painted.basis, style),
+                lambda _: _painted(painted.sweep_map, painted.basis, style),
                 self._receive,
-                (painted.chart, style),
+                (painted.sweep_map, style),
             )
 
     def _fail(self, error: UserError) -> None:
@@ -164,25 +164,25 @@ class MapCanvas(Plot):
             self._draw(None)
 
     def _panned(self) -> None:
-        if self.subject is None:
+        if self.map_spec is None:
             return
         window = self.frame.window
-        pairs = zip(self.subject.dimensions, window, strict=True)
+        pairs = zip(self.map_spec.dimensions, window, strict=True)
         if all(_can_show(dimension, span) for dimension, span in pairs):
-            look_at_map(self.session, axes=self.subject.names, window=window)
+            look_at_map(self.session, axes=self.map_spec.names, window=window)
         else:
             self.box.setRange(
-                xRange=self.subject.window[0], yRange=self.subject.window[1], padding=0
+                xRange=self.map_spec.window[0], yRange=self.map_spec.window[1], padding=0
             )
 
     def reframe(self, frame: Frame) -> None:
-        if self.subject:
+        if self.map_spec:
             room = frame.rect.width() / 44, frame.rect.height() / 30
-            across, upward = map(_ticks, self.subject.dimensions, frame.window, room)
+            across, upward = map(_ticks, self.map_spec.dimensions, frame.window, room)
             widest = max((len(text) for _, text in across), default=0)
             if widest > 7:
                 across = _ticks(
-                    self.subject.dimensions[0], frame.window[0], frame.rect.width() / (9 * widest)
+                    self.map_spec.dimensions[0], frame.window[0], frame.rect.width() / (9 * widest)
                 )
             self.axes["bottom"].setTicks([across])
             self.axes["left"].setTicks([upward])
@@ -190,24 +190,24 @@ class MapCanvas(Plot):
 
     def paint_still(self, painter: QPainter, frame: Frame) -> None:
         theme, painted = self.session.theme, self.painted
-        if self.subject is None or painted is None:
+        if self.map_spec is None or painted is None:
             return
         painter.setOpacity(
             1 if self.is_fresh and (self.direct or not self._veil.isActive()) else 0.55
         )
-        coarse = painted.chart.side < frame.rect.width() / 2
+        coarse = painted.sweep_map.side < frame.rect.width() / 2
         marks.draw_cells(
             painter,
             frame,
-            painted.chart.window,
+            painted.sweep_map.window,
             painted.colouring.words,
-            smooth=not coarse and painted.chart.side > frame.rect.height(),
+            smooth=not coarse and painted.sweep_map.side > frame.rect.height(),
         )
         painter.setOpacity(1)
         if self.lines:
             self._paint_theory(painter, frame, self.lines)
         self.paint_axis_names(
-            painter, frame, *(dimension.symbol for dimension in self.subject.dimensions)
+            painter, frame, *(dimension.symbol for dimension in self.map_spec.dimensions)
         )
         if self.has_legend:
             painter.setClipping(False)
@@ -236,19 +236,19 @@ class MapCanvas(Plot):
             ]
         if self.failure:
             return [explain(self.failure)]
-        if not (painted and self.subject):
+        if not (painted and self.map_spec):
             return []
         notes = []
         if not self.is_fresh:
             notes.append(tr("Out of date: recomputing…"))
-        elif painted.chart.side < painted.chart.finest:
+        elif painted.sweep_map.side < painted.sweep_map.finest:
             notes.append(tr("Refining…"))
-        elif painted.chart.side < 512:
+        elif painted.sweep_map.side < 512:
             notes.append(
-                tr("{side}×{side} cells: more would pass the budget.", side=painted.chart.side)
+                tr("{side}×{side} cells: more would pass the budget.", side=painted.sweep_map.side)
             )
         if self.lines:
-            scope = theory_scope(self.subject.run, self.lines.exact)
+            scope = theory_scope(self.map_spec.run, self.lines.exact)
             key = tr(
                 "{scope}. Solid: stability edge. Dashed: critical damping. Star: fastest.",
                 scope=scope,

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QMenu, QWidget
 
 from core.analysis.maps.sweep import can_vary
-from core.analysis.maps.sweep_map import Dimension, dimension_of, dimensions_of, usual_span
-from core.analysis.outcome import identity_of
-from core.analysis.terrain.first_steps import Pace
+from core.analysis.maps.sweep_map import Dimension, default_span, dimension_of, dimensions_of
+from core.analysis.outcome import path_key
+from core.analysis.terrain.first_steps import DefaultStepSize
 from core.scene.model import Run, Scene
 from core.scene.region import Region
 from gui.i18n.text import tr
@@ -18,7 +18,7 @@ from gui.views.tools import run_chooser
 from gui.widgets.chooser import Choice, Chooser, fill_menu
 
 
-class Subject(NamedTuple):
+class MapSpec(NamedTuple):
     scene: Scene
     run: Run
     dimensions: tuple[Dimension, ...]
@@ -43,20 +43,23 @@ class Subject(NamedTuple):
             start,
             scene.steps,
             scene.seed,
-            identity_of(fixed),
+            path_key(fixed),
             self.run.changing,
             self.dimensions,
         )
 
 
-def subject_of(scene: Scene, pace: Pace) -> Subject | None:
+def map_spec_of(scene: Scene, default_step: DefaultStepSize) -> MapSpec | None:
     run = scene.featured_run()
     if run is None or run.rule.on_host:
         return None
     dimensions, chosen = dimensions_of(scene, run), scene.view.map
     kept = chosen.window if chosen.axes == tuple(d.name for d in dimensions) else ()
-    return Subject(
-        scene, run, dimensions, kept or tuple(usual_span(scene, run, d, pace) for d in dimensions)
+    return MapSpec(
+        scene,
+        run,
+        dimensions,
+        kept or tuple(default_span(scene, run, d, default_step) for d in dimensions),
     )
 
 

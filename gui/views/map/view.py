@@ -10,14 +10,14 @@ from PySide6.QtGui import QMouseEvent, QPainter
 from core.analysis.maps.sweep_map import value_in, with_values
 from core.analysis.runs.trajectory import trace_path
 from core.arrays import Array
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.errors import UserError
 from core.expr.numbers import rounded
 from core.scene.model import Run
 from gui.i18n.text import number, tr
 from gui.i18n.verdict_words import verdict_in_words
-from gui.state.drawn_runs import Track
+from gui.state.drawn_runs import DrawnRun
 from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.style.theme import font
@@ -38,21 +38,21 @@ class MapView(MapCanvas):
 
     def points(self, frame: Frame) -> list[tuple[Run, Array]]:
         """Each run that has a place here, and its pixel; at the edge if it lies outside."""
-        if self.subject is None:
+        if self.map_spec is None:
             return []
-        scene, found = self.subject.scene, []
+        scene, found = self.map_spec.scene, []
         for run in scene.runs:
-            values = [value_in(scene, run, name) for name in self.subject.names]
+            values = [value_in(scene, run, name) for name in self.map_spec.names]
             if run.rule.characteristic and not run.rule.momentum_key:  # GD is momentum at β = 0
                 values = [
                     0 if name == "beta" else v
-                    for name, v in zip(self.subject.names, values, strict=True)
+                    for name, v in zip(self.map_spec.names, values, strict=True)
                 ]
-            if run is self.subject.run:
+            if run is self.map_spec.run:
                 values = [value or 0 for value in values]
             places = [
                 d.place(v)
-                for d, v in zip(self.subject.dimensions, values, strict=True)
+                for d, v in zip(self.map_spec.dimensions, values, strict=True)
                 if v is not None
             ]
             if len(places) == 2 and not run.hidden and not run.rule.on_host:
@@ -65,7 +65,7 @@ class MapView(MapCanvas):
         painter.setClipping(False)
         for run, pixel in self.points(frame):
             # The cells are runs of one rule; an outline marks a run that they do not describe.
-            own = self.subject and run is self.subject.run
+            own = self.map_spec and run is self.map_spec.run
             marks.draw_marker(
                 painter,
                 marks.point(pixel),
@@ -88,8 +88,8 @@ class MapView(MapCanvas):
     def _cell_under(self, pixel: QPointF) -> dict[str, float] | None:
         if not (self.painted and self.is_fresh and self.frame.rect.contains(pixel)):
             return None
-        cell = self.painted.chart.cell_at(self.frame.to_data(pixel))
-        return self.painted.chart.values_of(cell) if cell else None
+        cell = self.painted.sweep_map.cell_at(self.frame.to_data(pixel))
+        return self.painted.sweep_map.values_of(cell) if cell else None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.pressed_at, run = self.at(event), self._run_under(self.at(event))
@@ -119,10 +119,10 @@ class MapView(MapCanvas):
             return
         super().mouseReleaseEvent(event)
         values = self._cell_under(self.at(event))
-        if self.is_click(event) and values and self.subject and self.painted:
-            index = self.session.scene.runs.index(self.subject.run)
+        if self.is_click(event) and values and self.map_spec and self.painted:
+            index = self.session.scene.runs.index(self.map_spec.run)
             scene = with_values(self.session.scene, index, values)
-            self.session.laboratory.replay_on(scene.runs[index], self.painted.chart.engine)
+            self.session.results.replay_on(scene.runs[index], self.painted.sweep_map.engine)
             self.session.document.edit(scene, tr("Pick a cell of the map"))
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -132,12 +132,12 @@ class MapView(MapCanvas):
     def _drag_to(self, pixel: QPointF, style: int, gesture: object) -> None:
         scene, frame = self.session.scene, self.frame
         index = next((i for i, run in enumerate(scene.runs) if run.style == style), None)
-        if self.subject is None or index is None:
+        if self.map_spec is None or index is None:
             return
         run, values = scene.runs[index], {}
         places = np.clip(frame.to_data(pixel), *np.transpose(frame.window))
         for dimension, place, (low, high) in zip(
-            self.subject.dimensions, places, frame.window, strict=True
+            self.map_spec.dimensions, places, frame.window, strict=True
         ):
             value, grain = float(dimension.value(place)), (high - low) / 300
             digits = -math.floor(math.log10(grain))
@@ -146,7 +146,7 @@ class MapView(MapCanvas):
                 if dimension.logarithmic
                 else round(value, digits)
             )
-            if run is self.subject.run or value_in(scene, run, dimension.name) is not None:
+            if run is self.map_spec.run or value_in(scene, run, dimension.name) is not None:
                 values[dimension.name] = value
         with suppress(UserError):  # a point stops at the edge of what its rule allows
             self.session.document.edit(
@@ -154,28 +154,28 @@ class MapView(MapCanvas):
             )
 
     def _preview(self, values: dict[str, float]) -> None:
-        assert self.subject and self.painted
-        subject, engine = self.subject, self.painted.chart.engine
-        index = subject.scene.runs.index(subject.run)
-        scene = with_values(subject.scene, index, values)
-        place = ", ".join(f"{d.symbol} = {number(values[d.name], 3)}" for d in subject.dimensions)
+        assert self.map_spec and self.painted
+        map_spec, engine = self.map_spec, self.painted.sweep_map.engine
+        index = map_spec.scene.runs.index(map_spec.run)
+        scene = with_values(map_spec.scene, index, values)
+        place = ", ".join(f"{d.symbol} = {number(values[d.name], 3)}" for d in map_spec.dimensions)
 
-        def trace(control: Control) -> Track:
-            return Track(
-                subject.run.style,
+        def trace(token: CancelToken) -> DrawnRun:
+            return DrawnRun(
+                map_spec.run.style,
                 place,
-                trace_path(scene, scene.runs[index], Engines(engine), control),
+                trace_path(scene, scene.runs[index], Engines(engine), token),
                 "preview",
             )
 
-        def show(track: Track) -> None:
-            self.readout = verdict_in_words(track.path)
-            if scene.view.map.colour == "loss" and not track.path.is_lost:
-                loss = number(track.path.losses[-1], 3)
+        def show(drawn_run: DrawnRun) -> None:
+            self.readout = verdict_in_words(drawn_run.path)
+            if scene.view.map.colour == "loss" and not drawn_run.path.is_lost:
+                loss = number(drawn_run.path.losses[-1], 3)
                 self.readout = tr(
                     "{verdict}, with a loss of {loss}", verdict=self.readout, loss=loss
                 )
-            self.session.set_preview(track)
+            self.session.set_preview(drawn_run)
             self.redraw()
 
         self._previewing.submit(trace, show, values)

@@ -7,7 +7,7 @@ from PySide6.QtSvg import QSvgRenderer
 
 from core.analysis.runs.anatomy import Anatomy
 from core.arrays import Array
-from core.cancel import Control
+from core.cancel import CancelToken
 from gui.i18n.text import tr
 from gui.style.theme import faded, font
 from gui.views import marks
@@ -36,8 +36,8 @@ class AnatomyOverlay(Overlay):
             self.typeset = latex, [QSvgRenderer(source.encode()) for source in sources]
             self.plot.redraw()
 
-        def typeset(control: Control) -> list[str]:
-            control.before_refining()  # it takes several frames' time, so a drag goes first
+        def typeset(token: CancelToken) -> list[str]:
+            token.before_refining()  # it takes several frames' time, so a drag goes first
             return [typeset_svg(line, 15, theme.ink) for line in latex]
 
         self.worker.submit(typeset, receive, (latex, theme))

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
 from core.analysis.maps.basins import LOST, NOWHERE, basins_of
-from core.analysis.outcome import identity_of
+from core.analysis.outcome import path_key
 from core.arrays import Array
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.errors import UserError
 from core.scene.region import Region
 from gui.i18n.text import explain, tr
@@ -49,8 +49,8 @@ class BasinsOverlay(Overlay):
             scene.featured_run(),
             frame.window[: self.plot.dimension],
         )
-        theme, choice = session.theme, session.laboratory.choice
-        basis = run and (scene.landscape, scene.steps, scene.seed, identity_of(run), choice, theme)
+        theme, choice = session.theme, session.results.choice
+        basis = run and (scene.landscape, scene.steps, scene.seed, path_key(run), choice, theme)
         if basis != self.basis:
             self.basis, self.failure = basis, None
             self.plot.invalidate()
@@ -60,9 +60,14 @@ class BasinsOverlay(Overlay):
             return
         self.title = run_title(scene, run)
 
-        def stages(control: Control) -> Iterator[tuple[object, Region, Array, bool]]:
-            for chart, _, labels, slowness in basins_of(scene, run, window, choice, control):
-                yield basis, window, _words(labels, slowness, theme), chart.side == chart.finest
+        def stages(token: CancelToken) -> Iterator[tuple[object, Region, Array, bool]]:
+            for sweep_map, _, labels, slowness in basins_of(scene, run, window, choice, token):
+                yield (
+                    basis,
+                    window,
+                    _words(labels, slowness, theme),
+                    sweep_map.side == sweep_map.finest,
+                )
 
         self.worker.submit_stages(stages, self._receive, (basis, window))
 

@@ -9,7 +9,7 @@ from core.analysis.cloud import Cloud, Density, cloud_sizes
 from core.arrays import Array
 from core.theory.stationary_spread import bell, ellipse
 from gui.i18n.text import explain, tr
-from gui.state.drawn_runs import Track
+from gui.state.drawn_runs import DrawnRun
 from gui.state.session import Session
 from gui.style.theme import faded, font
 from gui.views import marks
@@ -20,15 +20,15 @@ HISTOGRAM_HEIGHT = 0.4  # of the view, for one weight
 SMALLEST_SHARE = 0.0005
 
 
-def cloud_tracks(session: Session) -> list[Track]:
+def cloud_runs(session: Session) -> list[DrawnRun]:
     cloud = session.clouds.cloud
     if cloud is None or not session.outcome_on(cloud.scene.landscape):  # either may arrive first
         return []
     exact = tr("GD") if cloud.run.rule.stochastic else tr("without noise")
     style = cloud.run.style
     return [
-        Track(style, exact, cloud.noiseless, "reference"),
-        Track(style, tr("mean"), cloud.mean, "average"),
+        DrawnRun(style, exact, cloud.noiseless, "reference"),
+        DrawnRun(style, tr("mean"), cloud.mean, "average"),
     ]
 
 

@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 from core.analysis.terrain.sample import Sampler
 from core.analysis.terrain.surfaces import downhill_field
 from core.arrays import Array
-from core.cancel import Control
+from core.cancel import CancelToken
 from gui.style.theme import faded
 from gui.views import marks
 from gui.views.geometry import Frame
@@ -25,8 +25,8 @@ class GradientOverlay(Overlay):
             max(2, int(frame.rect.height() / SPACING)),
         )
 
-        def sample(control: Control) -> tuple[Array, Array]:
-            return downhill_field(Sampler(landscape, control=control), frame.window, counts)
+        def sample(token: CancelToken) -> tuple[Array, Array]:
+            return downhill_field(Sampler(landscape, token=token), frame.window, counts)
 
         self.worker.submit(sample, self._receive, (landscape, frame.window, counts))
 

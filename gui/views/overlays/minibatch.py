@@ -3,10 +3,10 @@
 import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
-from core.analysis.runs.minibatch import Fan, fan_at
+from core.analysis.runs.minibatch import RowGradients, row_gradients_at
 from core.analysis.terrain.sample import Sampler
 from core.analysis.terrain.surfaces import Contours, contours_of
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.scene.model import Run, Scene
 from gui.i18n.text import tr
 from gui.style.theme import faded
@@ -23,7 +23,7 @@ def sampling_run(scene: Scene) -> Run | None:
 
 
 class MinibatchOverlay(Overlay):
-    shown: tuple[Run, Fan, Contours] | None = None
+    shown: tuple[Run, RowGradients, Contours] | None = None
 
     def refresh(self, frame: Frame) -> None:
         outcome = self.session.outcome_on(self.plot.landscape)
@@ -37,14 +37,14 @@ class MinibatchOverlay(Overlay):
         step = min(int(self.session.playback.position), path.last)
         region = self.session.scene.view.region
 
-        def compute(control: Control) -> tuple[Run, Fan, Contours]:
-            fan = fan_at(scene, traced, path, step, control)
-            sampler = Sampler(fan.landscape, control=control)
+        def compute(token: CancelToken) -> tuple[Run, RowGradients, Contours]:
+            fan = row_gradients_at(scene, traced, path, step, token)
+            sampler = Sampler(fan.landscape, token=token)
             return traced, fan, next(contours_of(sampler, region, frame.window, (72, 72)))
 
         self.worker.submit(compute, self._receive, (path, step, frame.window))
 
-    def _receive(self, shown: tuple[Run, Fan, Contours]) -> None:
+    def _receive(self, shown: tuple[Run, RowGradients, Contours]) -> None:
         self.shown = shown
         self.plot.redraw()
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from core.analysis.runs.trajectory import Path
+from core.analysis.runs.trajectory import Trajectory
 from core.arrays import Array
 from core.scene.region import Region
 from gui.views.geometry import Frame, Strokes, dots, visible_steps
@@ -23,7 +23,7 @@ class Draped(NamedTuple):
     dots: Strokes
 
 
-def drape(path: Path, region: Region, whole: bool = False) -> Draped:
+def drape(path: Trajectory, region: Region, whole: bool = False) -> Draped:
     """A `whole` path is complete at step 0."""
     pixels = Frame(QRectF(0, SIDE, SIDE, -SIDE), region).to_pixels(path.weights)
     square = QRectF(0, 0, SIDE, SIDE)

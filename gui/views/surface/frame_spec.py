@@ -4,36 +4,36 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QSize
 
-from gui.state.drawn_runs import Track
+from gui.state.drawn_runs import DrawnRun
 from gui.style.theme import Theme
 from gui.views.surface import gl
-from gui.views.surface.projection import Stage
+from gui.views.surface.projection import Projection
 
 
-class Shot(NamedTuple):
-    stage: Stage
+class FrameSpec(NamedTuple):
+    projection: Projection
     theme: Theme
     ratio: float
     draft: bool  # coarser and without multisampling, while things move
-    tracks: tuple[Track, ...]
+    drawn_runs: tuple[DrawnRun, ...]
     future: bool
     start: tuple[float, ...]
 
     @property
     def ground(self) -> object:
-        return self.stage, self.theme, self.ratio, self.draft
+        return self.projection, self.theme, self.ratio, self.draft
 
     @property
     def size(self) -> QSize:
-        return (self.stage.size * self.ratio).toSize()
+        return (self.projection.size * self.ratio).toSize()
 
     @property
     def uniforms(self) -> dict[str, object]:
         """Those of terrain.glsl."""
-        stage = self.stage
+        projection = self.projection
         return {
             "terrain": gl.TERRAIN_UNIT,
-            "extent": stage.extent,
-            "projection": stage.projection,
-            "eye": stage.eye,
+            "extent": projection.extent,
+            "projection": projection.projection,
+            "eye": projection.eye,
         }

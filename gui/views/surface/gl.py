@@ -39,8 +39,10 @@ class Shader:
         head = "#version 330 core\n" + read_source("terrain.glsl")
         kind = QOpenGLShader.ShaderTypeBit
         built = all(
-            program.addCacheableShaderFromSourceCode(stage, head + read_source(f"{name}.{suffix}"))
-            for stage, suffix in ((kind.Vertex, "vert"), (kind.Fragment, "frag"))
+            program.addCacheableShaderFromSourceCode(
+                projection, head + read_source(f"{name}.{suffix}")
+            )
+            for projection, suffix in ((kind.Vertex, "vert"), (kind.Fragment, "frag"))
         )
         if not (built and program.link()):
             raise UserError(

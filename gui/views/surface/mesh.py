@@ -10,14 +10,14 @@ from gui.platform.opengl import gl_functions
 from gui.style.theme import faded
 from gui.views.surface import gl
 from gui.views.surface.axes import Axes
-from gui.views.surface.frame_spec import Shot
+from gui.views.surface.frame_spec import FrameSpec
 from gui.views.surface.trails import Pen
 
 UNDEFINED = -8  # as in terrain.glsl
 SMOOTH = 0.002  # of the height: about a pixel of a full screen
 
 
-class Ground:
+class SurfaceMesh:
     def __init__(self, pen: Pen) -> None:
         self._gl, self._pen = gl_functions(), pen
         self._shader = gl.Shader("surface")
@@ -35,8 +35,8 @@ class Ground:
             self._draft_cells = _draft_cells(surface.heights)
         gl.bind(self._terrain[1], gl.TERRAIN_UNIT)
 
-    def draw(self, shot: Shot, axes: Axes) -> None:
-        stage, theme, functions = shot.stage, shot.theme, self._gl
+    def draw(self, frame_spec: FrameSpec, axes: Axes) -> None:
+        projection, theme, functions = frame_spec.projection, frame_spec.theme, self._gl
         functions.glEnable(gl.BLEND)
         functions.glDisable(gl.DEPTH_TEST)
         self._pen.lines(axes.grid, QColor(theme.border), 0.5)
@@ -44,12 +44,16 @@ class Ground:
         functions.glDisable(gl.BLEND)
         functions.glEnable(gl.DEPTH_TEST)
         functions.glDepthFunc(gl.LESS_OR_EQUAL)
-        cells = self._draft_cells if shot.draft else len(stage.surface.heights) - 1
+        cells = self._draft_cells if frame_spec.draft else len(projection.surface.heights) - 1
         colours = {
             name: QColor(getattr(theme, name)) for name in ("low", "middle", "high", "contour")
         }
         self._shader.use(
-            cells=cells, bands=float(BANDS), light=stage.light, **colours, **shot.uniforms
+            cells=cells,
+            bands=float(BANDS),
+            light=projection.light,
+            **colours,
+            **frame_spec.uniforms,
         )
         functions.glDrawArraysInstanced(gl.TRIANGLE_STRIP, 0, 2 * (cells + 1), cells)
         functions.glDisable(gl.DEPTH_TEST)

@@ -15,7 +15,7 @@ DISTANCE = 6.5
 MARGIN = 30  # pixels around the box, for its labels
 
 
-class Stage:
+class Projection:
     """A share is a place on the landscape, from (0, 0) to (1, 1)."""
 
     def __init__(self, surface: Surface, camera: Camera, size: QSizeF) -> None:

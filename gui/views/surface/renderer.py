@@ -21,11 +21,11 @@ from gui.views.anatomy import term_colour
 from gui.views.geometry import at_edge, head_of
 from gui.views.surface import gl
 from gui.views.surface.axes import Axes, axes_of
-from gui.views.surface.frame_spec import Shot
-from gui.views.surface.mesh import Ground
+from gui.views.surface.frame_spec import FrameSpec
+from gui.views.surface.mesh import SurfaceMesh
 from gui.views.surface.sprites import Sprites
-from gui.views.surface.trails import Mark, Pen, Trails
-from gui.views.trail_cache import Inking, Layer
+from gui.views.surface.trails import Pen, TrailPart, Trails
+from gui.views.trail_cache import Layer, TrailCache
 
 MOST_FLEETING = 20_000  # strokes in a frame that is not kept
 
@@ -36,10 +36,10 @@ class Renderer:
         self._vertices = QOpenGLVertexArrayObject()  # empty, but core profiles need one bound
         self._vertices.create()
         self._pen, self._sprites, self._buffers = Pen(), Sprites(self._gl), gl.Buffers()
-        self._ground, self._trails = Ground(self._pen), Trails(self._pen)
+        self._ground, self._trails = SurfaceMesh(self._pen), Trails(self._pen)
         self._seen: object = None  # the ground of the last frame
         self._kept: object = None  # and the one in its buffer
-        self.canvas: Layer[Mark, QOpenGLFramebufferObject] = Layer(self._sheet)
+        self.canvas: Layer[TrailPart, QOpenGLFramebufferObject] = Layer(self._sheet)
 
     def release(self) -> None:
         """Frees what lives on the GPU. The context must be current."""
@@ -57,34 +57,39 @@ class Renderer:
 
     def draw(
         self,
-        shot: Shot,
+        frame_spec: FrameSpec,
         position: float,
         arrows: list[Arrow],
         target: QOpenGLFramebufferObject | None = None,
     ) -> bool:
         """Returns whether the frame is complete; long trails take several."""
-        self._gl.glViewport(0, 0, shot.size.width(), shot.size.height())
+        self._gl.glViewport(0, 0, frame_spec.size.width(), frame_spec.size.height())
         self._gl.glBlendFunc(gl.ONE, gl.ONE_MINUS_SOURCE_ALPHA)
         self._vertices.bind()
-        self._ground.bind(shot.stage.surface)
-        self._pen.begin(shot)
-        marks = self._trails.marks(shot)
-        fleeting, self._seen = shot.draft and shot.ground != self._seen, shot.ground
+        self._ground.bind(frame_spec.projection.surface)
+        self._pen.begin(frame_spec)
+        marks = self._trails.marks(frame_spec)
+        fleeting, self._seen = (
+            frame_spec.draft and frame_spec.ground != self._seen,
+            frame_spec.ground,
+        )
         if fleeting:
-            self._draw_labels(shot, self._draw_ground(shot, target))
-            self._trails.ink(shot, Inking(marks).advance(position, MOST_FLEETING), position)
+            self._draw_labels(frame_spec, self._draw_ground(frame_spec, target))
+            self._trails.ink(
+                frame_spec, TrailCache(marks).advance(position, MOST_FLEETING), position
+            )
         else:
-            self._keep_ground(shot)
+            self._keep_ground(frame_spec)
 
-            def ink(canvas: QOpenGLFramebufferObject, parts: list[tuple[Mark, slice]]) -> None:
+            def ink(canvas: QOpenGLFramebufferObject, parts: list[tuple[TrailPart, slice]]) -> None:
                 canvas.bind()
-                self._trails.ink(shot, parts, position)
+                self._trails.ink(frame_spec, parts, position)
 
             self._buffers.copy(self.canvas.at(marks, position, ink), target)
             gl.aim(target)
-        self._draw_heads(shot, position)
+        self._draw_heads(frame_spec, position)
         for arrow in arrows:
-            self._draw_arrow(shot, arrow)
+            self._draw_arrow(frame_spec, arrow)
         return fleeting or not self.canvas.lags(position)
 
     def _sheet(
@@ -94,37 +99,37 @@ class Renderer:
         self._buffers.copy(source or self._buffers.named("ground"), sheet)
         return sheet
 
-    def _keep_ground(self, shot: Shot) -> None:
-        if self._kept != shot.ground:
-            self._kept = shot.ground
+    def _keep_ground(self, frame_spec: FrameSpec) -> None:
+        if self._kept != frame_spec.ground:
+            self._kept = frame_spec.ground
             self.canvas.clear()
-            self._buffers.resize(shot.size)
+            self._buffers.resize(frame_spec.size)
             ground = self._buffers.named("ground")
-            smooth = ground if shot.draft else self._buffers.multisampled()
-            axes = self._draw_ground(shot, smooth)
+            smooth = ground if frame_spec.draft else self._buffers.multisampled()
+            axes = self._draw_ground(frame_spec, smooth)
             if smooth is not ground:
                 self._buffers.copy(smooth, ground, depth=True)
                 ground.bind()
-            self._draw_labels(shot, axes)
+            self._draw_labels(frame_spec, axes)
 
-    def _draw_ground(self, shot: Shot, target: QOpenGLFramebufferObject | None) -> Axes:
-        axes = axes_of(shot.stage)
+    def _draw_ground(self, frame_spec: FrameSpec, target: QOpenGLFramebufferObject | None) -> Axes:
+        axes = axes_of(frame_spec.projection)
         gl.aim(target)
-        self.clear(shot.theme.paper)
-        self._ground.draw(shot, axes)
+        self.clear(frame_spec.theme.paper)
+        self._ground.draw(frame_spec, axes)
         return axes
 
-    def _draw_labels(self, shot: Shot, axes: Axes) -> None:
-        self._sprites.begin(shot.theme, shot.stage.size, shot.ratio)
+    def _draw_labels(self, frame_spec: FrameSpec, axes: Axes) -> None:
+        self._sprites.begin(frame_spec.theme, frame_spec.projection.size, frame_spec.ratio)
         for text, anchor, outward in axes.labels:
             self._sprites.label(text, anchor, outward)
 
-    def _draw_arrow(self, shot: Shot, arrow: Arrow) -> None:
+    def _draw_arrow(self, frame_spec: FrameSpec, arrow: Arrow) -> None:
         """A term of the paused step, laid on the surface."""
-        stage, theme = shot.stage, shot.theme
-        shares = stage.shares_of(np.linspace(arrow.tail, arrow.tip, 13))
-        world = stage.world(shares[(abs(shares - 0.5) <= 0.5).all(-1)])
-        pixels, colour = stage.to_screen(world), QColor(term_colour(arrow.name, theme))
+        projection, theme = frame_spec.projection, frame_spec.theme
+        shares = projection.shares_of(np.linspace(arrow.tail, arrow.tip, 13))
+        world = projection.world(shares[(abs(shares - 0.5) <= 0.5).all(-1)])
+        pixels, colour = projection.to_screen(world), QColor(term_colour(arrow.name, theme))
         if len(world) < 2 or (length := float(np.hypot(*(pixels[-1] - pixels[0])))) < 3:
             return
         head = min(1, length / 34) * (0.6 if arrow.name == "sum" else 0.8)
@@ -133,26 +138,30 @@ class Renderer:
         self._sprites.arrow(colour, pixels[-1], _angle(pixels[-2], pixels[-1]), round(head, 1))
 
     @np.errstate(all="ignore")
-    def _draw_heads(self, shot: Shot, position: float) -> None:
+    def _draw_heads(self, frame_spec: FrameSpec, position: float) -> None:
         """A ball for each run, or an arrow at the edge of the landscape if it is outside."""
-        stage, sprites = shot.stage, self._sprites
-        sprites.begin(shot.theme, stage.size, shot.ratio)
-        tracks = [track for track in shot.tracks if track.kind != "ghost"]
-        heads = [head_of(self._trails.iterates(track), position)[1] for track in tracks]
-        offsets = np.array([*heads, stage.shares_of(np.array(shot.start)).clip(-1, 2)]) - 0.5
+        projection, sprites = frame_spec.projection, self._sprites
+        sprites.begin(frame_spec.theme, projection.size, frame_spec.ratio)
+        drawn_runs = [drawn_run for drawn_run in frame_spec.drawn_runs if drawn_run.kind != "ghost"]
+        heads = [head_of(self._trails.iterates(drawn_run), position)[1] for drawn_run in drawn_runs]
+        offsets = (
+            np.array([*heads, projection.shares_of(np.array(frame_spec.start)).clip(-1, 2)]) - 0.5
+        )
         reaches = 2 * abs(offsets).max(-1)
-        world = stage.world(0.5 + offsets / reaches.clip(1)[:, None])
-        pixels, beyond = stage.to_screen(np.array([world, world * (1.1, 1.1, 1)]))
+        world = projection.world(0.5 + offsets / reaches.clip(1)[:, None])
+        pixels, beyond = projection.to_screen(np.array([world, world * (1.1, 1.1, 1)]))
         if reaches[-1] <= 1:
             sprites.start(pixels[-1])
-        for track, reach, pixel, ahead in zip(tracks, reaches, pixels, beyond, strict=False):
-            colour = track.colour(shot.theme)
+        for drawn_run, reach, pixel, ahead in zip(
+            drawn_runs, reaches, pixels, beyond, strict=False
+        ):
+            colour = drawn_run.colour(frame_spec.theme)
             if reach <= 1:
-                sprites.ball(track.style, colour, pixel)
-            elif stage.rect.contains(*pixel):
+                sprites.ball(drawn_run.style, colour, pixel)
+            elif projection.rect.contains(*pixel):
                 sprites.arrow(colour, pixel, _angle(pixel, ahead))
             else:
-                sprites.arrow(colour, *at_edge(pixel, stage.rect))
+                sprites.arrow(colour, *at_edge(pixel, projection.rect))
 
 
 def _angle(start: Array, end: Array) -> float:

@@ -7,16 +7,16 @@ import numpy as np
 from PySide6.QtGui import QColor
 from PySide6.QtOpenGL import QOpenGLTexture
 
-from core.analysis.runs.trajectory import Path
+from core.analysis.runs.trajectory import Trajectory
 from core.arrays import Array
 from core.scene.region import Region
 from gui.platform.opengl import gl_functions
-from gui.state.drawn_runs import Track
+from gui.state.drawn_runs import DrawnRun
 from gui.style.theme import faded
 from gui.views.geometry import Strokes
 from gui.views.surface import gl
 from gui.views.surface.draping import Draped, drape
-from gui.views.surface.frame_spec import Shot
+from gui.views.surface.frame_spec import FrameSpec
 
 LIFT = 0.06
 LINE_RADIUS, DOT_RADIUS, FAINT_RADIUS = 1.3, 2.5, 0.6
@@ -30,9 +30,11 @@ class Pen:
         self._gl = gl_functions()
         self._shader = gl.Shader("stroke")
 
-    def begin(self, shot: Shot) -> None:
-        self._ratio = shot.ratio
-        self._shader.use(**shot.uniforms, viewport=(shot.size.width(), shot.size.height()))
+    def begin(self, frame_spec: FrameSpec) -> None:
+        self._ratio = frame_spec.ratio
+        self._shader.use(
+            **frame_spec.uniforms, viewport=(frame_spec.size.width(), frame_spec.size.height())
+        )
 
     def lines(self, ends: Iterable[Sequence[Array]], ink: QColor, radius: float) -> None:
         """Between pairs of points in the world."""
@@ -52,8 +54,8 @@ class Pen:
         self._gl.glDrawArrays(gl.TRIANGLES, 6 * part.start, 6 * (part.stop - part.start))
 
 
-class Mark(NamedTuple):
-    track: Track
+class TrailPart(NamedTuple):
+    drawn_run: DrawnRun
     kind: Literal["future", "line", "dots"]
 
 
@@ -64,66 +66,68 @@ class _Trail(NamedTuple):
     dots: QOpenGLTexture
 
 
-def _key(track: Track) -> tuple[Path, bool]:
-    return track.path, track.is_aside
+def _key(drawn_run: DrawnRun) -> tuple[Trajectory, bool]:
+    return drawn_run.path, drawn_run.is_aside
 
 
 class Trails:
     def __init__(self, pen: Pen) -> None:
         self._gl, self._pen = gl_functions(), pen
-        self._trails: dict[tuple[Path, bool], _Trail] = {}
+        self._trails: dict[tuple[Trajectory, bool], _Trail] = {}
         self._region: Region = ()
 
-    def keep(self, tracks: Iterable[Track]) -> None:
-        for key in self._trails.keys() - set(map(_key, tracks)):
+    def keep(self, drawn_runs: Iterable[DrawnRun]) -> None:
+        for key in self._trails.keys() - set(map(_key, drawn_runs)):
             trail = self._trails.pop(key)
             trail.lines.destroy()
             trail.dots.destroy()
 
-    def marks(self, shot: Shot) -> dict[Mark, Strokes]:
+    def marks(self, frame_spec: FrameSpec) -> dict[TrailPart, Strokes]:
         """What there is to ink, in order."""
-        region = shot.stage.surface.region
-        self.keep(shot.tracks if region == self._region else ())
+        region = frame_spec.projection.surface.region
+        self.keep(frame_spec.drawn_runs if region == self._region else ())
         self._region = region
-        future: dict[Mark, Strokes] = {}
-        past: dict[Mark, Strokes] = {}
-        for track in shot.tracks:
-            if _key(track) not in self._trails:
-                draped = drape(track.path, region, track.is_aside)
-                self._trails[_key(track)] = _Trail(
+        future: dict[TrailPart, Strokes] = {}
+        past: dict[TrailPart, Strokes] = {}
+        for drawn_run in frame_spec.drawn_runs:
+            if _key(drawn_run) not in self._trails:
+                draped = drape(drawn_run.path, region, drawn_run.is_aside)
+                self._trails[_key(drawn_run)] = _Trail(
                     draped,
                     Strokes(draped.lines.lines, np.zeros_like(draped.lines.times)),
                     *(gl.table_texture(strokes.lines) for strokes in (draped.lines, draped.dots)),
                 )
-            trail = self._trails[_key(track)]
-            future[Mark(track, "future")] = trail.future
+            trail = self._trails[_key(drawn_run)]
+            future[TrailPart(drawn_run, "future")] = trail.future
             past |= {
-                Mark(track, "line"): trail.draped.lines,
-                Mark(track, "dots"): trail.draped.dots,
+                TrailPart(drawn_run, "line"): trail.draped.lines,
+                TrailPart(drawn_run, "dots"): trail.draped.dots,
             }
-        return future | past if shot.future else past
+        return future | past if frame_spec.future else past
 
-    def iterates(self, track: Track) -> Array:
-        return self._trails[_key(track)].draped.iterates
+    def iterates(self, drawn_run: DrawnRun) -> Array:
+        return self._trails[_key(drawn_run)].draped.iterates
 
-    def ink(self, shot: Shot, parts: Iterable[tuple[Mark, slice]], position: float) -> None:
+    def ink(
+        self, frame_spec: FrameSpec, parts: Iterable[tuple[TrailPart, slice]], position: float
+    ) -> None:
         functions, pen = self._gl, self._pen
         functions.glEnable(gl.DEPTH_TEST)
         functions.glDepthMask(False)
-        for (track, kind), part in parts:
-            trail, colour = self._trails[_key(track)], track.colour(shot.theme)
+        for (drawn_run, kind), part in parts:
+            trail, colour = self._trails[_key(drawn_run)], drawn_run.colour(frame_spec.theme)
             functions.glDepthFunc(gl.LESS_OR_EQUAL)
             if kind == "future":  # the line itself will cover what is behind the playhead
                 first = max(part.start, trail.draped.lines.count_until(position))
                 ahead = slice(min(first, part.stop), part.stop)
                 pen.laid(trail.lines, ahead, faded(colour, FAINT), FAINT_RADIUS)
             elif kind == "dots":
-                radius = FAINT_RADIUS if track.is_aside else DOT_RADIUS
+                radius = FAINT_RADIUS if drawn_run.is_aside else DOT_RADIUS
                 pen.laid(trail.dots, part, faded(colour, 1), radius)
             else:
-                radius = FAINT_RADIUS if track.is_aside else LINE_RADIUS
+                radius = FAINT_RADIUS if drawn_run.is_aside else LINE_RADIUS
                 pen.laid(trail.lines, part, faded(colour, 1), radius)
-                if not shot.draft:  # what a hill hides shows through it faintly
+                if not frame_spec.draft:  # what a hill hides shows through it faintly
                     functions.glDepthFunc(gl.GREATER)
                     pen.laid(trail.lines, part, faded(colour, FAINT), FAINT_RADIUS)
         functions.glDisable(gl.DEPTH_TEST)

@@ -19,8 +19,8 @@ from gui.state.session import Session
 from gui.state.worker import Worker
 from gui.views.anatomy import paused_step
 from gui.views.geometry import SLIP
-from gui.views.surface.frame_spec import Shot
-from gui.views.surface.projection import Stage
+from gui.views.surface.frame_spec import FrameSpec
+from gui.views.surface.projection import Projection
 from gui.views.surface.renderer import Renderer
 
 SETTLE = 200  # milliseconds of stillness before the surface is drawn at full quality
@@ -39,7 +39,7 @@ class SurfaceView(QOpenGLWindow):
         self.setFormat(wanted)
         self.session = session
         self.surface: Surface | None = None
-        self.stage: Stage | None = None
+        self.projection: Projection | None = None
         self.complete = False
         self._renderer: Renderer | None = None
         self._staged: object = None
@@ -54,7 +54,7 @@ class SurfaceView(QOpenGLWindow):
         self.frameSwapped.connect(session.playback.swapped)
         session.playback.moved.connect(self._play)
         session.document.changed.connect(self._follow_scene)
-        session.laboratory.outcome_changed.connect(self._retrace)
+        session.results.outcome_changed.connect(self._retrace)
         session.preview_changed.connect(self._retrace)
         session.theme_changed.connect(self.update)
         session.playback.state_changed.connect(self.update)
@@ -86,7 +86,7 @@ class SurfaceView(QOpenGLWindow):
         landscape, region = self.session.scene.landscape, self.session.scene.view.region
         if len(region) == 2:
             self.sampling.submit_stages(
-                lambda control: surfaces_of(Sampler(landscape, control=control), region),
+                lambda token: surfaces_of(Sampler(landscape, token=token), region),
                 self._receive,
                 (landscape, region),
             )
@@ -128,17 +128,22 @@ class SurfaceView(QOpenGLWindow):
             renderer.clear(session.theme.paper)
             return True
         staged = self.surface, scene.view.camera, size
-        if self.stage is None or staged != self._staged:
-            self._staged, self.stage = staged, Stage(self.surface, scene.view.camera, size)
+        if self.projection is None or staged != self._staged:
+            self._staged, self.projection = (
+                staged,
+                Projection(self.surface, scene.view.camera, size),
+            )
             self._settling.start()
-        tracks = tuple(session.tracks(session.outcome_on(self.surface.landscape)))
+        drawn_runs = tuple(session.drawn_runs(session.outcome_on(self.surface.landscape)))
         draft = target is None and (self._settling.isActive() or self._orbiting)
-        shot = Shot(self.stage, session.theme, ratio, draft, tracks, scene.view.future, scene.start)
+        frame_spec = FrameSpec(
+            self.projection, session.theme, ratio, draft, drawn_runs, scene.view.future, scene.start
+        )
         anatomy = paused_step(session)
         if target and renderer.canvas.is_patched:
             renderer.canvas.clear()
         finished = renderer.draw(
-            shot, session.playback.position, anatomy.arrows if anatomy else [], target
+            frame_spec, session.playback.position, anatomy.arrows if anatomy else [], target
         )
         self.complete = finished and not draft
         return finished and not (target and renderer.canvas.is_patched)
@@ -162,11 +167,11 @@ class SurfaceView(QOpenGLWindow):
         clicked = self._press and not self._orbiting and event.button() == Qt.MouseButton.LeftButton
         self._press, self._orbiting = None, False
         self.update()
-        if not (clicked and self.stage):
+        if not (clicked and self.projection):
             return
-        is_current = self.stage.surface.landscape.loss is self.session.scene.landscape.loss
-        if is_current and (share := self.stage.pick(event.position() / self.zoom)) is not None:
-            low, high = np.transpose(self.stage.surface.region)
+        is_current = self.projection.surface.landscape.loss is self.session.scene.landscape.loss
+        if is_current and (share := self.projection.pick(event.position() / self.zoom)) is not None:
+            low, high = np.transpose(self.projection.surface.region)
             digits = 3 - math.floor(math.log10((high - low).min()))
             start = tuple(round(float(value), digits) for value in low + share * (high - low))
             self.session.document.edit(

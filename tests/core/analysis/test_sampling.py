@@ -6,11 +6,11 @@ from scipy import stats
 
 from core.analysis.cloud import cloud_of, final_particles
 from core.analysis.defaults import gallery_scene
-from core.analysis.runs.minibatch import fan_at, rows_at
+from core.analysis.runs.minibatch import row_gradients_at, rows_at
 from core.analysis.runs.trajectory import trace_path
 from core.analysis.terrain.minima import minima_in
 from core.analysis.terrain.sample import Sampler
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.data.source import Generated
 from core.engines.choice import Engines
 from core.scene.edits import with_generated, with_setting
@@ -30,7 +30,7 @@ def row_gradients(w):
 
 
 def ends(scene):
-    return final_particles(scene, scene.runs[0], PARTICLES, Engines(), Control())
+    return final_particles(scene, scene.runs[0], PARTICLES, Engines(), CancelToken())
 
 
 @pytest.mark.parametrize("spec", ["sgd:lr=0.05,batch=7", "sgd:lr=0.05,batch=7,shuffle=1"])
@@ -39,11 +39,11 @@ def test_each_step_is_the_mean_over_its_rows(spec):
     run = scene.runs[0]
     path, w = trace_path(scene, run, Engines()), np.ones(2)
     for step in range(30):
-        w = w - 0.05 * row_gradients(w)[rows_at(scene, run, step, Control())].mean(0)
+        w = w - 0.05 * row_gradients(w)[rows_at(scene, run, step, CancelToken())].mean(0)
     np.testing.assert_allclose(path.weights[-1], w, rtol=1e-12)
     assert path.losses[-1] == pytest.approx(np.mean((w[0] * X + w[1] - Y) ** 2) / 2)
     assert path.work[-1] == pytest.approx(30 * 7 / 50)
-    fan = fan_at(scene, run, path, 3, Control())
+    fan = row_gradients_at(scene, run, path, 3, CancelToken())
     np.testing.assert_allclose(fan.of_table.mean(0), fan.full)
     np.testing.assert_allclose(-0.05 * fan.batch_mean, path.weights[4] - path.weights[3])
 
@@ -51,7 +51,7 @@ def test_each_step_is_the_mean_over_its_rows(spec):
 def test_shuffled_epochs_read_each_row_once_in_a_fresh_order():
     scene = scene_of(LINE, (1, 1), "sgd:lr=0.01,batch=40,shuffle=1", 500, data=DATA)
     epochs = np.concatenate(
-        [rows_at(scene, scene.runs[0], k, Control()) for k in range(500)]
+        [rows_at(scene, scene.runs[0], k, CancelToken()) for k in range(500)]
     ).reshape(-1, 50)
     assert (np.sort(epochs) == np.arange(50)).all()
     assert stats.chisquare(np.bincount((np.diff(epochs) % 50).ravel())[1:]).pvalue > 0.001
@@ -94,13 +94,13 @@ def test_the_floor_is_as_wide_as_the_closed_forms_say(name, g, b):
             / (c * (1 - b + g * c * b) * (2 + 2 * b - g * c * (1 + 2 * b)))
         )
     np.testing.assert_allclose(ends(scene).var(0), variance, rtol=VARIANCE_ERROR)
-    predicted = cloud_of(scene, scene.runs[0], 100, Engines(), Control()).spreads[-1]
+    predicted = cloud_of(scene, scene.runs[0], 100, Engines(), CancelToken()).spreads[-1]
     np.testing.assert_allclose(predicted, np.diag(variance), atol=1e-12)
 
 
 def test_the_predicted_ellipse_fits_a_minibatch_cloud():
     scene = scene_of(LINE, (1, 0), "qhm:lr=0.03,batch=8", 400, data=DATA)
-    predicted = cloud_of(scene, scene.runs[0], 100, Engines(), Control()).spreads[-1]
+    predicted = cloud_of(scene, scene.runs[0], 100, Engines(), CancelToken()).spreads[-1]
     np.testing.assert_allclose(
         np.cov(ends(scene).T), predicted, rtol=0, atol=0.04 * predicted.max()
     )
@@ -109,8 +109,8 @@ def test_the_predicted_ellipse_fits_a_minibatch_cloud():
 def test_a_clouds_frames_resume_exactly_and_annealing_is_measured():
     scene = gallery_scene(GALLERY["bumpy"])
     run = scene.runs[1]
-    cloud = cloud_of(scene, run, 5000, Engines(), Control())
-    final = final_particles(scene, run, 5000, Engines(), Control())
+    cloud = cloud_of(scene, run, 5000, Engines(), CancelToken())
+    final = final_particles(scene, run, 5000, Engines(), CancelToken())
     assert cloud.mean.weights[-1] == pytest.approx(final.mean(0), rel=1e-12)
     assert cloud.noiseless.weights[-1, 0] == pytest.approx(-6.038, abs=1e-3)
     assert cloud.shares[abs(cloud.minima[:, 0]).argmin()] > 0.99
@@ -122,7 +122,7 @@ def test_a_clouds_memory_does_not_grow_with_its_steps():
     def peak(steps):
         scene = scene_of("x^2 + y^2", (1, 1), "sgd:lr=0.1,noise=1", steps)
         tracemalloc.start()
-        cloud_of(scene, scene.runs[0], 20_000, Engines(), Control())
+        cloud_of(scene, scene.runs[0], 20_000, Engines(), CancelToken())
         used = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return used

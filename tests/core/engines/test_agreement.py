@@ -5,9 +5,9 @@ import pytest
 
 from core.analysis.cloud import final_particles
 from core.analysis.defaults import gallery_scene
-from core.analysis.maps.sweep import Axis, sweep
+from core.analysis.maps.sweep import SweepAxis, sweep
 from core.analysis.runs.trajectory import trace_path
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.data.source import Generated
 from core.engines.choice import Engines
 from core.expr.vocabulary import FUNCTIONS
@@ -37,8 +37,8 @@ def test_gallery(name, engine):
     ours, reference = (trace_path(scene, run, Engines(each)) for each in (engine, "numpy"))
     np.testing.assert_allclose(ours.weights, reference.weights, rtol=0, atol=1e-10)
     axes = [
-        Axis("lr", run.settings["lr"] / 100, run.settings["lr"], 9, True),
-        Axis(
+        SweepAxis("lr", run.settings["lr"] / 100, run.settings["lr"], 9, True),
+        SweepAxis(
             "beta" if "beta" in run.settings else "batch",
             0.6,
             0.9 if "beta" in run.settings else 9,
@@ -52,12 +52,14 @@ def test_gallery(name, engine):
 def test_every_rule_over_starts(name, engine):
     noise = ",noise=0.1" if "noise" in RULES[name].accepted else ""
     scene = scene_of("x^2 + 3y^2 + x y", (1, 1), f"{name}:lr=0.05{noise}", 70, seed=5)
-    assert_sweeps_agree(scene, scene.runs[0], [Axis("x", -2, 2, 11), Axis("y", -1, 1, 7)], engine)
+    assert_sweeps_agree(
+        scene, scene.runs[0], [SweepAxis("x", -2, 2, 11), SweepAxis("y", -1, 1, 7)], engine
+    )
 
 
 def test_plain_arithmetic_is_identical_through_chaos_cycles_and_divergence(engine):
     scene = scene_of("(x^2 + y - 11)^2 + (x + y^2 - 7)^2", (-0.5, 0.5), "momentum", 300)
-    axes = [Axis("lr", 1e-3, 0.1, 67, True), Axis("beta", 0, 1.1, 31)]
+    axes = [SweepAxis("lr", 1e-3, 0.1, 67, True), SweepAxis("beta", 0, 1.1, 31)]
     ours, reference = (sweep(scene, scene.runs[0], axes, Engines(e)) for e in (engine, "numpy"))
     assert len(np.unique(ours["verdict"])) == 4
     np.testing.assert_equal(ours, reference)
@@ -65,7 +67,7 @@ def test_plain_arithmetic_is_identical_through_chaos_cycles_and_divergence(engin
 
 def test_leaving_the_domain(engine):
     scene = scene_of("x log(x)", 2, "gd", 100)
-    assert_sweeps_agree(scene, scene.runs[0], [Axis("lr", 1.1, 3, 40)], engine)
+    assert_sweeps_agree(scene, scene.runs[0], [SweepAxis("lr", 1.1, 3, 40)], engine)
     assert path_of("x log(x)", 2, "gd:lr=3", 100, engine).verdict.label == "undefined"
 
 
@@ -102,10 +104,13 @@ def test_tables_minibatches_and_schedules(spec, engine):
     run = scene.runs[0]
     ours, reference = (trace_path(scene, run, Engines(each)) for each in (engine, "numpy"))
     np.testing.assert_allclose(ours.weights, reference.weights, rtol=0, atol=1e-12)
-    assert_sweeps_agree(scene, run, [Axis("lr", 0.01, 0.2, 5), Axis("a", -1, 1, 9)], engine)
+    assert_sweeps_agree(
+        scene, run, [SweepAxis("lr", 0.01, 0.2, 5), SweepAxis("a", -1, 1, 9)], engine
+    )
     if run.is_noisy:
         clouds = [
-            final_particles(scene, run, 101, Engines(each), Control()) for each in (engine, "numpy")
+            final_particles(scene, run, 101, Engines(each), CancelToken())
+            for each in (engine, "numpy")
         ]
         np.testing.assert_allclose(*clouds, rtol=0, atol=1e-12)
         np.testing.assert_array_equal(clouds[0][0], ours.weights[-1])

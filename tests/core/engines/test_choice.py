@@ -3,9 +3,9 @@ import threading
 
 import pytest
 
-from core.analysis.maps.sweep import Axis, sweep
+from core.analysis.maps.sweep import SweepAxis, sweep
 from core.analysis.runs.trajectory import trace_path
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.engines import choice
 from core.engines.choice import Engines
 from core.engines.native import compiler
@@ -13,7 +13,7 @@ from core.errors import Cancelled, EngineError
 from tests.support import path_of, scene_of
 
 SCENE = scene_of("x^2 + y^2", (1, 1), "momentum:lr=0.1", 1300)
-LARGE = [Axis("lr", 0.1, 0.2, 128), Axis("beta", 0, 0.1, 128)]
+LARGE = [SweepAxis("lr", 0.1, 0.2, 128), SweepAxis("beta", 0, 0.1, 128)]
 
 
 @pytest.fixture
@@ -64,13 +64,13 @@ def test_values_never_compile(monkeypatch):
 @pytest.mark.parametrize("name", ["numpy", "native"])
 def test_a_long_job_can_be_cancelled(name):
     scene = scene_of("sin(x) + sin(y)", (1, 1), "momentum:lr=0.1,beta=1", 100_000)
-    control = Control()
-    threading.Timer(0.2, control.cancel).start()
+    token = CancelToken()
+    threading.Timer(0.2, token.cancel).start()
     with pytest.raises(Cancelled):
         sweep(
             scene,
             scene.runs[0],
-            [Axis("x", 0, 1, 1000), Axis("y", 0, 1, 1000)],
+            [SweepAxis("x", 0, 1, 1000), SweepAxis("y", 0, 1, 1000)],
             Engines(name),
-            control,
+            token,
         )

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from core.analysis.maps.sweep import Axis, sweep
-from core.analysis.runs.job_builder import Batch
+from core.analysis.maps.sweep import SweepAxis, sweep
+from core.analysis.runs.job_builder import JobBuilder
 from core.data.source import Generated
 from core.engines import numpy_engine
 from core.engines.choice import Engines
@@ -12,13 +12,13 @@ from core.engines.native import compiler
 from core.kernels.moments import from_moments
 from tests.support import path_of, scene_of
 
-WIDE = [Axis("lr", 1e-3, 3, 23, True), Axis("beta", 0, 1.1, 19)]
+WIDE = [SweepAxis("lr", 1e-3, 3, 23, True), SweepAxis("beta", 0, 1.1, 19)]
 WELLS = "x^2/4 + y^2 - exp(-3(x + 1)^2 - 3y^2) + sin(x y) + atan(x)^2 + (1 + y^2)^0.7"
 
 
 def test_quick_and_optimised_kernels_give_the_same_bits(monkeypatch):
     scene, results = scene_of(WELLS, (-2.7, 0.5), "momentum", 300), []
-    program = Batch(scene, scene.runs[0], {"lr": [1, 2], "beta": [1, 2]}).judged(None).program
+    program = JobBuilder(scene, scene.runs[0], {"lr": [1, 2], "beta": [1, 2]}).judged(None).program
     compiler.kernels.pop(program, None)
     for optimised in (False, True):
         monkeypatch.setattr(compiler, "LARGE_CELLS", 1 if optimised else 10**9)
@@ -41,8 +41,8 @@ def test_dropping_finished_cells_changes_nothing(monkeypatch, loss, spec):
 def test_adam_shares_its_second_bias_correction_unless_that_is_varied():
     scene = scene_of("x^2", 1, "adam", 10)
     for key, shared in (("beta1", [False, True]), ("beta2", [True, False])):
-        recipe = Batch(scene, scene.runs[0], {key: np.array([0.5, 0.9])}).recipe
-        assert recipe.shared_parts() == [False, False, False, *shared]
+        kernel_spec = JobBuilder(scene, scene.runs[0], {key: np.array([0.5, 0.9])}).kernel_spec
+        assert kernel_spec.shared_parts() == [False, False, False, *shared]
 
 
 @pytest.mark.parametrize("engine", ["numpy", "native"])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from core.analysis.maps.sweep import Axis, sweep
+from core.analysis.maps.sweep import SweepAxis, sweep
 from core.analysis.runs.trajectory import trace_path
 from core.data.reader import open_table, read_table
 from core.engines.choice import Engines
@@ -191,7 +191,7 @@ def test_a_floor_is_recognised_on_nearly_every_seed():
 )
 def test_stopping_early_changes_nothing(loss, start):
     scene = scene_of(loss, start, "momentum", 600)
-    axes = [Axis("lr", 0.01, 0.5, 40, True), Axis("beta", 0, 1.05, 37)]
+    axes = [SweepAxis("lr", 0.01, 0.5, 40, True), SweepAxis("beta", 0, 1.05, 37)]
     early, full = (
         sweep(scene, scene.runs[0], axes, Engines(), stop_early=stop) for stop in (True, False)
     )
@@ -204,7 +204,7 @@ def test_stopping_early_changes_nothing(loss, start):
 @pytest.mark.parametrize("spec", ["momentum", "nesterov:noise=0.01"])
 def test_every_cell_replays_as_a_path_even_in_chaos(spec):
     scene = scene_of("sin(3x) + x^2/5 + y^2 - log(x + 9)", (2, 1), spec, 150)
-    axes = [Axis("lr", 0.01, 1.5, 15, True), Axis("beta", 0, 1.1, 11)]
+    axes = [SweepAxis("lr", 0.01, 1.5, 15, True), SweepAxis("beta", 0, 1.1, 11)]
     cells = sweep(scene, scene.runs[0], axes, Engines())
     assert len(np.unique(cells["verdict"])) >= 4
     for i, j in np.ndindex(15, 11):

@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from core.analysis.cloud import cloud_of, final_particles
 from core.analysis.outcome import outcome_of
-from core.analysis.runs.minibatch import fan_at
+from core.analysis.runs.minibatch import row_gradients_at
 from core.analysis.runs.modes import errors_of, running_average
 from core.analysis.terrain.sample import Sampler
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.engines.choice import Engines
-from core.lessons.challenges import mark
+from core.lessons.challenges import grade
 from core.lessons.library import NAMES, lesson_named
 from core.scene.edits import with_constant, with_setting
 from core.verdict import Verdict
@@ -24,7 +24,7 @@ def claims(name, number):
 
 
 def outcome(scene):
-    return outcome_of(scene, "auto", Control())
+    return outcome_of(scene, "auto", CancelToken())
 
 
 def paths(scene):
@@ -41,11 +41,11 @@ def factors(path):
 
 
 def cloud(scene):
-    return cloud_of(scene, scene.runs[0], scene.view.particles, Engines(), Control())
+    return cloud_of(scene, scene.runs[0], scene.view.particles, Engines(), CancelToken())
 
 
 def ends(scene, index=0, particles=40_000):
-    return final_particles(scene, scene.runs[index], particles, Engines(), Control())
+    return final_particles(scene, scene.runs[index], particles, Engines(), CancelToken())
 
 
 def floor(scene, index):
@@ -56,7 +56,7 @@ def meets(slide, **settings):
     scene = slide.scene
     for key, value in settings.items():
         scene = with_setting(scene, 0, key, value)
-    return mark(slide, outcome(scene)).met
+    return grade(slide, outcome(scene)).met
 
 
 @claims("step-size", 1)
@@ -82,7 +82,7 @@ def _(slide):
         False,
         False,
     ]
-    assert not mark(
+    assert not grade(
         slide, outcome(with_constant(with_setting(slide.scene, 0, "lr", 1.99), "λ", 1))
     ).met
 
@@ -92,22 +92,22 @@ def _(slide):
     *calm, wild = paths(slide.scene)
     assert calm[0].losses[-1] > calm[1].losses[-1] > calm[2].losses[-1]
     assert wild.verdict == Verdict.DIVERGED
-    assert 0.01 < diagnosis(slide.scene).theory.landmarks["lr"].best < 0.1
+    assert 0.01 < diagnosis(slide.scene).theory.stability_marks["lr"].best < 0.1
 
 
 @claims("log-search", 2)
 def _(slide):
     smooth, zigzagging = paths(slide.scene)
-    well, theory, *_ = diagnosis(slide.scene, 1)
-    assert well.curvatures[-1] == pytest.approx(25)
-    assert 1 / 25 < theory.landmarks["lr"].best < 2 / 25
+    quadratic, theory, *_ = diagnosis(slide.scene, 1)
+    assert quadratic.curvatures[-1] == pytest.approx(25)
+    assert 1 / 25 < theory.stability_marks["lr"].best < 2 / 25
     assert theory.roots[1, 0].real < 0
     assert zigzagging.reached < smooth.reached < slide.scene.steps
 
 
 @claims("narrow-valley", 1)
 def _(slide):
-    along, across = errors_of(paths(slide.scene)[0], diagnosis(slide.scene).well)[:60].T
+    along, across = errors_of(paths(slide.scene)[0], diagnosis(slide.scene).quadratic)[:60].T
     assert (across[1:] * across[:-1] < 0).all()
     assert (along[1:] / along[:-1] > 0.9).all()
 
@@ -132,7 +132,7 @@ def _(slide):
 def _(slide):
     scene = slide.scene
     for step in (0, 9):
-        fan = fan_at(scene, scene.runs[0], paths(scene)[0], step, Control())
+        fan = row_gradients_at(scene, scene.runs[0], paths(scene)[0], step, CancelToken())
         assert len(fan.of_batch) == 1
         assert len(fan.of_table) == scene.data.rows
         assert fan.of_table.std(0).min() > 0.5
@@ -202,7 +202,9 @@ def _(slide):
 
 @claims("minibatches", 2)
 def _(slide):
-    fan = fan_at(slide.scene, slide.scene.runs[0], paths(slide.scene)[0], 0, Control())
+    fan = row_gradients_at(
+        slide.scene, slide.scene.runs[0], paths(slide.scene)[0], 0, CancelToken()
+    )
     np.testing.assert_allclose(fan.of_batch.reshape(4, 2, 2).mean(1).mean(0), fan.batch_mean)
 
 
@@ -217,7 +219,7 @@ def _(slide):
 @claims("momentum", 1)
 def _(slide):
     descent, ball = paths(slide.scene)
-    along, across = errors_of(ball, diagnosis(slide.scene, 1).well).T
+    along, across = errors_of(ball, diagnosis(slide.scene, 1).quadratic).T
     assert (np.diff(abs(np.diff(along[:7]))) > 0).all()
     assert across[:8].min() < 0 < across[:8].max()
     assert (descent.verdict, ball.verdict) == (Verdict.UNFINISHED, Verdict.CONVERGED)
@@ -231,7 +233,7 @@ def _(slide):
 
 @claims("momentum", 3)
 def _(slide):
-    assert diagnosis(slide.scene).theory.regime == "ripples"
+    assert diagnosis(slide.scene).theory.regime == "underdamped"
     assert paths(with_setting(slide.scene, 0, "beta", 0))[0].verdict == Verdict.UNFINISHED
     assert [meets(slide, beta=beta) for beta in (0, 0.4, 0.6, 0.95)] == [False, True, False, False]
 
@@ -270,7 +272,7 @@ def _(slide):
 def _(slide):
     before, after = (diagnosis(slide.animation.at(slide.scene, share)) for share in (0.3, 1))
     assert not before.theory.roots.imag.any()
-    assert after.theory.regime == "ripples"
+    assert after.theory.regime == "underdamped"
     w = paths(slide.animation.at(slide.scene, 1))[0].weights[:, 0]
     energy = w[1:-1] ** 2 - w[2:] * w[:-2]  # of a damped ring, this falls as the rate squared
     np.testing.assert_allclose(np.sqrt(energy[1:] / energy[:-1]), np.sqrt(0.9))

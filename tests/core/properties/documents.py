@@ -3,10 +3,10 @@
 import numpy as np
 from hypothesis import strategies as st
 
-from core.data.source import Column, Fault, Generated, Stored
+from core.data.source import BadCell, Column, Generated, Stored
 from core.optimizers import RULES
-from core.scene.lesson import Animation, Challenge, Handle, Lesson, Slide
-from core.scene.model import Camera, Change, MapView, Run, Scene, View
+from core.scene.lesson import Animation, Challenge, Lesson, SceneNumber, Slide
+from core.scene.model import Camera, MapSettings, Run, Scene, SteeringChange, View
 
 NUMBERS = st.floats(allow_nan=False, allow_infinity=False)
 # Among them, text that looks like the file's own syntax.
@@ -27,7 +27,7 @@ def tables(draw):
     cells = st.lists(NUMBERS, min_size=rows, max_size=rows).map(
         lambda v: np.array(v, "<f8").tobytes()
     )
-    fault = Fault(draw(st.integers(1, 99)), draw(WORDS), "text")
+    fault = BadCell(draw(st.integers(1, 99)), draw(WORDS), "text")
     extra = Column("note " + draw(WORDS), fault=fault)
     return Stored(draw(WORDS), (Column("x", draw(cells)), extra, Column("y", draw(cells))))
 
@@ -54,7 +54,7 @@ def runs(draw, sampled):
     values = {key: _values(h) for key, h in rule.accepted.items() if sampled or key != "batch"}
     schedules = st.sampled_from(["", "cosine", "1/(k + 1)"])
     changes = st.one_of(
-        st.builds(Change, st.integers(0, 100_000), st.just(key), each)
+        st.builds(SteeringChange, st.integers(0, 100_000), st.just(key), each)
         for key, each in values.items()
     )
     return Run(
@@ -80,7 +80,7 @@ VIEWS = st.builds(
     enlarged=st.sampled_from(["", "map"]),
     future=st.booleans(),
     overlays=tuples(st.sampled_from(["anatomy", "cloud"]), 2),
-    map=st.builds(MapView, st.just(("lr", "x")), st.tuples(SPANS, SPANS), st.just("rate")),
+    map=st.builds(MapSettings, st.just(("lr", "x")), st.tuples(SPANS, SPANS), st.just("rate")),
     damping=st.sampled_from(["errors", "phase"]),
     selected=st.integers(-1, 99),
     loss_axis=st.sampled_from(["steps", "rows"]),
@@ -103,7 +103,7 @@ def scenes(draw):
     )
 
 
-HANDLES = st.builds(Handle, st.sampled_from(["lr", "κ", "batch"]), st.integers(0, 2))
+HANDLES = st.builds(SceneNumber, st.sampled_from(["lr", "κ", "batch"]), st.integers(0, 2))
 SLIDES = st.builds(
     Slide,
     scenes(),

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from core.analysis.defaults import completed, framed
 from core.analysis.outcome import outcome_of
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.data.reader import read_table
 from core.errors import UserError
 from core.lessons.library import ready
@@ -53,7 +53,7 @@ def use(path):
         return
     for scene in opened:
         if scene.steps <= 400:
-            assert len(outcome_of(scene, "native", Control()).paths) == len(scene.runs)
+            assert len(outcome_of(scene, "native", CancelToken()).paths) == len(scene.runs)
 
 
 def places(value):

@@ -12,7 +12,7 @@ from core.analysis.runs.trajectory import trace_path
 from core.analysis.terrain.loss_axis import fit_loss_axis
 from core.analysis.terrain.sample import Sampler
 from core.analysis.terrain.surfaces import contours_of
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.errors import FormulaError
 from core.expr.formula import read_formula
@@ -111,7 +111,7 @@ def test_any_formula_gets_a_view_a_run_and_axes(tree, scale, rule):
         scene = framed(completed(Scene(text, steps=40, runs=(Run(rule),))))
         region = scene.view.region
         assert all(low < at < high for (low, high), at in zip(region, scene.start, strict=True))
-        outcome = outcome_of(scene, "numpy", Control())
+        outcome = outcome_of(scene, "numpy", CancelToken())
         (contours,) = contours_of(Sampler(scene.landscape), region, region, (20, 20))
         assert all(np.isfinite(line).all() for line in contours.lines)
         assert fit_loss_axis([outcome.paths[0].losses], [], outcome.lowest).ticks(8)

@@ -5,10 +5,10 @@ import pytest
 
 from core.analysis.runs.trajectory import trace_path
 from core.analysis.terrain.sample import Sampler
-from core.data.source import Column, Fault, Generated, Stored
+from core.data.source import BadCell, Column, Generated, Stored
 from core.engines.choice import Engines
-from core.scene.lesson import Animation, Challenge, Handle, Lesson, Slide
-from core.scene.model import Camera, Change, MapView, Run, Scene, View
+from core.scene.lesson import Animation, Challenge, Lesson, SceneNumber, Slide
+from core.scene.model import Camera, MapSettings, Run, Scene, SteeringChange, View
 from core.scene.storage import open_document
 from tests.support import ROOT
 
@@ -37,7 +37,7 @@ WITH_TABLE = Scene(
             {"lr": 0.01, "beta": 0.5, "batch": 2},
             schedule="cosine",
             beta_schedule="1 - k/K",
-            steering=(Change(5, "lr", 0.02),),
+            steering=(SteeringChange(5, "lr", 0.02),),
             shuffle=True,
             average=10,
             style=2,
@@ -50,7 +50,7 @@ WITH_TABLE = Scene(
         region=((-1, 3), (-2, 2)),
         enlarged="fit",
         overlays=("cloud",),
-        map=MapView(("lr", "batch"), ((-3, 0), (0, 0.5)), "loss"),
+        map=MapSettings(("lr", "batch"), ((-3, 0), (0, 0.5)), "loss"),
         damping="roots",
         selected=2,
         loss_axis="rows",
@@ -59,7 +59,7 @@ WITH_TABLE = Scene(
     data=Stored(
         "class.csv",
         (
-            Column("name", fault=Fault(2, "Ada", "text")),
+            Column("name", fault=BadCell(2, "Ada", "text")),
             Column("shoe size", np.array(SIZES, "<f8").tobytes()),
             Column("الطول", np.array(HEIGHTS, "<f8").tobytes()),
         ),
@@ -78,8 +78,8 @@ FIRST_SLIDE = Slide(
     caption={"en": 'Try $γ = 1/c$.\nThen "raise" it.'},
     task={"en": "Land at once."},
     notes={"en": "Ask first."},
-    controls=(Handle("lr", 1), Handle("c")),
-    animation=Animation(Handle("lr", 1), 0.5, 4),
+    controls=(SceneNumber("lr", 1), SceneNumber("c")),
+    animation=Animation(SceneNumber("lr", 1), 0.5, 4),
     challenge=Challenge("fast", 1, 2),
 )
 SAMPLES = {

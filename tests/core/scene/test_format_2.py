@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core.analysis.terrain.sample import Sampler
-from core.data.source import Column, Fault, Stored
+from core.data.source import BadCell, Column, Stored
 from core.scene.storage import open_document
 from tests.support import ROOT
 
@@ -18,7 +18,7 @@ def test_the_sample_opens_whole():
     columns = (
         Column("hours", stored(1, 3, 4, 5)),
         Column("passed", stored(0, 1, 0, 1), labels=("no", "yes")),
-        Column("age", stored(20, np.nan, 23, 24), Fault(4, "", "missing")),
+        Column("age", stored(20, np.nan, 23, 24), BadCell(4, "", "missing")),
     )
     assert scene.data == Stored("class.csv", columns, skipped=1)
     assert scene.landscape.weights == ("w[1]", "w[2]")

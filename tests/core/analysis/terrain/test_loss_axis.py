@@ -5,14 +5,14 @@ from msgspec.structs import replace
 from core.analysis.defaults import gallery_scene
 from core.analysis.outcome import outcome_of
 from core.analysis.terrain.loss_axis import LogAxis, fit_loss_axis
-from core.cancel import Control
+from core.cancel import CancelToken
 from core.scene.gallery import GALLERY, OPENING
 from core.scene.spec import read_spec
 from tests.support import scene_of
 
 
 def plotted(scene):
-    outcome = outcome_of(scene, "auto", Control())
+    outcome = outcome_of(scene, "auto", CancelToken())
     losses = outcome.paths[0].losses
     axis = fit_loss_axis([losses], [], outcome.lowest)
     return axis, axis(losses), losses
@@ -46,7 +46,7 @@ def test_a_run_that_rounding_has_stalled_draws_no_plateau():
 
 def test_the_lowest_minimum_is_not_where_a_run_happened_to_stop():
     for loss, lowest in (("x^4 - 2x^2 + (y - 30)^2", -1), ("|x - 0.3| + |y + x| + 1", 1)):
-        outcome = outcome_of(scene_of(loss, (2, 1), "gd:lr=0.01", 800), "auto", Control())
+        outcome = outcome_of(scene_of(loss, (2, 1), "gd:lr=0.01", 800), "auto", CancelToken())
         assert outcome.lowest.value == pytest.approx(lowest, abs=1e-14)
 
 

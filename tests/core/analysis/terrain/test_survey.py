@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from core.analysis.defaults import gallery_scene
 from core.analysis.runs.trajectory import trace_path
-from core.analysis.terrain.height_scale import fit_warp
+from core.analysis.terrain.height_scale import fit_height_scale
 from core.analysis.terrain.minima import minima_in
 from core.analysis.terrain.sample import Sampler
 from core.engines.choice import Engines
@@ -90,11 +90,11 @@ def test_gallery_runs_stay_in_their_view(name):
 
 def test_a_warp_lifts_the_median_and_inverts():
     values = np.linspace(0, 1, 1001) ** 8 * 1e6 - 5
-    warp = fit_warp(values, 0.5)
-    assert warp(np.array([values[0], values[500], values[-1]])) == pytest.approx(
+    height_scale = fit_height_scale(values, 0.5)
+    assert height_scale(np.array([values[0], values[500], values[-1]])) == pytest.approx(
         [0, 0.5, 1], abs=0.05
     )
-    assert warp.inverse(warp(values)) == pytest.approx(values)
+    assert height_scale.inverse(height_scale(values)) == pytest.approx(values)
 
 
 def test_changing_one_term_keeps_what_was_set_by_hand():
