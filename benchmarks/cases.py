@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from core.analysis.defaults import completed, default_step_of, framed, gallery_scene
+from core.analysis.defaults import completed, default_step_of, framed
 from core.analysis.maps.sweep import SweepAxis
 from core.analysis.maps.sweep_map import default_span, dimensions_of
-from core.scene.gallery import GALLERY
+from core.scene.gallery import GALLERY, gallery_scene
 from core.scene.model import Run, Scene
 
 STEPS = 300

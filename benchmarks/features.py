@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from benchmarks import screen
 from benchmarks.cases import TYPED_LOSSES
-from core.analysis.defaults import DEFAULT_RUNS, completed, framed
+from core.analysis.defaults import completed, framed
 from core.lessons.library import NAMES, lesson_named
+from core.scene.gallery import DEFAULT_RUNS
 from core.scene.model import Scene
 from gui.state.worker import Worker
 

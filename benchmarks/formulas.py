@@ -11,11 +11,10 @@ from benchmarks import screen
 from benchmarks.cases import STEPS, TYPED_LOSSES, case_of
 from benchmarks.peers.with_jax import jax_sweep
 from benchmarks.timing import report, timed
-from core.analysis.defaults import gallery_scene
 from core.analysis.maps.sweep_map import dimensions_of, sweep_maps_of
 from core.cancel import CancelToken
 from core.scene.edits import with_view
-from core.scene.gallery import GALLERY
+from core.scene.gallery import GALLERY, gallery_scene
 from core.scene.model import Run, Scene
 
 

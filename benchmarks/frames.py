@@ -21,8 +21,7 @@ from benchmarks.screen import (
     window_frame_time,
 )
 from benchmarks.timing import report
-from core.analysis.defaults import gallery_scene
-from core.scene.gallery import OPENING
+from core.scene.gallery import OPENING, gallery_scene
 
 
 def turn(session):

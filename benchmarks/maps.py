@@ -6,9 +6,9 @@ import time
 from msgspec.structs import replace
 
 from benchmarks.screen import close, opened, play, start, wait_until
-from core.analysis.defaults import gallery_scene
-from core.scene.edits import with_new_run, with_view
-from core.scene.gallery import GALLERY
+from core.analysis.surveyed_edits import with_new_run
+from core.scene.edits import with_view
+from core.scene.gallery import GALLERY, gallery_scene
 
 
 def time_map(name):

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QEventLoop, QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
-from core.analysis.defaults import gallery_scene, with_styles
-from core.scene.gallery import OPENING
+from core.scene.gallery import OPENING, gallery_scene
 from core.scene.spec import read_spec
+from core.scene.styles import with_styles
 from gui.app import configure
 from gui.platform.opengl import describe_opengl
 from gui.state.session import Session

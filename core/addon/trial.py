@@ -4,11 +4,10 @@ import sys
 from pathlib import Path
 
 from core.addon.place import activate
-from core.analysis.defaults import gallery_scene
 from core.analysis.runs.trajectory import trace_path
 from core.engines.choice import Engines, require_engine
 from core.errors import EngineError
-from core.scene.gallery import OPENING
+from core.scene.gallery import OPENING, gallery_scene
 
 
 def try_engine(name: str) -> tuple[bool, str]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import count
 
 from msgspec.structs import replace
 
@@ -15,33 +14,11 @@ from core.data.source import Data
 from core.expr.formula import free_names
 from core.expr.numbers import rounded
 from core.objectives.landscape import Landscape, loss_of
-from core.optimizers import FAMILIES, RULES
 from core.optimizers.rule import BATCH, NOISE
-from core.scene.gallery import GalleryEntry, entry_with
-from core.scene.model import Run, Scene, View
+from core.scene.gallery import entry_with
+from core.scene.model import Run, Scene
 from core.scene.region import Region, extent, including
-from core.scene.spec import read_spec
-
-DEFAULT_RUNS = (Run("gd"), Run("sgd"), Run("momentum"))
-
-
-def gallery_scene(entry: GalleryEntry) -> Scene:
-    return with_styles(
-        Scene(
-            loss=entry.formula,
-            constants={name: float(slider.value) for name, slider in entry.sliders.items()},
-            start=entry.start,
-            steps=entry.steps,
-            runs=tuple(map(read_spec, entry.runs)),
-            view=View(region=entry.region),
-            data=entry.data,
-        )
-    )
-
-
-def default_runs(loss: str, data: Data | None) -> tuple[Run, ...]:
-    entry = entry_with(loss, data)
-    return tuple(map(read_spec, entry.runs)) if entry else DEFAULT_RUNS
+from core.scene.styles import with_styles
 
 
 def default_region(landscape: Landscape) -> Region:
@@ -102,20 +79,6 @@ def suited(scene: Scene, run: Run) -> dict[str, float]:
     elif "batch" in run.settings and rule.accepted["lr"].default is None:
         step_size /= 20 if rule.momentum_key else 5  # one row can be far sharper than the mean
     return {"lr": rounded(step_size, 2), "noise": default_step.noise}
-
-
-def with_styles(scene: Scene) -> Scene:
-    """Gives each run that lacks one a colour of its own: its rule's usual one, if that is free."""
-    taken = {run.style for run in scene.runs}
-    runs: list[Run] = []
-    for run in scene.runs:
-        style = run.style
-        if style < 0 or any(style == earlier.style for earlier in runs):
-            usual = list(RULES).index(run.optimizer) if run.rule in FAMILIES[0] else 3
-            style = usual if usual not in taken else next(n for n in count() if n not in taken)
-        taken.add(style)
-        runs.append(replace(run, style=style))
-    return replace(scene, runs=tuple(runs))
 
 
 def starting_constants(

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from core.analysis.defaults import completed, default_runs, framed, starting_constants
+from core.analysis.defaults import completed, framed, starting_constants
 from core.commands.arguments import COMMANDS
 from core.commands.table_options import loss_on, report_table
 from core.data.losses import READY_LOSSES
@@ -21,7 +21,7 @@ from core.expr.formula import free_names
 from core.expr.numbers import read_count, read_number, read_point
 from core.expr.vocabulary import symbol_named
 from core.lessons.library import lesson_named, ready
-from core.scene.gallery import GALLERY, OPENING, entry_named, entry_with
+from core.scene.gallery import GALLERY, OPENING, default_runs, entry_named, entry_with
 from core.scene.lesson import Lesson
 from core.scene.model import DEFAULT_STEPS, Run, Scene
 from core.scene.spec import read_spec

@@ -4,11 +4,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from core.analysis.terrain.sample import Sampler
 from core.arrays import Array
+from core.engines.choice import Engines
+from core.engines.job import Job
+from core.engines.program import Builder, Program
 from core.errors import FormulaError, UserError, translatable
-from core.expr.formula import read_function
-from core.objectives.landscape import Landscape, Loss
+from core.expr.formula import read_function, weight_variable
 
 PRESETS = {
     "step": (translatable("Step"), "0.1^floor(3k/K)"),
@@ -26,13 +27,11 @@ _SPELLINGS = {
 
 
 @lru_cache(maxsize=32)
-def _function(schedule: str) -> Landscape:
+def _program(schedule: str) -> Program:
     name = schedule.strip().lower()
     name = _SPELLINGS.get(name, name)
     try:
-        return Landscape(
-            Loss(read_function(PRESETS[name][1] if name in PRESETS else schedule, ("k", "K")))
-        )
+        formula = read_function(PRESETS[name][1] if name in PRESETS else schedule, ("k", "K"))
     except FormulaError as error:
         raise UserError(
             "the schedule “{text}” is not one of {names}, nor a formula in k and K: {reason}",
@@ -40,6 +39,9 @@ def _function(schedule: str) -> Landscape:
             names=", ".join(PRESETS),
             reason=error,
         ) from None
+    code = Builder()
+    code.store("factor", formula.graph)
+    return code.finish()
 
 
 @lru_cache(maxsize=32)
@@ -47,8 +49,9 @@ def factors(schedule: str, steps: int) -> Array:
     """What the schedule multiplies by at steps 0 to K − 1."""
     if not schedule:
         return np.ones(steps)
-    points = np.column_stack([np.arange(steps), np.full(steps, steps)])
-    values = Sampler(_function(schedule)).value(points)
+    k, total = (weight_variable(axis).name for axis in range(2))
+    job = Job(_program(schedule), {k: np.arange(steps), total: np.full(steps, steps)})
+    values = Engines("numpy").run(job)["factor"]
     for step in np.flatnonzero(~(np.isfinite(values) & (values >= 0)))[:1]:
         raise UserError(
             "the schedule “{text}” is {value} at k = {step}: it must be finite and at least 0",

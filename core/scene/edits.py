@@ -1,27 +1,15 @@
 """The changes that people make to a scene. Each returns a new one."""
 
-import math
 from typing import Any
 
-import numpy as np
 from msgspec.structs import replace
 
-from core.analysis.defaults import (
-    completed,
-    default_region,
-    default_step_of,
-    framed,
-    gallery_scene,
-    starting_constants,
-    suited,
-    with_styles,
-)
-from core.analysis.terrain.sample import Sampler
 from core.data.source import Data
 from core.expr.numbers import rounded
-from core.scene.gallery import GalleryEntry, entry_named, entry_with
+from core.scene.gallery import GalleryEntry, gallery_scene
 from core.scene.model import Run, Scene, SteeringChange
-from core.scene.region import extent, including
+from core.scene.region import including
+from core.scene.styles import with_styles
 
 
 def with_view(scene: Scene, **changes: Any) -> Scene:
@@ -69,17 +57,7 @@ def held_constant(scene: Scene, index: int, key: str) -> Scene:
     return with_schedule(scene, index, key, "") if run.schedule_of(key) else scene
 
 
-def with_option(scene: Scene, index: int, key: str, wanted: bool) -> Scene:
-    """Adds or removes an optional hyperparameter."""
-    runs = list(scene.runs)
-    run = runs[index] = _without(runs[index], key)
-    if not wanted:
-        return replace(scene, runs=tuple(runs))
-    value = run.rule.accepted[key].default or suited(scene, run)[key]
-    return with_run(scene, index, settings=run.settings | {key: float(value)})
-
-
-def _without(run: Run, key: str) -> Run:
+def without_key(run: Run, key: str) -> Run:
     return replace(
         run,
         settings={name: value for name, value in run.settings.items() if name != key},
@@ -88,10 +66,10 @@ def _without(run: Run, key: str) -> Run:
     )
 
 
-def _runs_for(scene: Scene, data: Data | None) -> tuple[Run, ...]:
+def runs_for(scene: Scene, data: Data | None) -> tuple[Run, ...]:
     """The scene's runs, with no batch larger than the table."""
     if data is None:
-        return tuple(_without(run, "batch") for run in scene.runs)
+        return tuple(without_key(run, "batch") for run in scene.runs)
 
     def fitted(key: str, value: float) -> float:
         return float(min(value, data.rows)) if key == "batch" else value
@@ -109,7 +87,7 @@ def _runs_for(scene: Scene, data: Data | None) -> tuple[Run, ...]:
 def with_generated(scene: Scene, **changes: Any) -> Scene:
     assert scene.data is not None
     data = replace(scene.data, **changes)
-    return replace(scene, data=data, runs=_runs_for(scene, data))
+    return replace(scene, data=data, runs=runs_for(scene, data))
 
 
 def with_constant(scene: Scene, name: str, value: float) -> Scene:
@@ -120,31 +98,10 @@ def with_start_in_view(scene: Scene, start: tuple[float, ...]) -> Scene:
     return with_view(replace(scene, start=start), region=including(scene.view.region, start))
 
 
-def with_new_run(scene: Scene, optimizer: str) -> Scene:
-    """Its step size suits the landscape: PyTorch's defaults would barely move here."""
-    scene = completed(replace(scene, runs=(*scene.runs, Run(optimizer))))
-    return with_setting(scene, -1, "lr", suited(scene, scene.runs[-1])["lr"])
-
-
 def with_duplicate(scene: Scene, index: int) -> Scene:
     twin = replace(scene.runs[index], style=-1, hidden=False)
     return with_styles(
         replace(scene, runs=(*scene.runs[: index + 1], twin, *scene.runs[index + 1 :]))
-    )
-
-
-def with_step_size_series(scene: Scene, index: int) -> Scene:
-    """Hides the scene's runs, and adds copies of one with γ at five powers of ten."""
-    run = replace(scene.runs[index], style=-1, hidden=False, locked=False, steering=())
-    middle = round(math.log10(suited(scene, run)["lr"])) - 1
-    rungs = [
-        replace(run, settings=run.settings | {"lr": float(f"1e{middle + n}")}) for n in range(-2, 3)
-    ]
-    # The rungs come first, so that they get the first colours.
-    rungs = [replace(rung, style=style) for style, rung in enumerate(rungs)]
-    scene = with_view(scene, selected=2)
-    return with_styles(
-        replace(scene, runs=(*rungs, *(replace(r, hidden=True) for r in scene.runs)))
     )
 
 
@@ -157,49 +114,3 @@ def with_entry(scene: Scene, entry: GalleryEntry) -> Scene:
         scene.view, region=entry.region, selected=-1, map=replace(scene.view.map, window=())
     )
     return replace(gallery_scene(entry), seed=scene.seed, view=view)
-
-
-def with_loss(scene: Scene, text: str) -> Scene:
-    """The same optimizers on a typed loss, with a view, a start and step sizes that suit it."""
-    entry = entry_named(text)
-    if entry:
-        return with_entry(scene, entry)
-    fresh = with_table(scene, scene.data, text)
-    if not _is_variation(scene, fresh):
-        return fresh
-    moved = scene.start != completed(replace(scene, start=(), runs=())).start
-    if moved and np.isfinite(Sampler(fresh.landscape).value(np.array(scene.start))):
-        fresh = with_table(scene, scene.data, text, scene.start)
-    return (
-        replace(fresh, runs=scene.runs)
-        if default_step_of(fresh) == default_step_of(scene)
-        else fresh
-    )
-
-
-def _is_variation(old: Scene, new: Scene) -> bool:
-    """Whether a typed loss was changed so little that it gets the same view."""
-    if entry_with(old.loss, old.data) or old.landscape.weights != new.landscape.weights:
-        return False
-    before, after = default_region(old.landscape), default_region(new.landscape)
-    return np.allclose(before, after, rtol=0, atol=0.25 * extent(after))
-
-
-def on_table(scene: Scene, data: Data | None, text: str) -> Scene:
-    """The scene with only this loss in it, which is quick to make and so to check."""
-    constants = starting_constants(text, data, scene.constants)
-    view = replace(scene.view, region=(), map=replace(scene.view.map, window=()))
-    return replace(scene, loss=text, data=data, constants=constants, start=(), runs=(), view=view)
-
-
-def with_table(scene: Scene, data: Data | None, text: str, start: tuple[float, ...] = ()) -> Scene:
-    bare = framed(completed(replace(on_table(scene, data, text), start=start)))
-    runs = _runs_for(scene, data)
-    if data and not scene.data:  # real sampling takes the place of its imitation
-        runs = tuple(_without(run, "noise") if run.rule.stochastic else run for run in runs)
-    retuned = []
-    for run in completed(replace(bare, runs=runs)).runs:
-        fresh = suited(bare, run)
-        settings = {key: fresh.get(key, value) for key, value in run.settings.items()}
-        retuned.append(replace(run, settings=settings, steering=(), held=0.0))
-    return replace(bare, runs=tuple(retuned))

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from core.data.source import Data, Generated
 from core.errors import translatable
-from core.scene.model import DEFAULT_STEPS
+from core.scene.model import DEFAULT_STEPS, Run, Scene, View
 from core.scene.region import Region
+from core.scene.spec import read_spec
+from core.scene.styles import with_styles
 
 
 class ConstantSlider(NamedTuple):
@@ -186,6 +188,7 @@ _ENTRIES = (
 )
 GALLERY = {entry.name: entry for entry in _ENTRIES}
 OPENING = GALLERY["bowl"]
+DEFAULT_RUNS = (Run("gd"), Run("sgd"), Run("momentum"))
 
 
 def entry_named(name: str) -> GalleryEntry | None:
@@ -198,3 +201,22 @@ def entry_with(formula: str, data: Data | None) -> GalleryEntry | None:
     return next(
         (e for e in _ENTRIES if (e.formula, e.data and e.data.model) == (formula, model)), None
     )
+
+
+def gallery_scene(entry: GalleryEntry) -> Scene:
+    return with_styles(
+        Scene(
+            loss=entry.formula,
+            constants={name: float(slider.value) for name, slider in entry.sliders.items()},
+            start=entry.start,
+            steps=entry.steps,
+            runs=tuple(map(read_spec, entry.runs)),
+            view=View(region=entry.region),
+            data=entry.data,
+        )
+    )
+
+
+def default_runs(loss: str, data: Data | None) -> tuple[Run, ...]:
+    entry = entry_with(loss, data)
+    return tuple(map(read_spec, entry.runs)) if entry else DEFAULT_RUNS

@@ -5,8 +5,8 @@ from typing import Any
 
 import msgspec
 
-from core.analysis.defaults import default_runs
 from core.errors import FormulaError, UserError, at_field
+from core.scene.gallery import default_runs
 from core.scene.lesson import Lesson
 from core.scene.migration import migrate
 from core.scene.model import FORMAT, Scene

@@ -11,15 +11,15 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from core.analysis.surveyed_edits import on_table, with_table
 from core.data.losses import READY_LOSSES, ready_formula
 from core.data.reader import ParsedTable
 from core.data.roles import roles_in
 from core.data.source import has_two_values
 from core.errors import UserError
 from core.expr.formula import used_columns
-from core.scene.edits import on_table, with_table
+from gui.i18n.table_words import label_notes
 from gui.i18n.text import explain, tr
-from gui.panels.data_controls import label_notes
 from gui.state.session import Session
 from gui.widgets.parts import column, label, text_table
 

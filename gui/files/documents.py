@@ -7,11 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from core.analysis.defaults import gallery_scene
 from core.errors import UserError, translatable
 from core.lessons.library import lesson_named
 from core.scene.edits import with_view
-from core.scene.gallery import OPENING
+from core.scene.gallery import OPENING, gallery_scene
 from core.scene.lesson import Lesson
 from core.scene.model import Scene
 from core.scene.storage import SUFFIX

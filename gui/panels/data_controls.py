@@ -1,13 +1,14 @@
 """The table's part of the landscape card: sliders for a generated one, a name for one's own."""
 
-from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from core.analysis.surveyed_edits import with_table
 from core.data.source import Generated, Stored
-from core.scene.edits import with_generated, with_table
+from core.scene.edits import with_generated
+from gui.i18n.table_words import label_notes
 from gui.i18n.text import tr
 from gui.state.session import Session
 from gui.widgets.icons import IconButton
@@ -16,19 +17,6 @@ from gui.widgets.scales import CountScale, LinearScale, LogScale, Scale
 from gui.widgets.value_slider import ValueSlider
 
 PLAIN_LOSS = "x^2 + 10y^2"
-
-
-def label_notes(table: Stored, used: Iterable[str]) -> list[str]:
-    return [
-        tr(
-            "In “{name}”, “{one}” is 1 and “{zero}” is 0.",
-            name=c.name,
-            one=c.labels[1],
-            zero=c.labels[0],
-        )
-        for c in map(table.column, used)
-        if c.labels
-    ]
 
 
 class DataControls(QWidget):

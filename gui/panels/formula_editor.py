@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
+from core.analysis.surveyed_edits import with_loss
 from core.errors import FormulaError, UserError
 from core.expr.latex import symbol_latex, to_latex
-from core.scene.edits import with_loss
 from gui.i18n.text import explain, tooltip, tr
 from gui.state.session import Session
 from gui.widgets.number_field import Field

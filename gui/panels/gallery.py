@@ -4,8 +4,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QImage, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QToolButton, QWidget
 
-from core.analysis.defaults import gallery_scene
-from core.scene.gallery import GALLERY, GalleryEntry
+from core.scene.gallery import GALLERY, GalleryEntry, gallery_scene
 from gui.i18n.text import tr
 from gui.state.worker import Worker
 from gui.style.theme import Theme

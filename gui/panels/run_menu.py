@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
+from core.analysis.surveyed_edits import with_option, with_step_size_series
 from core.optimizers.schedules import PRESETS
 from core.scene import edits
 from core.scene.model import Run, Scene
@@ -36,7 +37,7 @@ def fill_run_menu(menu: QMenu, session: Session, run: Run) -> None:
         Choice(
             tr("With {meaning} {symbol}", meaning=tr(h.meaning), symbol=h.symbol),
             h.key in run.settings,
-            partial(edit, edits.with_option, key=h.key, wanted=h.key not in run.settings),
+            partial(edit, with_option, key=h.key, wanted=h.key not in run.settings),
         )
         for h in rule.optional
         if h.key != essential and (scene.data or h.key != "batch")
@@ -59,7 +60,7 @@ def fill_run_menu(menu: QMenu, session: Session, run: Run) -> None:
     fill_menu(menu, choices)
     menu.addAction(
         tr("Step-size ladder: γ at powers of ten"),
-        lambda: document.edit_run_later(run, edits.with_step_size_series, tr("Step-size ladder")),
+        lambda: document.edit_run_later(run, with_step_size_series, tr("Step-size ladder")),
     )
     for key in () if rule.on_host else rule.main_keys:
         present = run.schedule_of(key)

@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
+from core.analysis.surveyed_edits import with_new_run
 from core.optimizers import FAMILIES
-from core.scene.edits import with_new_run
 from gui.i18n.text import tr
 from gui.panels.landscape_card import LandscapeCard
 from gui.panels.run_card import RunCard, card_key

@@ -1,23 +1,21 @@
 """Starts and stops presenting, and puts the audience's picture on the right display."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import (
+    QAction,
     QGuiApplication,
     QKeySequence,
     QScreen,
     QShortcut,
 )
+from PySide6.QtWidgets import QWidget
 
 from core.errors import translatable
+from gui.state.session import Session
 from gui.teaching.audience import Audience
 from gui.widgets.parts import discard
-
-if TYPE_CHECKING:
-    from gui.window.main_window import Window
 
 PRESENTING_KEYS = {
     "toggle_blank": (translatable("Blank the picture"), ("B", ".")),
@@ -31,9 +29,10 @@ _SHARED = "next previous play forward back rewind end future ghost undo redo pre
 class Presenter(QObject):
     changed = Signal()
 
-    def __init__(self, window: Window) -> None:
+    def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window)
-        self._window = window
+        self._window, self._session = window, session
+        self.commands: Mapping[str, QAction] = {}  # the window's, once it has built its menus
         self.audience: Audience | None = None
         self.chosen = ""  # the display to present on; empty for another than the window's
         self.two_displays = self._had_ghosts = False
@@ -50,11 +49,11 @@ class Presenter(QObject):
         if self.audience:
             self.audience.close()
             return
-        self.audience = audience = Audience(self._window.session, self._window)
+        self.audience = audience = Audience(self._session, self._window)
         audience.closed.connect(self._finish)
-        self._had_ghosts = self._window.session.ghosts
-        self._window.session.set_ghosts(True)
-        audience.addActions([self._window.commands[name] for name in _SHARED.split()])
+        self._had_ghosts = self._session.ghosts
+        self._session.set_ghosts(True)
+        audience.addActions([self.commands[name] for name in _SHARED.split()])
         for method, (_, keys) in PRESENTING_KEYS.items():
             shortcut = QShortcut(audience)
             shortcut.setContext(Qt.ShortcutContext.ApplicationShortcut)
@@ -74,15 +73,15 @@ class Presenter(QObject):
             return
         own = window.screen() if window.screen() in screens else screens[0]
         others = [screen for screen in screens if screen is not own]
-        stage = next(
+        target = next(
             (screen for screen in screens if screen.name() == self.chosen), (others or screens)[0]
         )
         self.two_displays = len(screens) > 1
-        if self.two_displays and stage is own:
+        if self.two_displays and target is own:
             window.move(others[0].availableGeometry().topLeft())
         self.changed.emit()
-        audience.setScreen(stage)
-        audience.setGeometry(stage.geometry())
+        audience.setScreen(target)
+        audience.setGeometry(target.geometry())
         audience.showFullScreen()
         (window if self.two_displays else audience).activateWindow()
 
@@ -93,6 +92,6 @@ class Presenter(QObject):
             self.audience.views.release()
             discard(self.audience)
         self.audience, self.two_displays = None, False
-        self._window.session.set_ghosts(self._had_ghosts)
+        self._session.set_ghosts(self._had_ghosts)
         self.changed.emit()
         self._window.activateWindow()

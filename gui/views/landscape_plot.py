@@ -10,7 +10,6 @@ from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QShowEvent
 
 from core.analysis.terrain.sample import Sampler
 from core.analysis.terrain.surfaces import Resolution
-from core.arrays import Array
 from core.objectives.landscape import Landscape
 from core.scene.region import Region, is_drawable
 from gui.i18n.text import number, tr
@@ -21,17 +20,13 @@ from gui.style.theme import font
 from gui.views import marks
 from gui.views.geometry import Frame, inside
 from gui.views.notes import Notes
-from gui.views.overlays.overlay import Overlay
-from gui.views.trail_plot import TrailPlot
+from gui.views.overlays.overlay import OverlaidPlot, Overlay
 
 GRAB_RADIUS = 14
 
 
-class LandscapePlot(TrailPlot):
-    dimension = 0
-
+class LandscapePlot(OverlaidPlot):
     def __init__(self, session: Session, name: str) -> None:
-        self.landscape: Landscape | None = None  # the one on screen
         self.readout = ""
         self._region: Region = ()
         self.overlays: list[Overlay] = []
@@ -56,13 +51,6 @@ class LandscapePlot(TrailPlot):
 
     def resample(self, landscape: Landscape, region: Region, frame: Frame, key: object) -> None:
         raise NotImplementedError
-
-    def start_point(self) -> Array:
-        raise NotImplementedError
-
-    def height_at(self, weights: Array) -> float:
-        """Where one weight's point lies on the upward axis."""
-        return 0
 
     def drawn_runs(self) -> list[DrawnRun]:
         outcome = self.session.outcome_on(self.landscape)

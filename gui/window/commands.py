@@ -1,40 +1,65 @@
 """Every command of the window: its name, title, keys and menu."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMainWindow
 
 from core.lessons.library import NAMES, shipped
 from core.scene.lesson import in_language
 from gui.dialogs.view_range import RangeDialog
+from gui.export.exports import Exports
+from gui.files.documents import DocumentFiles
 from gui.files.recent import forget_files, recent_files
+from gui.files.tables import TableOpener
 from gui.i18n.language import LANGUAGES, language
 from gui.i18n.text import tr
+from gui.panels.sidebar import Sidebar
+from gui.panels.view_area import ViewArea
+from gui.state.session import Session
+from gui.teaching.presenting import Presenter
 from gui.views.catalogue import VIEWS
 from gui.widgets.chooser import Choice
+from gui.window.appearance import Appearance
 from gui.window.menus import Action, Listing, Row, Submenu
-
-if TYPE_CHECKING:
-    from gui.window.main_window import Window
+from gui.window.saved_layout import SavedLayout
+from gui.window.zoom_commands import ZoomCommands
 
 Key = QKeySequence.StandardKey
 
 
-def menus_of(window: Window) -> dict[str, list[Row]]:
+class WindowParts(NamedTuple):
+    """What the commands act on."""
+
+    window: QMainWindow
+    session: Session
+    files: DocumentFiles
+    tables: TableOpener
+    exports: Exports
+    sidebar: Sidebar
+    views: ViewArea
+    zoom: ZoomCommands
+    appearance: Appearance
+    saved_layout: SavedLayout
+    presenter: Presenter
+    focus_formula: Callable[[], None]
+    choose_language: Callable[[str], None]
+    show_shortcuts: Callable[[], None]
+
+
+def menus_of(parts: WindowParts) -> dict[str, list[Row]]:
     return {
-        tr("&File"): _file(window),
-        tr("&Edit"): _edit(window),
-        tr("&View"): _view(window),
-        tr("&Playback"): _playback(window),
-        tr("&Lessons"): _lessons(window),
-        tr("E&ngine"): _engine(window),
-        tr("&Help"): _help(window),
+        tr("&File"): _file(parts),
+        tr("&Edit"): _edit(parts),
+        tr("&View"): _view(parts),
+        tr("&Playback"): _playback(parts),
+        tr("&Lessons"): _lessons(parts),
+        tr("E&ngine"): _engine(parts),
+        tr("&Help"): _help(parts),
     }
 
 
@@ -50,8 +75,8 @@ def _one_of(
     ]
 
 
-def _file(window: Window) -> list[Row]:
-    files = window.files
+def _file(parts: WindowParts) -> list[Row]:
+    files = parts.files
 
     def recent() -> list[Choice]:
         found = [
@@ -64,35 +89,35 @@ def _file(window: Window) -> list[Row]:
         Action("new", tr("&New"), files.new, (Key.New,)),
         Action("open", tr("&Open…"), files.open, (Key.Open,)),
         Listing(tr("Open &recent"), recent),
-        Action("table", tr("Open a &table…"), window.tables.open, ("Ctrl+T",)),
+        Action("table", tr("Open a &table…"), parts.tables.open, ("Ctrl+T",)),
         Action("save", tr("&Save"), files.save, (Key.Save,)),
         Action("save-as", tr("Save &as…"), files.save_as, ("Ctrl+Shift+S",)),
         None,
-        Action("export", tr("&Export a picture or a film…"), window.exports.export, ("Ctrl+E",)),
-        Action("csv", tr("Export the &paths as CSV…"), window.exports.export_paths),
+        Action("export", tr("&Export a picture or a film…"), parts.exports.export, ("Ctrl+E",)),
+        Action("csv", tr("Export the &paths as CSV…"), parts.exports.export_paths),
         None,
-        Action("quit", tr("&Quit"), window.close, ("Ctrl+Q",)),
+        Action("quit", tr("&Quit"), parts.window.close, ("Ctrl+Q",)),
     ]
 
 
-def _edit(window: Window) -> list[Row]:
-    document = window.session.document
+def _edit(parts: WindowParts) -> list[Row]:
+    document = parts.session.document
     return [
         Action("undo", tr("&Undo"), document.history.undo, (Key.Undo,)),
         Action("redo", tr("&Redo"), document.history.redo, ("Ctrl+Shift+Z", "Ctrl+Y")),
         None,
-        Action("picture", tr("&Copy the picture"), window.exports.copy_picture, ("Ctrl+Shift+C",)),
-        Action("script", tr("Copy the run as P&yTorch"), window.exports.copy_script),
-        Action("paste", tr("&Paste a table"), window.tables.paste, (Key.Paste,)),
-        Action("race", tr("Tune &all runs"), window.sidebar.tuner.tune_all, ("Ctrl+R",)),
-        Action("formula", tr("&Type a loss"), window.focus_formula, ("Ctrl+L",)),
-        Action("gallery", tr("&Gallery…"), window.sidebar.landscape.open_gallery, ("Ctrl+G",)),
+        Action("picture", tr("&Copy the picture"), parts.exports.copy_picture, ("Ctrl+Shift+C",)),
+        Action("script", tr("Copy the run as P&yTorch"), parts.exports.copy_script),
+        Action("paste", tr("&Paste a table"), parts.tables.paste, (Key.Paste,)),
+        Action("race", tr("Tune &all runs"), parts.sidebar.tuner.tune_all, ("Ctrl+R",)),
+        Action("formula", tr("&Type a loss"), parts.focus_formula, ("Ctrl+L",)),
+        Action("gallery", tr("&Gallery…"), parts.sidebar.landscape.open_gallery, ("Ctrl+G",)),
     ]
 
 
-def _view(window: Window) -> list[Row]:
-    session, document, zoom = window.session, window.session.document, window.zoom
-    appearance = window.appearance
+def _view(parts: WindowParts) -> list[Row]:
+    session, document, zoom = parts.session, parts.session.document, parts.zoom
+    appearance = parts.appearance
     themes = {
         "system": tr("System theme"),
         "light": tr("Light theme"),
@@ -101,20 +126,20 @@ def _view(window: Window) -> list[Row]:
     }
 
     def ask_range() -> None:
-        RangeDialog(document, window).open()
+        RangeDialog(document, parts.window).open()
 
     def speak(name: str) -> None:
         """Once this menu has closed, since it is about to be rebuilt."""
-        QTimer.singleShot(0, window, lambda: window.choose_language(name))
+        QTimer.singleShot(0, parts.window, lambda: parts.choose_language(name))
 
     return [
         *(
             Action(
                 name,
                 tr(kind.title),
-                partial(window.views.toggle, name),
+                partial(parts.views.toggle, name),
                 (f"Ctrl+{number}",),
-                window.views.view_buttons[name].isChecked,
+                parts.views.view_buttons[name].isChecked,
             )
             for number, (name, kind) in enumerate(VIEWS.items(), 1)
         ),
@@ -132,7 +157,7 @@ def _view(window: Window) -> list[Row]:
         ),
         Action("range", tr("Type the view's ra&nge…"), ask_range, ("Ctrl+Shift+R",)),
         Action("reset", tr("&Reset zoom and camera"), zoom.reset, ("Ctrl+0",)),
-        Action("layout", tr("Reset the &layout"), window.saved_layout.reset),
+        Action("layout", tr("Reset the &layout"), parts.saved_layout.reset),
         None,
         Action(
             "future",
@@ -155,8 +180,8 @@ def _view(window: Window) -> list[Row]:
     ]
 
 
-def _playback(window: Window) -> list[Row]:
-    session, playback = window.session, window.session.playback
+def _playback(parts: WindowParts) -> list[Row]:
+    session, playback = parts.session, parts.session.playback
     return [
         Action(
             "play",
@@ -185,8 +210,8 @@ def _playback(window: Window) -> list[Row]:
     ]
 
 
-def _lessons(window: Window) -> list[Row]:
-    files, lesson_state, presenter = window.files, window.session.lesson_state, window.presenter
+def _lessons(parts: WindowParts) -> list[Row]:
+    files, lesson_state, presenter = parts.files, parts.session.lesson_state, parts.presenter
 
     def displays() -> list[Choice]:
         titles = {"": tr("Another than this window's")}
@@ -207,7 +232,7 @@ def _lessons(window: Window) -> list[Row]:
         ]
 
     return [
-        Action("present", tr("&Present"), window.presenter.toggle, ("F5",)),
+        Action("present", tr("&Present"), parts.presenter.toggle, ("F5",)),
         Action("next", tr("&Next slide"), lambda: lesson_state.turn(1), ("PgDown",)),
         Action("previous", tr("P&revious slide"), lambda: lesson_state.turn(-1), ("PgUp",)),
         Action(
@@ -223,8 +248,8 @@ def _lessons(window: Window) -> list[Row]:
     ]
 
 
-def _engine(window: Window) -> list[Row]:
-    results = window.session.results
+def _engine(parts: WindowParts) -> list[Row]:
+    results = parts.session.results
     engines = {
         "auto": tr("Automatic"),
         "numpy": tr("numpy: the reference"),
@@ -234,25 +259,20 @@ def _engine(window: Window) -> list[Row]:
     return _one_of(engines, results.choose_engine, lambda: results.choice)
 
 
-def _help(window: Window) -> list[Row]:
+def _help(parts: WindowParts) -> list[Row]:
     # Start-up has no need of these dialogs' modules.
-    def show_shortcuts() -> None:
-        from gui.window.shortcut_sheet import ShortcutSheet
-
-        ShortcutSheet(window.menus, window).open()
-
     def offer_gpu() -> None:
         from gui.dialogs import gpu_offer
 
-        gpu_offer.offer_gpu(window)
+        gpu_offer.offer_gpu(parts.window)
 
     def show_about() -> None:
         from gui.dialogs import about
 
-        about.show_about(window)
+        about.show_about(parts.window)
 
     return [
-        Action("keys", tr("&Keyboard shortcuts"), show_shortcuts, ("F1", "Ctrl+/")),
+        Action("keys", tr("&Keyboard shortcuts"), parts.show_shortcuts, ("F1", "Ctrl+/")),
         *([] if sys.platform == "darwin" else [Action("gpu", tr("Use the GPU…"), offer_gpu)]),
         Action("about", tr("About Descent Lab"), show_about),
     ]

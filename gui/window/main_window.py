@@ -29,7 +29,7 @@ from gui.teaching.slide_bar import SlideBar
 from gui.widgets.keyboard import Keyboard
 from gui.widgets.parts import SideColumn, column, discard, row
 from gui.window.appearance import Appearance
-from gui.window.commands import menus_of
+from gui.window.commands import WindowParts, menus_of
 from gui.window.menus import build_menus
 from gui.window.saved_layout import SavedLayout
 from gui.window.zoom_commands import ZoomCommands
@@ -43,7 +43,7 @@ class Window(QMainWindow):
     def __init__(self, scene: Scene, path: Path | None = None, engine: str = "auto") -> None:
         super().__init__()
         self.session = session = Session(scene, path, engine, self)
-        self.presenter = Presenter(self)
+        self.presenter = Presenter(self, session)
         self.appearance = Appearance(self, session, self.presenter)
         self.notices, self._keyboard = Notices(self), Keyboard(self)
         self.saved_layout, self.zoom = (
@@ -76,9 +76,9 @@ class Window(QMainWindow):
         for part in (self._editing, self._lecturing, self.slide_bar):
             part.hide()  # or the window would make room for them at first
         pictures = row(self.views, self._editing, self._lecturing, spacing=GAP)
-        stage = column(self.notice_bar, pictures, self.slide_bar, controls, spacing=GAP)
-        stage.setStretchFactor(pictures, 1)
-        content.setLayout(row(self.sidebar, stage, spacing=GAP, margins=(GAP, 2, GAP, 0)))
+        main_column = column(self.notice_bar, pictures, self.slide_bar, controls, spacing=GAP)
+        main_column.setStretchFactor(pictures, 1)
+        content.setLayout(row(self.sidebar, main_column, spacing=GAP, margins=(GAP, 2, GAP, 0)))
         content.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setCentralWidget(content)
         self.tables = TableOpener(session, self.files, self.status, content)
@@ -96,10 +96,32 @@ class Window(QMainWindow):
 
     def _build_menu_bar(self) -> None:
         self.setMenuBar(QMenuBar(nativeMenuBar=False))
-        self.commands, self.menus = build_menus(self.menuBar(), menus_of(self))
+        parts = WindowParts(
+            self,
+            self.session,
+            self.files,
+            self.tables,
+            self.exports,
+            self.sidebar,
+            self.views,
+            self.zoom,
+            self.appearance,
+            self.saved_layout,
+            self.presenter,
+            self.focus_formula,
+            self.choose_language,
+            self._show_shortcuts,
+        )
+        self.commands, self.menus = build_menus(self.menuBar(), menus_of(parts))
+        self.presenter.commands = self.commands
         self.status.engine.setMenu(self.menus.engine)
         self._corner = ViewButtons(self.views.view_buttons, self.commands)
         self.menuBar().setCornerWidget(self._corner)
+
+    def _show_shortcuts(self) -> None:
+        from gui.window.shortcut_sheet import ShortcutSheet  # start-up has no need of it
+
+        ShortcutSheet(self.menus, self).open()
 
     def _arrange(self) -> None:
         lesson_state, presenting = self.session.lesson_state, self.presenter.audience is not None

@@ -6,13 +6,13 @@ import math
 import numpy as np
 import pytest
 
-from core.analysis.defaults import framed, gallery_scene
+from core.analysis.defaults import framed
 from core.analysis.outcome import outcome_of
+from core.analysis.surveyed_edits import with_loss
 from core.analysis.terrain.loss_axis import fit_loss_axis
 from core.analysis.terrain.surfaces import contours_of, curves_of, surfaces_of
 from core.cancel import CancelToken
-from core.scene.edits import with_loss
-from core.scene.gallery import OPENING
+from core.scene.gallery import OPENING, gallery_scene
 from tests.support import sampler_of, scene_of
 
 ACKLEY = "-20exp(-0.2sqrt((x^2+y^2)/2)) - exp((cos(2pi x)+cos(2pi y))/2) + e + 20"

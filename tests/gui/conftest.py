@@ -8,8 +8,8 @@ pytest.importorskip("PySide6")
 
 from PySide6.QtCore import QSettings
 
-from core.analysis.defaults import framed, gallery_scene
-from core.scene.gallery import OPENING
+from core.analysis.defaults import framed
+from core.scene.gallery import OPENING, gallery_scene
 from gui.app import configure
 from gui.window.main_window import Window
 from tests.gui.driver import Driver

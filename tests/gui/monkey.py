@@ -24,8 +24,7 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-from core.analysis.defaults import gallery_scene
-from core.scene.gallery import GALLERY, OPENING
+from core.scene.gallery import GALLERY, OPENING, gallery_scene
 from gui.app import make_lasting
 from gui.export.dialog import ExportDialog
 from gui.state.worker import Worker

@@ -21,12 +21,11 @@ from PySide6.QtWidgets import (
     QWidgetItem,
 )
 
-from core.analysis.defaults import gallery_scene
 from core.data.reader import read_table
 from core.lessons.library import lesson_named
 from core.optimizers import FAMILIES
 from core.scene.edits import with_entry, with_schedule, with_view
-from core.scene.gallery import GALLERY, OPENING
+from core.scene.gallery import GALLERY, OPENING, gallery_scene
 from core.scene.model import View
 from core.scene.storage import save_document
 from gui.dialogs.table_columns import TableDialog

@@ -13,9 +13,9 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QApplication, QFileDialog, QProgressDialog
 from scipy import ndimage
 
-from core.analysis.defaults import framed, gallery_scene
+from core.analysis.defaults import framed
 from core.scene.edits import with_view
-from core.scene.gallery import OPENING
+from core.scene.gallery import OPENING, gallery_scene
 from core.scene.lesson import Lesson, Slide
 from core.scene.storage import save_document
 from gui.export.dialog import ExportDialog

@@ -13,12 +13,12 @@ from PySide6.QtGui import QGuiApplication, QOpenGLContext
 from PySide6.QtWidgets import QDialog, QLabel
 
 from core.analysis import outcome as outcomes
-from core.analysis.defaults import gallery_scene, with_styles
 from core.engines import choice
 from core.errors import UserError
 from core.lessons.library import lesson_named
 from core.scene.edits import with_setting, with_view
-from core.scene.gallery import OPENING
+from core.scene.gallery import OPENING, gallery_scene
+from core.scene.styles import with_styles
 from gui.panels import view_area
 from gui.views.surface import host
 from gui.window.unexpected_errors import UnexpectedErrors

@@ -7,9 +7,8 @@ from PySide6.QtCore import QLocale, Qt
 from PySide6.QtGui import QFontDatabase, QTextLayout
 from PySide6.QtWidgets import QAbstractButton, QLabel, QMenu, QWidget
 
-from core.analysis.defaults import gallery_scene
 from core.scene.edits import with_view
-from core.scene.gallery import GALLERY
+from core.scene.gallery import GALLERY, gallery_scene
 from gui.i18n import language
 from gui.i18n.language import catalogue
 from gui.i18n.text import number, tr

@@ -5,15 +5,16 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFontMetrics
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from core.analysis.cloud import cloud_of
-from core.analysis.defaults import framed, gallery_scene
+from core.analysis.defaults import framed
 from core.analysis.runs.minibatch import rows_at
+from core.analysis.surveyed_edits import with_table
 from core.cancel import CancelToken
 from core.data.reader import read_table
 from core.data.source import Generated
 from core.engines.choice import Engines
 from core.optimizers import RULES
-from core.scene.edits import with_table, with_view
-from core.scene.gallery import GALLERY, OPENING
+from core.scene.edits import with_view
+from core.scene.gallery import GALLERY, OPENING, gallery_scene
 from core.scene.model import View
 from gui.dialogs.table_columns import TableDialog
 from gui.style.theme import font

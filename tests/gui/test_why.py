@@ -5,9 +5,8 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
-from core.analysis.defaults import gallery_scene
 from core.scene.edits import with_constant, with_view
-from core.scene.gallery import GALLERY, OPENING
+from core.scene.gallery import GALLERY, OPENING, gallery_scene
 from core.verdict import Verdict
 from gui.dialogs.tuning_results import TuningDialog
 

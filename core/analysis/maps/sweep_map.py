@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from core.analysis.defaults import default_runs
 from core.analysis.maps.sweep import can_vary
 from core.analysis.runs.job_builder import JobBuilder
 from core.analysis.terrain.first_steps import DefaultStepSize
@@ -17,6 +16,7 @@ from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.limits import BUDGET
 from core.scene.edits import with_run
+from core.scene.gallery import default_runs
 from core.scene.model import Run, Scene
 from core.scene.region import Region, Span
 

@@ -1,24 +1,34 @@
 """What an overlay of the 2D view can do."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QPainter
 
+from core.arrays import Array
 from core.errors import UserError
+from core.objectives.landscape import Landscape
 from gui.state.worker import Worker
 from gui.views.geometry import Frame
+from gui.views.trail_plot import TrailPlot
 
-if TYPE_CHECKING:
-    from gui.views.landscape_plot import LandscapePlot
+
+class OverlaidPlot(TrailPlot):
+    """What an overlay may ask of the plot that it is drawn on."""
+
+    dimension = 0
+    landscape: Landscape | None = None  # the one on screen
+
+    def start_point(self) -> Array:
+        raise NotImplementedError
+
+    def height_at(self, weights: Array) -> float:
+        """Where one weight's point lies on the upward axis."""
+        return 0
 
 
 class Overlay(QObject):
     """`refresh` is called before each frame, and asks the worker for whatever is out of date."""
 
-    def __init__(self, plot: LandscapePlot) -> None:
+    def __init__(self, plot: OverlaidPlot) -> None:
         super().__init__(plot)
         self.plot, self.session = plot, plot.session
         self.worker = Worker(self)

@@ -5,11 +5,10 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from core.analysis.defaults import gallery_scene
 from core.analysis.runs.trajectory import trace_path
 from core.engines.choice import Engines
 from core.scene.edits import with_setting
-from core.scene.gallery import GALLERY
+from core.scene.gallery import GALLERY, gallery_scene
 from tests.support import ROOT, advice_on, scene_of
 
 OSCILLATES = "It is underdamped: it overshoots and oscillates. At this γ, β = 0.78 settles fastest."

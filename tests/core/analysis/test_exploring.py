@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from core.analysis.defaults import default_step_of, gallery_scene
+from core.analysis.defaults import default_step_of
 from core.analysis.maps import sweep_map as sweep_maps
 from core.analysis.maps.basins import LOST, basins_of
 from core.analysis.maps.colouring import LIGHT_MAP, colour_cells, measured_rates
@@ -10,11 +10,11 @@ from core.analysis.maps.tuning import tune
 from core.analysis.outcome import outcome_of, path_key
 from core.analysis.runs.anatomy import anatomy_of
 from core.analysis.runs.trajectory import trace_path
+from core.analysis.surveyed_edits import with_step_size_series
 from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.optimizers import RULES
-from core.scene.edits import with_step_size_series
-from core.scene.gallery import GALLERY
+from core.scene.gallery import GALLERY, gallery_scene
 from core.verdict import Verdict
 from tests.support import scene_of
 

@@ -5,7 +5,6 @@ import pytest
 from scipy import stats
 
 from core.analysis.cloud import cloud_of, final_particles
-from core.analysis.defaults import gallery_scene
 from core.analysis.runs.minibatch import row_gradients_at, rows_at
 from core.analysis.runs.trajectory import trace_path
 from core.analysis.terrain.minima import minima_in
@@ -14,7 +13,7 @@ from core.cancel import CancelToken
 from core.data.source import Generated
 from core.engines.choice import Engines
 from core.scene.edits import with_generated, with_setting
-from core.scene.gallery import GALLERY
+from core.scene.gallery import GALLERY, gallery_scene
 from core.scene.storage import open_document, save_document
 from tests.support import path_of, scene_of
 

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from core.analysis.cloud import final_particles
-from core.analysis.defaults import gallery_scene
 from core.analysis.maps.sweep import SweepAxis, sweep
 from core.analysis.runs.trajectory import trace_path
 from core.cancel import CancelToken
@@ -12,7 +11,7 @@ from core.data.source import Generated
 from core.engines.choice import Engines
 from core.expr.vocabulary import FUNCTIONS
 from core.optimizers import RULES
-from core.scene.gallery import GALLERY
+from core.scene.gallery import GALLERY, gallery_scene
 from tests.support import path_of, sampler_of, scene_of
 
 OTHERS = ["native", "emulated", pytest.param("cupy", marks=pytest.mark.gpu)]

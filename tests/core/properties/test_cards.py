@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from core.analysis.defaults import completed, gallery_scene, suited
+from core.analysis.defaults import completed, suited
 from core.analysis.runs.trajectory import trace_path
 from core.analysis.terrain.sample import Sampler
 from core.engines.choice import Engines
 from core.optimizers import RULES
-from core.scene.gallery import GALLERY
+from core.scene.gallery import GALLERY, gallery_scene
 from core.scene.model import Run, Scene
 from tests.core.properties.budget import examples
 from tests.support import advice_on

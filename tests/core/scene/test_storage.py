@@ -1,9 +1,9 @@
 import pytest
 
-from core.analysis.defaults import completed, gallery_scene
+from core.analysis.defaults import completed
 from core.data.source import Column, Stored
 from core.scene import edits
-from core.scene.gallery import GALLERY, OPENING
+from core.scene.gallery import GALLERY, OPENING, gallery_scene
 from core.scene.lesson import Lesson, Slide
 from core.scene.model import Camera, Scene
 from core.scene.storage import open_document, save_document

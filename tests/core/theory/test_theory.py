@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from core.analysis.defaults import gallery_scene
 from core.analysis.maps.sweep_map import dimensions_of, sweep_maps_of
 from core.analysis.maps.theory_lines import map_lines
 from core.analysis.outcome import outcome_of
@@ -10,7 +9,7 @@ from core.analysis.runs.sharpness import sharpness_of
 from core.cancel import CancelToken
 from core.optimizers import RULES
 from core.scene.edits import with_setting
-from core.scene.gallery import OPENING
+from core.scene.gallery import OPENING, gallery_scene
 from core.theory.roots import rate, roots, sharpest_stable, stability_marks
 from core.verdict import Verdict
 from tests.support import scene_of

@@ -3,14 +3,13 @@
 import numpy as np
 import pytest
 
-from core.analysis.defaults import gallery_scene
 from core.analysis.runs.trajectory import trace_path
+from core.analysis.surveyed_edits import with_loss, with_table
 from core.analysis.terrain.sample import Sampler, grid
 from core.data.losses import ready_formula
 from core.data.reader import open_table
 from core.engines.choice import Engines
-from core.scene.edits import with_loss, with_table
-from core.scene.gallery import OPENING
+from core.scene.gallery import OPENING, gallery_scene
 from tests.support import ROOT, cases
 
 FUNCTIONS = cases("test-functions")

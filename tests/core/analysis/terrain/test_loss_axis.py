@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from core.analysis.defaults import gallery_scene
 from core.analysis.outcome import outcome_of
 from core.analysis.terrain.loss_axis import LogAxis, fit_loss_axis
 from core.cancel import CancelToken
-from core.scene.gallery import GALLERY, OPENING
+from core.scene.gallery import GALLERY, OPENING, gallery_scene
 from core.scene.spec import read_spec
 from tests.support import scene_of
 

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from core.analysis.defaults import gallery_scene
 from core.analysis.runs.trajectory import trace_path
+from core.analysis.surveyed_edits import with_loss
 from core.analysis.terrain.height_scale import fit_height_scale
 from core.analysis.terrain.minima import minima_in
 from core.analysis.terrain.sample import Sampler
 from core.engines.choice import Engines
-from core.scene.edits import with_loss, with_setting
-from core.scene.gallery import GALLERY, OPENING
+from core.scene.edits import with_setting
+from core.scene.gallery import GALLERY, OPENING, gallery_scene
 
 HIMMELBLAU = [(3, 2), (-2.805118, 3.131312), (-3.779310, -3.283186), (3.584428, -1.848126)]
 

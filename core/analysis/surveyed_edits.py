@@ -1,0 +1,99 @@
+"""The changes to a scene that survey its landscape, to choose a view, a start or step sizes."""
+
+import math
+
+import numpy as np
+from msgspec.structs import replace
+
+from core.analysis.defaults import (
+    completed,
+    default_region,
+    default_step_of,
+    framed,
+    starting_constants,
+    suited,
+)
+from core.analysis.terrain.sample import Sampler
+from core.data.source import Data
+from core.scene.edits import runs_for, with_entry, with_run, with_setting, with_view, without_key
+from core.scene.gallery import entry_named, entry_with
+from core.scene.model import Run, Scene
+from core.scene.region import extent
+from core.scene.styles import with_styles
+
+
+def with_option(scene: Scene, index: int, key: str, wanted: bool) -> Scene:
+    """Adds or removes an optional hyperparameter."""
+    runs = list(scene.runs)
+    run = runs[index] = without_key(runs[index], key)
+    if not wanted:
+        return replace(scene, runs=tuple(runs))
+    value = run.rule.accepted[key].default or suited(scene, run)[key]
+    return with_run(scene, index, settings=run.settings | {key: float(value)})
+
+
+def with_new_run(scene: Scene, optimizer: str) -> Scene:
+    """Its step size suits the landscape: PyTorch's defaults would barely move here."""
+    scene = completed(replace(scene, runs=(*scene.runs, Run(optimizer))))
+    return with_setting(scene, -1, "lr", suited(scene, scene.runs[-1])["lr"])
+
+
+def with_step_size_series(scene: Scene, index: int) -> Scene:
+    """Hides the scene's runs, and adds copies of one with γ at five powers of ten."""
+    run = replace(scene.runs[index], style=-1, hidden=False, locked=False, steering=())
+    middle = round(math.log10(suited(scene, run)["lr"])) - 1
+    rungs = [
+        replace(run, settings=run.settings | {"lr": float(f"1e{middle + n}")}) for n in range(-2, 3)
+    ]
+    # The rungs come first, so that they get the first colours.
+    rungs = [replace(rung, style=style) for style, rung in enumerate(rungs)]
+    scene = with_view(scene, selected=2)
+    return with_styles(
+        replace(scene, runs=(*rungs, *(replace(r, hidden=True) for r in scene.runs)))
+    )
+
+
+def with_loss(scene: Scene, text: str) -> Scene:
+    """The same optimizers on a typed loss, with a view, a start and step sizes that suit it."""
+    entry = entry_named(text)
+    if entry:
+        return with_entry(scene, entry)
+    fresh = with_table(scene, scene.data, text)
+    if not _is_variation(scene, fresh):
+        return fresh
+    moved = scene.start != completed(replace(scene, start=(), runs=())).start
+    if moved and np.isfinite(Sampler(fresh.landscape).value(np.array(scene.start))):
+        fresh = with_table(scene, scene.data, text, scene.start)
+    return (
+        replace(fresh, runs=scene.runs)
+        if default_step_of(fresh) == default_step_of(scene)
+        else fresh
+    )
+
+
+def _is_variation(old: Scene, new: Scene) -> bool:
+    """Whether a typed loss was changed so little that it gets the same view."""
+    if entry_with(old.loss, old.data) or old.landscape.weights != new.landscape.weights:
+        return False
+    before, after = default_region(old.landscape), default_region(new.landscape)
+    return np.allclose(before, after, rtol=0, atol=0.25 * extent(after))
+
+
+def on_table(scene: Scene, data: Data | None, text: str) -> Scene:
+    """The scene with only this loss in it, which is quick to make and so to check."""
+    constants = starting_constants(text, data, scene.constants)
+    view = replace(scene.view, region=(), map=replace(scene.view.map, window=()))
+    return replace(scene, loss=text, data=data, constants=constants, start=(), runs=(), view=view)
+
+
+def with_table(scene: Scene, data: Data | None, text: str, start: tuple[float, ...] = ()) -> Scene:
+    bare = framed(completed(replace(on_table(scene, data, text), start=start)))
+    runs = runs_for(scene, data)
+    if data and not scene.data:  # real sampling takes the place of its imitation
+        runs = tuple(without_key(run, "noise") if run.rule.stochastic else run for run in runs)
+    retuned = []
+    for run in completed(replace(bare, runs=runs)).runs:
+        fresh = suited(bare, run)
+        settings = {key: fresh.get(key, value) for key, value in run.settings.items()}
+        retuned.append(replace(run, settings=settings, steering=(), held=0.0))
+    return replace(bare, runs=tuple(retuned))
