@@ -11,7 +11,7 @@ from core.analysis.defaults import completed, framed
 from core.lessons.library import NAMES, lesson_named
 from core.scene.gallery import DEFAULT_RUNS
 from core.scene.model import Scene
-from gui.state.worker import Worker
+from gui.state.task_slot import busy_slots
 
 
 def until_idle(window, action):
@@ -22,7 +22,7 @@ def until_idle(window, action):
     while calm < 10:
         screen.wait(0.005)
         calm += 1
-        if any(worker.busy for worker in window.findChildren(Worker)):
+        if busy_slots(window):
             ended, calm = time.perf_counter(), 0
     return 1e3 * (ended - began)
 

@@ -4,10 +4,9 @@ import gc
 import signal
 import sys
 from argparse import Namespace
-from contextlib import ExitStack
 from pathlib import Path
 
-from PySide6.QtCore import QCoreApplication, Qt, QTimer
+from PySide6.QtCore import QCoreApplication
 from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
@@ -25,7 +24,6 @@ from gui.platform.settings import locate_settings, recall_choice
 from gui.style.icon import DESKTOP_NAME, application_icon
 from gui.style.theme import font
 from gui.views.catalogue import require_view
-from gui.widgets.typeset import typesetter
 from gui.window.finder import FinderFiles
 from gui.window.main_window import Window
 from gui.window.recovery import Recovery
@@ -42,7 +40,7 @@ def configure(application: QApplication) -> None:
     locate_settings()
     collect_between_events()
     keep_heaps_small(application)
-    sys.setswitchinterval(0.001)  # the longest that a worker keeps the interface waiting
+    sys.setswitchinterval(0.001)  # the longest that a task keeps the interface waiting
 
 
 def start_application(*, display_optional: bool = False) -> QCoreApplication:
@@ -69,28 +67,21 @@ def open_window(options: Namespace, scene: Scene, lesson: Lesson | None) -> None
     name = options.lesson if options.lesson in NAMES else ""
     path = Path(options.lesson) if options.lesson and not name else options.scene
     gc.freeze()  # the modules stay for good, and searching them would stall a frame now and then
-    with ExitStack() as held:
-        # The typesetter takes a third of a second to load, and would delay the first paths.
-        held.enter_context(typesetter)
-        window = Window(scene, None if lesson else path, options.engine)
-        QTimer.singleShot(1500, held.close)
-        window.session.results.outcome_changed.connect(
-            lambda: QTimer.singleShot(50, held.close), Qt.ConnectionType.SingleShotConnection
-        )
-        UnexpectedErrors(window.notices)
-        window.saved_layout.restore(panels=not (lesson or path))
-        window.show()
-        window.session.playback.set_playing(True)
-        if lesson:
-            window.session.lesson_state.follow(lesson, name, path)
-        if path:
-            window.files.note_opened(path, digest_of(path))
-        if options.view:
-            window.session.document.look(enlarged=options.view)
-        if options.present:
-            window.presenter.toggle()
-        make_lasting(window)
-        if sys.platform == "darwin":  # elsewhere, a filter on every event would only cost frames
-            application.installEventFilter(FinderFiles(window))
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's event loop would never see Ctrl-C
-        application.exec()
+    window = Window(scene, None if lesson else path, options.engine)
+    UnexpectedErrors(window.notices)
+    window.saved_layout.restore(panels=not (lesson or path))
+    window.show()
+    window.session.playback.set_playing(True)
+    if lesson:
+        window.session.lesson_state.follow(lesson, name, path)
+    if path:
+        window.files.note_opened(path, digest_of(path))
+    if options.view:
+        window.session.document.look(enlarged=options.view)
+    if options.present:
+        window.presenter.toggle()
+    make_lasting(window)
+    if sys.platform == "darwin":  # elsewhere, a filter on every event would only cost frames
+        application.installEventFilter(FinderFiles(window))
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's event loop would never see Ctrl-C
+    application.exec()

@@ -15,7 +15,8 @@ from core.cancel import CancelToken
 from core.engines.choice import load_engine
 from core.errors import UserError
 from gui.i18n.text import explain, tr
-from gui.state.worker import Worker
+from gui.state.scheduler import Priority
+from gui.state.task_slot import TaskSlot
 from gui.widgets.parts import column, label
 
 
@@ -58,16 +59,16 @@ class GpuOffer(QDialog):
         self.setLayout(layout)
 
         self._gpu: Gpu | None = None
-        self._worker = Worker(self)
-        self._worker.failed.connect(self._fail)
-        self.finished.connect(self._worker.close)
+        self._slot = TaskSlot(self, Priority.DETAILS)
+        self._slot.failed.connect(self._fail)
+        self.finished.connect(self._slot.close)
         self._show("", busy=True)
-        self._worker.submit(lambda _: (find_gpu(), _engine_loads()), self._found)
+        self._slot.submit(lambda _: (find_gpu(), _engine_loads()), self._found)
 
     def add(self, folder: Path | None) -> None:
         if gpu := self._gpu:
             self._show(tr("Finding the packages…"), busy=True)
-            self._worker.submit_stages(lambda token: _adding(gpu, folder, token), self._advance)
+            self._slot.submit_stages(lambda token: _adding(gpu, folder, token), self._advance)
 
     def _choose_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, tr("Add from a folder…")):

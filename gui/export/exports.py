@@ -22,8 +22,9 @@ from gui.export.writing import FORMATS, ExportOptions, Page, page_of, picture_of
 from gui.i18n.text import tr
 from gui.panels.status import Status
 from gui.state.drawn_runs import run_title
+from gui.state.scheduler import Priority
 from gui.state.session import Session
-from gui.state.worker import Worker
+from gui.state.task_slot import TaskSlot
 
 CLIPBOARD_SIZE = QSize(1600, 900)
 
@@ -32,8 +33,8 @@ class Exports(QObject):
     def __init__(self, session: Session, status: Status, parent: QWidget) -> None:
         super().__init__(parent)
         self._session, self._say, self._parent = session, status.say, parent
-        self._worker = Worker(self)
-        self._worker.failed.connect(self._fail)
+        self._slot = TaskSlot(self, Priority.DETAILS)
+        self._slot.failed.connect(self._fail)
 
     def _fail(self, error: UserError) -> None:
         tell(self._parent, error)
@@ -112,7 +113,7 @@ class Exports(QObject):
                     f"{lines}\n".encode() for lines in csv_lines(outcome.scene, outcome.paths)
                 )
 
-        self._worker.submit(write_csv, lambda _: self._say(tr("Wrote {path}", path=path.name)))
+        self._slot.submit(write_csv, lambda _: self._say(tr("Wrote {path}", path=path.name)))
 
     def copy_script(self) -> None:
         scene = self._session.scene
@@ -125,4 +126,4 @@ class Exports(QObject):
             QApplication.clipboard().setText(script)
             self._say(tr("Copied {run} as a PyTorch script.", run=run_title(scene, run)))
 
-        self._worker.submit(lambda _: pytorch_script(scene, run), copy)
+        self._slot.submit(lambda _: pytorch_script(scene, run), copy)

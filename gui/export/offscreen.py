@@ -13,7 +13,7 @@ from core.scene.lesson import Lesson, Slide
 from core.scene.model import Scene
 from gui.panels.view_area import ViewArea
 from gui.state.session import Session
-from gui.state.worker import Worker
+from gui.state.task_slot import busy_slots
 from gui.style.theme import Theme
 from gui.teaching.caption import Caption
 from gui.teaching.slide_bar import SlideBar
@@ -102,7 +102,7 @@ class OffscreenViews(QWidget):
             raise session.results.failure
 
     def _is_busy(self) -> bool:
-        return any(worker.busy for worker in self.findChildren(Worker))
+        return bool(busy_slots(self))
 
     def _visible(self, *kinds: type[QWidget]) -> list[Any]:
         return [each for kind in kinds for each in self.findChildren(kind) if each.isVisible()]

@@ -21,15 +21,16 @@ from gui.files.recent import note_file, recent_files
 from gui.i18n.text import tr
 from gui.state.document import read_ready
 from gui.state.notices import Buttons, Notice, Notices
+from gui.state.scheduler import Priority
 from gui.state.session import Session
-from gui.state.worker import Worker
+from gui.state.task_slot import TaskSlot
 
 
 class DocumentFiles(QObject):
     def __init__(self, session: Session, notices: Notices, window: QWidget) -> None:
         super().__init__(window)
         self._session, self._window = session, window
-        self._reader = Worker(self)
+        self._reader = TaskSlot(self, Priority.DETAILS)
         self._reader.failed.connect(partial(tell, window))
         self._notices, self.watch = notices, FileWatch(self)
         self.watch.touched.connect(self._offer_reload)

@@ -13,8 +13,9 @@ from gui.dialogs.prompts import ask_path, tell
 from gui.dialogs.table_columns import TableDialog
 from gui.files.documents import DocumentFiles
 from gui.i18n.text import tr
+from gui.state.scheduler import Priority
 from gui.state.session import Session
-from gui.state.worker import Worker
+from gui.state.task_slot import TaskSlot
 
 
 class TableOpener(QObject):
@@ -24,7 +25,7 @@ class TableOpener(QObject):
         super().__init__(window)
         self._session, self._files, self._window = session, files, window
         self._status = status
-        self._reader = Worker(self)
+        self._reader = TaskSlot(self, Priority.DETAILS)
         self._reader.failed.connect(status.clearMessage)
         self._reader.failed.connect(lambda error: tell(window, error))
 

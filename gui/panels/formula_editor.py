@@ -39,7 +39,7 @@ class FormulaEditor(QWidget):
         self._pause.timeout.connect(self._apply)
         self.field.textEdited.connect(self._typed)
         self.field.returnPressed.connect(self._enter)
-        session.document.worker.failed.connect(self._complain)
+        session.document.slot.failed.connect(self._complain)
         session.document.changed.connect(self._follow_scene)
         self._follow_scene()
 
@@ -71,7 +71,7 @@ class FormulaEditor(QWidget):
 
     def _typed(self) -> None:
         self._point_out = False
-        self._session.document.worker.cancel()
+        self._session.document.slot.cancel()
         self._pause.start()
 
     def _enter(self) -> None:

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QToolButton, QW
 
 from core.scene.gallery import GALLERY, GalleryEntry, gallery_scene
 from gui.i18n.text import tr
-from gui.state.worker import Worker
+from gui.state.scheduler import Priority
+from gui.state.task_slot import TaskSlot
 from gui.style.theme import Theme
 from gui.views.thumbnail import thumbnail
 from gui.widgets.keyboard import ENTER
@@ -23,7 +24,7 @@ class Gallery(QFrame):
         self.setObjectName("gallery")
         self.buttons: dict[str, QToolButton] = {}
         self._drawn_in: Theme | None = None
-        self._worker = Worker(self)
+        self._slot = TaskSlot(self, Priority.DETAILS)
         self._group = QButtonGroup(self)  # in which arrow keys go to the nearest button
         grid = QGridLayout(self)
         grid.setSpacing(2)
@@ -42,7 +43,7 @@ class Gallery(QFrame):
     def open_under(self, anchor: QWidget, theme: Theme, present: GalleryEntry) -> None:
         if theme != self._drawn_in:
             self._drawn_in, ratio = theme, anchor.devicePixelRatioF()
-            self._worker.submit(
+            self._slot.submit(
                 lambda _: [
                     thumbnail(gallery_scene(e), THUMBNAIL, theme, ratio) for e in GALLERY.values()
                 ],

@@ -71,7 +71,7 @@ class LandscapeCard(QFrame):
 
     def _choose(self, name: str) -> None:
         session = self._session
-        session.document.worker.cancel()
+        session.document.slot.cancel()
         session.document.edit(with_entry(session.scene, GALLERY[name]), tr("Choose a landscape"))
         self.editor.reset()
         session.playback.seek(0)

@@ -12,8 +12,9 @@ from core.scene.model import Run, Scene
 from gui.dialogs.prompts import tell
 from gui.dialogs.tuning_results import TuningDialog
 from gui.i18n.text import tr
+from gui.state.scheduler import Priority
 from gui.state.session import Session
-from gui.state.worker import Worker
+from gui.state.task_slot import TaskSlot
 
 
 class Tuner(QObject):
@@ -22,8 +23,8 @@ class Tuner(QObject):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent)
         self._session, self._parent = session, parent
-        self._worker = Worker(self)
-        self._worker.failed.connect(self._fail)
+        self._slot = TaskSlot(self, Priority.SWEEPS)
+        self._slot.failed.connect(self._fail)
         self._subject: tuple[Scene, list[Run]] = session.scene, []
         self.busy = False
         session.document.changed.connect(self._stop_if_outdated)
@@ -43,7 +44,7 @@ class Tuner(QObject):
             self._start(runs, race=True)
 
     def _stop(self) -> None:
-        self._worker.cancel()
+        self._slot.cancel()
         self._set_busy(False)
 
     def _stop_if_outdated(self) -> None:
@@ -58,7 +59,7 @@ class Tuner(QObject):
         scene, choice = self._session.scene, self._session.results.choice
         self._subject = scene, runs
         self._set_busy(True)
-        self._worker.submit(
+        self._slot.submit(
             lambda token: [tune(scene, run, Engines(choice), token) for run in runs],
             lambda results: self._finish(results, race),
         )

@@ -1,6 +1,6 @@
 """Collects garbage only on the interface thread, between events.
 
-Python would do it on whichever thread allocates next, and so destroy Qt's objects from a worker.
+Python would do it on whichever thread allocates next, and so destroy Qt's objects off their thread.
 """
 
 import gc

@@ -1,7 +1,7 @@
 """Keeps glibc from hoarding memory.
 
-It gives each thread a heap of its own, which stays as large as it ever was. Each view has a worker,
-so over a lecture the process would grow by a gigabyte that it does not use.
+It gives each thread a heap of its own, which stays as large as it ever was. Any thread of the pool
+may make a large map, so the process would keep room for one on each of them.
 """
 
 import ctypes

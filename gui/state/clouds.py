@@ -12,7 +12,8 @@ from core.errors import UserError
 from core.scene.model import Run, Scene
 from gui.state.document import Document
 from gui.state.results import Results
-from gui.state.worker import Worker
+from gui.state.scheduler import Priority
+from gui.state.task_slot import TaskSlot
 
 
 def clouded_run(scene: Scene) -> Run | None:
@@ -27,8 +28,8 @@ class Clouds(QObject):
         self.cloud: Cloud | None = None
         self.failure: UserError | None = None
         self._document, self._results = document, results
-        self.worker = Worker(self)
-        self.worker.failed.connect(self._fail)
+        self.slot = TaskSlot(self, Priority.SWEEPS)
+        self.slot.failed.connect(self._fail)
         document.changed.connect(self._refresh)
         results.outcome_changed.connect(self._refresh)
 
@@ -36,7 +37,7 @@ class Clouds(QObject):
         scene, choice = self._document.scene, self._results.choice
         run = clouded_run(scene)
         if run is None or "cloud" not in (*scene.view.panels, scene.view.enlarged):
-            self.worker.cancel()
+            self.slot.cancel()
             if self.cloud:
                 self._arrive(None)
             return
@@ -50,13 +51,11 @@ class Clouds(QObject):
             self._arrive(cloud)
 
         def stages(token: CancelToken) -> Iterator[Cloud]:
-            for stage, particles in enumerate(cloud_sizes(scene, run)):
-                if stage:
-                    token.before_refining()
+            for particles in cloud_sizes(scene, run):
                 yield cloud_of(scene, run, particles, engines, token)
 
         key = problem_of(scene), path_key(run), run.style, scene.view.particles, choice
-        self.worker.submit_stages(stages, deliver, key)
+        self.slot.submit_stages(stages, deliver, key)
 
     def _arrive(self, cloud: Cloud | None) -> None:
         self.cloud, self.failure = cloud, None

@@ -13,7 +13,8 @@ from core.scene.edits import with_view
 from core.scene.lesson import Lesson
 from core.scene.model import Run, Scene
 from core.scene.storage import open_document, save_document
-from gui.state.worker import Worker
+from gui.state.scheduler import Priority
+from gui.state.task_slot import TaskSlot
 
 
 def read_ready(path: Path) -> Scene | Lesson:
@@ -23,6 +24,7 @@ def read_ready(path: Path) -> Scene | Lesson:
 
 class Document(QObject):
     changed = Signal()
+    camera_moved = Signal()  # in place of `changed`, when nothing else has
     gesture_began = Signal()
     loaded = Signal()
 
@@ -32,7 +34,7 @@ class Document(QObject):
         self.path = path
         self._gesture: object = None
         self.history = QUndoStack(self)
-        self.worker = Worker(self)
+        self.slot = TaskSlot(self, Priority.PATHS)
 
     def edit(self, scene: Scene, title: str, gesture: object = None) -> None:
         """Edits in a row with the same gesture, such as those of one drag, undo as one."""
@@ -54,8 +56,8 @@ class Document(QObject):
             else:
                 self.edit_later(change, title, gesture)
 
-        self.worker.cancel()
-        self.worker.submit(lambda _: change(before), deliver)
+        self.slot.cancel()
+        self.slot.submit(lambda _: change(before), deliver)
 
     def edit_run_later(self, run: Run, change: Callable[[Scene, int], Scene], title: str) -> None:
         """`change` gets the run's index, which other edits may have moved by then."""
@@ -74,11 +76,12 @@ class Document(QObject):
 
     def show(self, scene: Scene) -> None:
         if scene != self.scene:
+            only_camera = scene == with_view(self.scene, camera=scene.view.camera)
             self.scene = scene
-            self.changed.emit()
+            (self.camera_moved if only_camera else self.changed).emit()
 
     def load(self, scene: Scene, path: Path | None) -> None:
-        self.worker.cancel()
+        self.slot.cancel()
         self.path = path
         self.history.clear()
         self.loaded.emit()

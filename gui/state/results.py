@@ -18,7 +18,8 @@ from core.limits import check_drawn
 from core.objectives.landscape import Landscape
 from core.scene.model import Run
 from gui.state.document import Document
-from gui.state.worker import Worker
+from gui.state.scheduler import Priority
+from gui.state.task_slot import TaskSlot
 
 
 class Results(QObject):
@@ -37,7 +38,9 @@ class Results(QObject):
         self._document = document
         self._minima: tuple[Landscape, Array] | None = None
         self._advice: dict[Trajectory, Advice] = {}
-        self._paths, self._survey, self.advising = Worker(self), Worker(self), Worker(self)
+        self._paths = TaskSlot(self, Priority.PATHS)
+        self._survey = TaskSlot(self, Priority.VERDICTS)
+        self.advising = TaskSlot(self, Priority.DETAILS, after_drags=True)
         self._paths.failed.connect(self._fail)
         document.changed.connect(self._refresh)
         self._refresh()
@@ -79,7 +82,6 @@ class Results(QObject):
             return outcome_of(scene, choice, token, self.outcome, self._replays)
 
         self._paths.submit(trace, self._arrive, key)
-        self._paths.hurry()
 
         def find_minima(token: CancelToken) -> tuple[Landscape, Array]:
             sampler = Sampler(landscape, token=token)
@@ -96,7 +98,6 @@ class Results(QObject):
         cases = [c for c in outcome.cases if not (c.run.hidden or c.path in self._advice)]
 
         def stages(token: CancelToken) -> Iterator[dict[Trajectory, Advice]]:
-            token.before_refining()
             engines = Engines(outcome.choice)
             for case in cases:
                 yield {case.path: advise(case, engines, token)}

@@ -22,9 +22,10 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.cancel import CancelToken
-from gui.state.worker import Worker
+from gui.state.scheduler import Priority
+from gui.state.task_slot import TaskSlot
 from gui.style.theme import font
-from gui.widgets.typeset import typeset_svg
+from gui.widgets.typeset import TYPESETTING, typeset_svg
 
 # As in Markdown, so that "$5 and $6" stays text.
 _MATHEMATICS = re.compile(r"\$(?=\S)([^$]{1,400}?)(?<=\S)\$(?!\d)")
@@ -72,14 +73,14 @@ class Caption(QWidget):
         self._ink = ""
         self._scale = 1.0
         self._document = QTextDocument(self, documentMargin=0)
-        self._worker = Worker(self)
+        self._slot = TaskSlot(self, Priority.DETAILS, lane=TYPESETTING)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Maximum)
         self.setFixedHeight(0)
 
     def show_text(self, text: str, size: int, ink: str) -> None:
         self.text, self._ink = text, ink
         self.setAccessibleName(text)
-        self._worker.submit(
+        self._slot.submit(
             lambda token: list(_pieces(text, size, ink, token)),
             lambda pieces: self._lay_out(pieces, size),
             (text, size, ink),

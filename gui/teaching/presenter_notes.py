@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QFrame, QLabel
 from core.scene.lesson import in_language
 from gui.i18n.language import language
 from gui.i18n.text import one_line, tr
+from gui.state.scheduler import Priority
 from gui.state.session import Session
-from gui.state.worker import Worker
+from gui.state.task_slot import TaskSlot
 from gui.teaching.caption import Caption
 from gui.views.thumbnail import thumbnail
 from gui.widgets.parts import column, label
@@ -21,7 +22,7 @@ class PresenterNotes(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self._session = session
-        self._worker = Worker(self)
+        self._slot = TaskSlot(self, Priority.DETAILS)
         self.notes, self.next_caption = Caption(whole=True), Caption(whole=True)
         self.next_title, self.preview = label(role="title", wrap=True), QLabel()
         parts = (
@@ -54,7 +55,7 @@ class PresenterNotes(QFrame):
         )
         self.preview.setVisible(ahead is not None)
         if ahead:
-            self._worker.submit(
+            self._slot.submit(
                 lambda _: thumbnail(ahead.scene, PREVIEW, theme, ratio, paths=True),
                 self._show_preview,
             )

@@ -11,8 +11,9 @@ from core.arrays import Array
 from core.cancel import CancelToken
 from gui.i18n.text import tr
 from gui.state.drawn_runs import DrawnRun, drawn_runs_of
+from gui.state.scheduler import Priority
 from gui.state.session import Session
-from gui.state.worker import Worker
+from gui.state.task_slot import TaskSlot
 from gui.style.theme import faded, font
 from gui.views import marks
 from gui.views.geometry import Frame, at_edge, clip, head_of, inside
@@ -33,7 +34,8 @@ class FitView(Plot):
         self.models: list[Model] = []
         self._points = np.empty((0, 2))
         super().__init__(session, tr("Data and models"))
-        self._reading, self._modelling = Worker(self), Worker(self)
+        self._reading = TaskSlot(self, Priority.DETAILS)
+        self._modelling = TaskSlot(self, Priority.LANDSCAPE)
         for signal in (session.results.outcome_changed, session.playback.moved):
             signal.connect(self.redraw)
 

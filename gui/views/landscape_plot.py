@@ -14,8 +14,9 @@ from core.objectives.landscape import Landscape
 from core.scene.region import Region, is_drawable
 from gui.i18n.text import number, tr
 from gui.state.drawn_runs import DrawnRun
+from gui.state.scheduler import Priority
 from gui.state.session import Session
-from gui.state.worker import Worker
+from gui.state.task_slot import TaskSlot
 from gui.style.theme import font
 from gui.views import marks
 from gui.views.geometry import Frame, inside
@@ -35,7 +36,8 @@ class LandscapePlot(OverlaidPlot):
         self._drag: object = None
         self._over_start = False
         super().__init__(session, name)
-        self.sampling, self._probing = Worker(self), Worker(self)
+        self.sampling = TaskSlot(self, Priority.LANDSCAPE)
+        self._probing = TaskSlot(self, Priority.DETAILS)
         self.box.sigRangeChangedManually.connect(self._panned)
         session.document.changed.connect(self._follow_scene)
         session.playback.state_changed.connect(self.redraw)
@@ -61,7 +63,7 @@ class LandscapePlot(OverlaidPlot):
         if list(present) != kinds:
             self.overlays = [present.pop(kind) if kind in present else kind(self) for kind in kinds]
             for overlay in present.values():
-                overlay.worker.close()
+                overlay.slot.close()
                 overlay.deleteLater()
             self.invalidate()
 
@@ -85,9 +87,9 @@ class LandscapePlot(OverlaidPlot):
 
     def hideEvent(self, event: QHideEvent) -> None:
         """Out of sight it would not notice an edit, and a sweep of basins can take minutes."""
-        for worker in (self.sampling, *(overlay.worker for overlay in self.overlays)):
-            if worker.busy:
-                worker.cancel()
+        for slot in (self.sampling, *(overlay.slot for overlay in self.overlays)):
+            if slot.busy:
+                slot.cancel()
 
     def reframe(self, frame: Frame) -> None:
         super().reframe(frame)

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui.state.worker import Worker
+from gui.state.task_slot import close_slots
 
 W = TypeVar("W", bound=QWidget)
 L = TypeVar("L", bound=QBoxLayout)
@@ -133,8 +133,7 @@ def text_table(titles: list[str], rows: list[list[str]]) -> QTableWidget:
 
 
 def discard(widget: QWidget) -> None:
-    for worker in widget.findChildren(Worker):
-        worker.close()
+    close_slots(widget)
     for field in widget.findChildren(QLineEdit):
         field.setModified(False)  # or losing the focus would commit it, to another scene
     widget.hide()

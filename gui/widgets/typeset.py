@@ -2,7 +2,6 @@
 
 import re
 import sys
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
@@ -14,13 +13,14 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPalette, QResizeEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
-from gui.state.worker import Worker
+from gui.state.scheduler import Priority
+from gui.state.task_slot import TaskSlot
 
 LONGEST = 1500  # characters of LaTeX; more could not be read at the sidebar's width
 MOST_SECONDS = 5.0  # of the processor's time, for one formula
 _INK = "#010203"
 _SIGNED = re.compile(r"(?<=[=<>,(])\s*(-\d+(?:\.\d+)?)(?![\d.]*\s*\^)")
-typesetter = threading.RLock()  # held while in use, and while the first picture goes first
+TYPESETTING = "typesetting"  # the lane of all tasks that typeset, since ziamath is not thread-safe
 
 
 @contextmanager
@@ -53,15 +53,14 @@ def typeset_svg(latex: str, size: int, ink: str = _INK, *, foreign: bool = False
     which this program did not write, may ask for.
     """
     latex = _SIGNED.sub(r"{\1}", latex)  # or its minus would be spaced as a subtraction
-    with typesetter:
-        import ziamath  # slow to import, so it is left to this thread
+    import ziamath  # slow to import, so it is left to this thread
 
-        ziamath.config.svg2 = False  # Qt drops the glyphs of SVG 2
-        try:
-            with _bounded() if foreign or _is_deep(latex) else nullcontext():
-                return str(ziamath.Latex(latex, size=size, color=ink, inline=True).svg())
-        except Exception:  # the typesetter has no error type of its own
-            return ""
+    ziamath.config.svg2 = False  # Qt drops the glyphs of SVG 2
+    try:
+        with _bounded() if foreign or _is_deep(latex) else nullcontext():
+            return str(ziamath.Latex(latex, size=size, color=ink, inline=True).svg())
+    except Exception:  # the typesetter has no error type of its own
+        return ""
 
 
 class Typeset(QWidget):
@@ -71,7 +70,7 @@ class Typeset(QWidget):
         self._size, self._role = size, role
         self._source = ""
         self._picture: tuple[str, QSvgRenderer] | None = None
-        self._worker = Worker(self)
+        self._slot = TaskSlot(self, Priority.DETAILS, lane=TYPESETTING)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(round(1.4 * size))
 
@@ -79,7 +78,7 @@ class Typeset(QWidget):
         if latex != self.latex:
             self.latex, size = latex, self._size
             self.setAccessibleDescription(latex)
-            self._worker.submit(
+            self._slot.submit(
                 lambda _: typeset_svg(latex, size) if len(latex) <= LONGEST else "", self._receive
             )
 

@@ -21,7 +21,7 @@ from gui.panels.view_buttons import ViewButtons
 from gui.platform.settings import remember
 from gui.state.notices import Notices
 from gui.state.session import Session
-from gui.state.worker import Worker
+from gui.state.task_slot import close_slots
 from gui.teaching.editor import LessonEditor
 from gui.teaching.presenter_notes import PresenterNotes
 from gui.teaching.presenting import Presenter
@@ -196,6 +196,5 @@ class Window(QMainWindow):
         self.session.lesson_state.animator.stop()
         self.session.document.history.blockSignals(True)
         self.views.release()
-        for worker in self.findChildren(Worker):
-            worker.close()
+        close_slots(self)
         self.closed.emit()

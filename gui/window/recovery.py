@@ -14,7 +14,8 @@ from gui.files.recovery_copy import Place, RecoveryCopy, Work
 from gui.i18n.text import explain, tr
 from gui.platform.settings import own_folder
 from gui.state.notices import Buttons, Notice
-from gui.state.worker import Worker
+from gui.state.scheduler import Priority
+from gui.state.task_slot import TaskSlot
 from gui.window.main_window import Window
 
 PAUSE = 1000  # milliseconds without a change before the copy is written
@@ -29,12 +30,14 @@ class Recovery(QObject):
         self._own = RecoveryCopy.new_in(self._folder)
         self._offered: RecoveryCopy | None = None
         self._has_warned = False
-        self._writer, self._reader = Worker(self), Worker(self)
+        self._writer = TaskSlot(self, Priority.DETAILS)
+        self._reader = TaskSlot(self, Priority.DETAILS)
         self._writer.failed.connect(self._warn)
         self._reader.failed.connect(partial(tell, window))
         self._pause = QTimer(self, singleShot=True, interval=PAUSE)
         self._pause.timeout.connect(self._write)
         self._session.document.changed.connect(self._pause.start)
+        self._session.document.camera_moved.connect(self._pause.start)
         self._session.lesson_state.changed.connect(self._pause.start)
         self._search = QTimer(self, singleShot=True, interval=AFTER_START)
         self._search.timeout.connect(self._offer)

@@ -9,7 +9,8 @@ from core.analysis.defaults import region_with_start
 from core.scene.model import Camera
 from core.scene.region import Region, is_drawable
 from gui.state.document import Document
-from gui.state.worker import Worker
+from gui.state.scheduler import Priority
+from gui.state.task_slot import TaskSlot
 
 ZOOM = 1.5
 TURN = 10  # degrees
@@ -19,7 +20,7 @@ class ZoomCommands(QObject):
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
         self._document = document
-        self._homing = Worker(self)
+        self._homing = TaskSlot(self, Priority.DETAILS)
 
     def reset(self) -> None:
         document, scene = self._document, self._document.scene

@@ -1,5 +1,3 @@
-import threading
-
 import pytest
 
 from gui.i18n.language import set_language
@@ -11,6 +9,7 @@ from PySide6.QtCore import QSettings
 from core.analysis.defaults import framed
 from core.scene.gallery import OPENING, gallery_scene
 from gui.app import configure
+from gui.state.scheduler import scheduler
 from gui.window.main_window import Window
 from tests.gui.driver import Driver
 
@@ -23,7 +22,7 @@ def application(own_screen, own_settings, qapp):
 
 @pytest.fixture
 def launch(qtbot, qtlog):
-    """Opens real windows. A Qt warning or a thread left behind fails the test."""
+    """Opens real windows. A Qt warning or a task left behind fails the test."""
     drivers = []
 
     def open_window(scene=None, size=(1280, 720), settle=True, **options):
@@ -45,7 +44,7 @@ def launch(qtbot, qtlog):
         driver.session.lesson_state.unsaved = False
         assert driver.window.close()
         driver.window.deleteLater()
-    qtbot.waitUntil(lambda: not any("worker" in thread.name for thread in threading.enumerate()))
+    qtbot.waitUntil(lambda: scheduler().is_idle)
     qtbot.wait(1)
     set_language("en")
     assert [

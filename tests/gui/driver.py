@@ -6,7 +6,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QListView, QToolButton
 
-from gui.state.worker import Worker
+from gui.state.task_slot import busy_slots
 
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
@@ -70,7 +70,7 @@ class Driver:
                 and not host.apology.isVisible()
                 and not host.view.complete
             )
-            busy = {worker for worker in self.window.findChildren(Worker) if worker.busy}
+            busy = set(busy_slots(self.window))
             if (
                 self.session.lesson_state.animator.isActive()
             ):  # advice waits for the animation's end

@@ -27,7 +27,7 @@ from shiboken6 import isValid
 from core.scene.gallery import GALLERY, OPENING, gallery_scene
 from gui.app import make_lasting
 from gui.export.dialog import ExportDialog
-from gui.state.worker import Worker
+from gui.state.task_slot import busy_slots
 from gui.views.plot import Plot
 from gui.views.surface.host import SurfaceHost
 from gui.widgets.number_field import NumberField
@@ -287,7 +287,7 @@ class Monkey:
             session.results.choose_engine("auto")
             session.document.edit(gallery_scene(OPENING), "a cheaper scene")
             if not self._settle(HANG / 2):
-                busy = [w.parent() for w in self.window.findChildren(Worker) if w.busy]
+                busy = [slot.parent() for slot in busy_slots(self.window)]
                 self.note_fault(f"a computation was neither finished nor called off: {busy}")
             return
         self.checks["compared with the scene"] += 1
@@ -305,7 +305,7 @@ class Monkey:
         end, calm = time.monotonic() + seconds, 0
         while calm < 2 and time.monotonic() < end:  # a result can prompt another request
             self._wait((40 if pictures else 15) if calm else 5)
-            busy = any(worker.busy for worker in self.window.findChildren(Worker))
+            busy = bool(busy_slots(self.window))
             plots = self.window.findChildren(Plot) if pictures else []
             busy = busy or any(t.isActive() for p in plots for t in p.findChildren(QTimer))
             busy = busy or QApplication.activeModalWidget()

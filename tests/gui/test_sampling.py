@@ -146,7 +146,8 @@ def test_pasting_prose_is_explained(app):
 
 def test_a_large_table_refines_in_stages(launch):
     app, seen = launch(LINE), []
-    app.plane.sampling._produced.connect(lambda boxed: seen.append(boxed[0].detail))
+    receive = app.plane._receive
+    app.plane._receive = lambda contours: (seen.append(contours.resolution), receive(contours))
     app.type(app.window.sidebar.landscape.data.sliders["rows"].field, "200,000")
     assert [detail.points for detail in seen][:5] == [9, 17, 33, 65, 129]
     assert seen[-1].final

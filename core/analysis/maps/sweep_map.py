@@ -145,7 +145,7 @@ def sweep_maps_of(
 ) -> Iterator[SweepMap]:
     """Coarse first, and then as fine as the budget allows."""
 
-    def batch_at(side: int) -> tuple[JobBuilder, list[Array], Array]:
+    def builder_at(side: int) -> tuple[JobBuilder, list[Array], Array]:
         shares = (np.arange(side) + 0.5) / side
         values = [
             d.value(low + shares * (high - low))
@@ -159,17 +159,15 @@ def sweep_maps_of(
         }
         return JobBuilder(scene, run, varied), values, np.all(np.broadcast_arrays(*valid), axis=0)
 
-    cost = batch_at(SIDES[0])[0].judged_cost
+    cost = builder_at(SIDES[0])[0].judged_cost
     costs = {side: cost * side ** len(dimensions) for side in SIDES}
     finest = max((side for side in SIDES if costs[side] <= BUDGET), default=SIDES[0])
     first = max((side for side in SIDES[:3] if costs[side] <= QUICK_COST), default=SIDES[0])
     for side in sorted(
         {first, min(first * (2 if costs[finest] > 1e9 else 4), finest, 128), finest}
     ):
-        if side > first:
-            token.before_refining()
-        (batch, values, allowed), engines = batch_at(side), Engines(choice)
-        cells = engines.run(batch.judged(token, detail="ending"))
+        (builder, values, allowed), engines = builder_at(side), Engines(choice)
+        cells = engines.run(builder.judged(token, detail="ending"))
         yield SweepMap(
             dimensions,
             window,

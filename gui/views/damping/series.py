@@ -14,8 +14,9 @@ from core.arrays import Array
 from core.verdict import Verdict
 from gui.i18n.text import number, tick_label, tr
 from gui.state.drawn_runs import DrawnRun
+from gui.state.scheduler import Priority
 from gui.state.session import Session
-from gui.state.worker import Worker
+from gui.state.task_slot import TaskSlot
 from gui.style.theme import faded, font
 from gui.views import marks
 from gui.views.damping.data import DampingData
@@ -105,15 +106,15 @@ class SharpnessPlot(SeriesPlot):
     def __init__(self, session: Session) -> None:
         self.threshold: Array | None = None
         super().__init__(session, tr("Sharpness along the path"))
-        self._worker = Worker(self)
+        self._slot = TaskSlot(self, Priority.DETAILS)
 
     def present(self, damping: DampingData | None) -> None:
         if damping is None:
-            self._worker.cancel()
+            self._slot.cancel()
             self.lines, self.threshold = [], None
             self.show_range(1, 0, 1, "")
             return
-        self._worker.submit(
+        self._slot.submit(
             lambda token: sharpness_of(damping.scene, damping.run, damping.path, token),
             lambda sharpness: self._receive(damping, sharpness),
         )

@@ -19,8 +19,9 @@ from core.scene.region import Span
 from core.verdict import Verdict
 from gui.i18n.text import explain, number, tick_label, tr
 from gui.i18n.theory_words import theory_scope
+from gui.state.scheduler import Priority
 from gui.state.session import Session
-from gui.state.worker import Worker
+from gui.state.task_slot import TaskSlot
 from gui.style.theme import faded
 from gui.views import marks
 from gui.views.geometry import Frame
@@ -57,7 +58,9 @@ class MapCanvas(Plot):
         self.failure: UserError | None = None
         super().__init__(session, tr("Map of the hyperparameters"))
         self.setMinimumWidth(210)
-        self.sweeping, self._colouring, self._theory = Worker(self), Worker(self), Worker(self)
+        self.sweeping = TaskSlot(self, Priority.SWEEPS)
+        self._colouring = TaskSlot(self, Priority.DETAILS)
+        self._theory = TaskSlot(self, Priority.DETAILS)
         self.sweeping.failed.connect(self._fail)
         self._veil = QTimer(self, singleShot=True, interval=LINGER)
         self._veil.timeout.connect(self.invalidate)

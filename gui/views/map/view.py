@@ -18,8 +18,9 @@ from core.scene.model import Run
 from gui.i18n.text import number, tr
 from gui.i18n.verdict_words import verdict_in_words
 from gui.state.drawn_runs import DrawnRun
+from gui.state.scheduler import Priority
 from gui.state.session import Session
-from gui.state.worker import Worker
+from gui.state.task_slot import TaskSlot
 from gui.style.theme import font
 from gui.views import marks
 from gui.views.geometry import Frame, corners
@@ -33,7 +34,7 @@ class MapView(MapCanvas):
         self.readout = ""
         self._dragged: tuple[int, object] | None = None  # a run's style, and the gesture
         super().__init__(session)
-        self._previewing = Worker(self)
+        self._previewing = TaskSlot(self, Priority.DETAILS)
         session.document.changed.connect(self._end_preview)
 
     def points(self, frame: Frame) -> list[tuple[Run, Array]]:

@@ -9,12 +9,14 @@ from core.analysis.runs.anatomy import Anatomy
 from core.arrays import Array
 from core.cancel import CancelToken
 from gui.i18n.text import tr
+from gui.state.scheduler import Priority
+from gui.state.task_slot import TaskSlot
 from gui.style.theme import faded, font
 from gui.views import marks
 from gui.views.anatomy import TERM_TITLES, paused_step, rule_in_numbers, term_colour
 from gui.views.geometry import Frame, corners, inside
 from gui.views.overlays.overlay import Overlay
-from gui.widgets.typeset import typeset_svg
+from gui.widgets.typeset import TYPESETTING, typeset_svg
 
 PAD = 6
 RUNG = 9  # pixels between the arrows of one weight, which would otherwise lie on each other
@@ -25,10 +27,14 @@ class AnatomyOverlay(Overlay):
     typeset: tuple[tuple[str, ...], list[QSvgRenderer]] | None = None
     latex: tuple[str, ...] = ()
 
+    def make_slot(self) -> TaskSlot:
+        """Typesetting takes several frames' time, so a drag goes first."""
+        return TaskSlot(self, Priority.DETAILS, lane=TYPESETTING, after_drags=True)
+
     def refresh(self, frame: Frame) -> None:
         self.anatomy, theme = paused_step(self.session), self.session.theme
         if self.anatomy is None:
-            self.worker.cancel()
+            self.slot.cancel()
             return
         self.latex = latex = rule_in_numbers(self.anatomy, theme)
 
@@ -37,10 +43,9 @@ class AnatomyOverlay(Overlay):
             self.plot.redraw()
 
         def typeset(token: CancelToken) -> list[str]:
-            token.before_refining()  # it takes several frames' time, so a drag goes first
             return [typeset_svg(line, 15, theme.ink) for line in latex]
 
-        self.worker.submit(typeset, receive, (latex, theme))
+        self.slot.submit(typeset, receive, (latex, theme))
 
     def paint_top(self, painter: QPainter, frame: Frame) -> None:
         anatomy, theme = self.anatomy, self.session.theme

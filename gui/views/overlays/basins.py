@@ -13,6 +13,8 @@ from core.errors import UserError
 from core.scene.region import Region
 from gui.i18n.text import explain, tr
 from gui.state.drawn_runs import run_title
+from gui.state.scheduler import Priority
+from gui.state.task_slot import TaskSlot
 from gui.style.theme import Theme
 from gui.views import marks
 from gui.views.geometry import Frame
@@ -43,6 +45,9 @@ class BasinsOverlay(Overlay):
     title = ""
     failure: UserError | None = None
 
+    def make_slot(self) -> TaskSlot:
+        return TaskSlot(self, Priority.SWEEPS)
+
     def refresh(self, frame: Frame) -> None:
         session, scene = self.session, self.session.scene
         run, window = (
@@ -55,7 +60,7 @@ class BasinsOverlay(Overlay):
             self.basis, self.failure = basis, None
             self.plot.invalidate()
         if run is None:
-            self.worker.cancel()
+            self.slot.cancel()
             self.shown = None
             return
         self.title = run_title(scene, run)
@@ -69,7 +74,7 @@ class BasinsOverlay(Overlay):
                     sweep_map.side == sweep_map.finest,
                 )
 
-        self.worker.submit_stages(stages, self._receive, (basis, window))
+        self.slot.submit_stages(stages, self._receive, (basis, window))
 
     def _receive(self, shown: tuple[object, Region, Array, bool]) -> None:
         self.shown = shown

@@ -28,7 +28,7 @@ class GradientOverlay(Overlay):
         def sample(token: CancelToken) -> tuple[Array, Array]:
             return downhill_field(Sampler(landscape, token=token), frame.window, counts)
 
-        self.worker.submit(sample, self._receive, (landscape, frame.window, counts))
+        self.slot.submit(sample, self._receive, (landscape, frame.window, counts))
 
     def _receive(self, field: tuple[Array, Array]) -> None:
         self.field = field

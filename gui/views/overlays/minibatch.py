@@ -30,7 +30,7 @@ class MinibatchOverlay(Overlay):
         run = sampling_run(self.session.scene)
         pair = outcome.pair_of(run.style) if outcome and run else None
         if not (outcome and pair and "batch" in pair[0].settings):
-            self.worker.cancel()
+            self.slot.cancel()
             self.shown = None
             return
         (traced, path), scene = pair, outcome.scene
@@ -42,7 +42,7 @@ class MinibatchOverlay(Overlay):
             sampler = Sampler(fan.landscape, token=token)
             return traced, fan, next(contours_of(sampler, region, frame.window, (72, 72)))
 
-        self.worker.submit(compute, self._receive, (path, step, frame.window))
+        self.slot.submit(compute, self._receive, (path, step, frame.window))
 
     def _receive(self, shown: tuple[Run, RowGradients, Contours]) -> None:
         self.shown = shown

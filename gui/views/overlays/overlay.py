@@ -6,7 +6,8 @@ from PySide6.QtGui import QPainter
 from core.arrays import Array
 from core.errors import UserError
 from core.objectives.landscape import Landscape
-from gui.state.worker import Worker
+from gui.state.scheduler import Priority
+from gui.state.task_slot import TaskSlot
 from gui.views.geometry import Frame
 from gui.views.trail_plot import TrailPlot
 
@@ -26,13 +27,16 @@ class OverlaidPlot(TrailPlot):
 
 
 class Overlay(QObject):
-    """`refresh` is called before each frame, and asks the worker for whatever is out of date."""
+    """`refresh` is called before each frame, and asks the slot for whatever is out of date."""
 
     def __init__(self, plot: OverlaidPlot) -> None:
         super().__init__(plot)
         self.plot, self.session = plot, plot.session
-        self.worker = Worker(self)
-        self.worker.failed.connect(self.fail)
+        self.slot = self.make_slot()
+        self.slot.failed.connect(self.fail)
+
+    def make_slot(self) -> TaskSlot:
+        return TaskSlot(self, Priority.DETAILS)
 
     def fail(self, error: UserError) -> None:
         pass

@@ -15,8 +15,9 @@ from core.errors import UserError
 from core.scene.model import Camera
 from gui.i18n.text import tr
 from gui.platform.opengl import surface_format
+from gui.state.scheduler import Priority
 from gui.state.session import Session
-from gui.state.worker import Worker
+from gui.state.task_slot import TaskSlot
 from gui.views.anatomy import paused_step
 from gui.views.geometry import SLIP
 from gui.views.surface.frame_spec import FrameSpec
@@ -46,7 +47,7 @@ class SurfaceView(QOpenGLWindow):
         self._press: tuple[QPointF, Camera] | None = None
         self._orbiting = False
         self.zoom = 1.0
-        self.sampling = Worker(host)
+        self.sampling = TaskSlot(host, Priority.LANDSCAPE)
         self._settling = QTimer(self, singleShot=True, interval=SETTLE)
         self._settling.timeout.connect(self.update)
         self._tidying = QTimer(self, singleShot=True, interval=SETTLE)
@@ -54,6 +55,7 @@ class SurfaceView(QOpenGLWindow):
         self.frameSwapped.connect(session.playback.swapped)
         session.playback.moved.connect(self._play)
         session.document.changed.connect(self._follow_scene)
+        session.document.camera_moved.connect(self.update)
         session.results.outcome_changed.connect(self._retrace)
         session.preview_changed.connect(self._retrace)
         session.theme_changed.connect(self.update)

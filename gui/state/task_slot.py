@@ -1,0 +1,152 @@
+"""One line of work, such as a view's picture. The newest request wins; none outlives its owner."""
+
+import time
+from collections.abc import Callable, Generator, Iterable
+from functools import partial
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from core.cancel import CancelToken
+from core.errors import Cancelled, UserError
+from gui.state.scheduler import Priority, Task, scheduler
+
+T = TypeVar("T")
+
+# Seconds that a task gets for its first result, or a steady drag would never see one.
+PATIENCE = 0.3
+# Requests closer than this are a drag, and their later stages wait as long for it to end.
+DRAG = 0.2
+
+
+class TaskSlot(QObject):
+    """Slots that share a `lane` never run at once. With `after_drags`, even a first stage waits."""
+
+    failed = Signal(object)
+
+    def __init__(
+        self, owner: QObject, priority: Priority, *, lane: str = "", after_drags: bool = False
+    ) -> None:
+        super().__init__(owner)
+        self._priority, self._lane, self._after_drags = priority, lane or object(), after_drags
+        self._tasks: list[Task] = []  # the oldest first
+        self._key: object = None
+        self._asked_at = -DRAG
+        self._unanswered_since: int | None = None  # as the scheduler counts edits
+        self._closed = False
+        self.destroyed.connect(partial(_cancel, self._tasks))
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._tasks)
+
+    def submit(
+        self, work: Callable[[CancelToken], T], deliver: Callable[[T], object], key: object = None
+    ) -> None:
+        """A request with the same key as the last one is not made again."""
+        self._request(lambda token: [work(token)], deliver, key, is_single=True)
+
+    def submit_stages(
+        self,
+        work: Callable[[CancelToken], Iterable[T]],
+        deliver: Callable[[T], object],
+        key: object = None,
+    ) -> None:
+        """For work that yields better and better results."""
+        self._request(work, deliver, key, is_single=False)
+
+    def cancel(self) -> None:
+        """Nothing asked for so far will be delivered."""
+        self._key = None
+        if self._tasks:
+            _cancel(self._tasks)
+            scheduler().wake()
+
+    def close(self) -> None:
+        """Cancels, and takes no more requests. It does not wait."""
+        self._closed = True
+        self.cancel()
+
+    def _request(
+        self,
+        work: Callable[[CancelToken], Iterable[T]],
+        deliver: Callable[[T], object],
+        key: object,
+        *,
+        is_single: bool,
+    ) -> None:
+        if self._closed or (key is not None and key == self._key):
+            return
+        token, now = CancelToken(), time.monotonic()
+        calm_from = now + DRAG if now - self._asked_at < DRAG else 0.0
+        self._key, self._asked_at = key, now
+        if self._unanswered_since is None or not self._tasks:
+            self._unanswered_since = scheduler().edits
+        for older in self._tasks:
+            is_first_stage = older.asked_at_edit is not None
+            left = older.started_at + PATIENCE - now if older.started_at and is_first_stage else 0
+            if left > 0:
+                QTimer.singleShot(int(1000 * left), self, older.token.cancel)
+            else:
+                older.token.cancel()
+        task = Task(
+            _stages(work, token),
+            token,
+            self._priority,
+            self._lane,
+            partial(self._after_stage, work, deliver, calm_from),
+            is_single,
+            self._unanswered_since,
+            calm_from if self._after_drags else 0.0,
+        )
+        self._tasks.append(task)
+        scheduler().queue(task)
+
+    def _after_stage(
+        self, work: object, deliver: Callable[[Any], object], calm_from: float, task: Task
+    ) -> None:
+        """`work` is passed only to keep it, and any widget in it, until this thread lets go."""
+        is_wanted, is_newest = not task.token.is_cancelled, task is self._tasks[-1]
+        results, error, task.error = task.results, task.error, None
+        if task.is_over:
+            self._tasks.remove(task)
+        else:
+            if not is_newest:
+                task.token.cancel()
+            task.priority = Priority(max(self._priority + 1, Priority.SWEEPS))
+            task.asked_at_edit, task.not_before = None, calm_from
+            scheduler().queue(task)
+        if is_wanted and results:
+            self._unanswered_since = None
+            deliver(results[0])
+        if isinstance(error, UserError):
+            if is_wanted and is_newest:
+                self.failed.emit(error)
+        elif error is not None and not isinstance(error, Cancelled):
+            if is_wanted and is_newest:  # or the last result would pass for this one's
+                name = type(error).__name__
+                self.failed.emit(
+                    UserError("an unexpected error stopped this: {reason}", reason=name)
+                )
+            raise error
+
+
+def _stages(
+    work: Callable[[CancelToken], Iterable[T]], token: CancelToken
+) -> Generator[T, None, None]:
+    yield from work(token)
+
+
+def _cancel(tasks: list[Task], *_: object) -> None:
+    for task in tasks:
+        task.token.cancel()
+
+
+def close_slots(owner: QObject) -> None:
+    """For an owner that is deleted later, and must get no result meanwhile."""
+    for slot in owner.findChildren(TaskSlot):
+        slot.close()
+
+
+def busy_slots(owner: QObject) -> list[TaskSlot]:
+    return [slot for slot in owner.findChildren(TaskSlot) if slot.busy]
