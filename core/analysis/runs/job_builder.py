@@ -11,9 +11,9 @@ from core.engines.job import Job
 from core.engines.program import Program
 from core.errors import UserError
 from core.kernels.advance import advance_program
+from core.kernels.judge import Detail, checkpoint_inputs, judge_program
 from core.kernels.moments import from_moments
 from core.kernels.stepping import KernelSpec
-from core.kernels.trajectory import Detail, checkpoint_inputs, trajectory_program
 from core.limits import check_budget
 from core.optimizers.schedules import factors
 from core.scene.model import Run, Scene
@@ -81,7 +81,7 @@ class JobBuilder:
     def judged(
         self, token: CancelToken, *, detail: Detail = "verdict", stop_early: bool = True
     ) -> Job:
-        program = trajectory_program(self.kernel_spec, detail)
+        program = judge_program(self.kernel_spec, detail)
         return self.job(program, self.judged_cost, token, stop_early=float(stop_early))
 
     def iterates_at(

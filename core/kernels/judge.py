@@ -39,7 +39,7 @@ def checkpoint_inputs(spec: KernelSpec, steps: int) -> dict[str, float]:
 
 
 @lru_cache(maxsize=64)
-def trajectory_program(spec: KernelSpec, detail: Detail) -> Program:
+def judge_program(spec: KernelSpec, detail: Detail) -> Program:
     return _ProgramWriter(spec, detail).write()
 
 
