@@ -26,7 +26,7 @@ def typed(window, formula):
     began = time.perf_counter()
     field.returnPressed.emit()
     for reached in (
-        lambda: session.results.outcome.scene.loss == formula,
+        lambda: session.results.paths.scene.loss == formula,
         lambda: view.is_fresh,
         lambda: view.painted.sweep_map.side == 512,
     ):

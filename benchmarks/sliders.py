@@ -32,14 +32,14 @@ class Watch:
         panels["surface"].view.view.frameSwapped.connect(self.swap)
 
     def paint(self):
-        self.painted = self.session.results.outcome.scene
+        self.painted = self.session.results.paths.scene
 
     def show(self):
         self.flat = self.painted
         self.stamp()
 
     def swap(self):
-        self.raised = self.session.results.outcome.scene
+        self.raised = self.session.results.paths.scene
         self.stamp()
 
     def stamp(self):

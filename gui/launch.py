@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from msgspec.structs import replace
 
-from core.analysis.runs.trajectory import trace_path
+from core.analysis.runs.stepping import step_path
 from core.commands.loading import load_module
 from core.commands.options import document_from
 from core.engines.choice import Engines
@@ -16,7 +16,7 @@ from core.scene.model import Scene
 def _warm_up(scene: Scene, choice: str) -> None:
     """One step takes the same kernels as many. The real runs will report any failure."""
     for run in scene.runs:
-        trace_path(replace(scene, steps=1), run, Engines(choice))
+        step_path(replace(scene, steps=1), run, Engines(choice))
 
 
 def main(options: Namespace) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from core.analysis.advice.advice import advise
 from core.analysis.defaults import completed
 from core.analysis.outcome import outcome_of
-from core.analysis.runs.trajectory import trace_path
+from core.analysis.runs.judging import trace_path
 from core.analysis.terrain.sample import Sampler
 from core.cancel import CancelToken
 from core.engines.choice import Engines

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from core.addon.place import activate
-from core.analysis.runs.trajectory import trace_path
+from core.analysis.runs.judging import trace_path
 from core.engines.choice import Engines, require_engine
 from core.errors import EngineError
 from core.scene.gallery import OPENING, gallery_scene

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from core.analysis.defaults import default_step_of, region_with_start
 from core.analysis.runs.job_builder import JobBuilder
-from core.analysis.runs.trajectory import Trajectory, trace_path, while_finite
+from core.analysis.runs.judging import trace_path
+from core.analysis.runs.trajectory import Trajectory, while_finite
 from core.analysis.terrain.minima import minima_in, nearest
 from core.analysis.terrain.sample import Sampler
 from core.arrays import Array

@@ -27,8 +27,13 @@ def default_region(landscape: Landscape) -> Region:
 
 
 @lru_cache(maxsize=8)
+def minima_of(landscape: Landscape, region: Region) -> Array:
+    """Shared by the verdicts and the marks on the landscape."""
+    return minima_in(Sampler(landscape), region)
+
+
 def default_minima(landscape: Landscape) -> Array:
-    return minima_in(Sampler(landscape), default_region(landscape))
+    return minima_of(landscape, default_region(landscape))
 
 
 def region_with_start(scene: Scene) -> Region:

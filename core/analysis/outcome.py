@@ -1,46 +1,35 @@
-"""All of a scene's runs. Those that an edit did not touch are not computed again."""
+"""A scene's runs, judged: their verdicts, their theory and the lowest loss known."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
 from core.analysis.advice.observation import JudgedRun, observe
-from core.analysis.defaults import default_minima, default_region, default_step_of
+from core.analysis.defaults import default_minima, default_region
+from core.analysis.paths import ScenePaths, engines_for, paths_of
 from core.analysis.runs.diagnosis import Diagnosis, LocalQuadratic, diagnose, heading, quadratic_at
+from core.analysis.runs.job_builder import JobBuilder
+from core.analysis.runs.judging import judge_path
 from core.analysis.runs.lowest import Lowest, lowest_known
-from core.analysis.runs.trajectory import Trajectory, trace_path
-from core.analysis.terrain.first_steps import DefaultStepSize
+from core.analysis.runs.trajectory import Trajectory
 from core.analysis.terrain.sample import Sampler
 from core.cancel import CancelToken
-from core.data.source import Generated
 from core.engines.choice import Engines
 from core.messages import Message
 from core.objectives.landscape import Landscape
-from core.scene.model import Run, Scene
+from core.scene.model import Scene
 from core.scene.region import extent
+
+QUICK = 200_000  # evaluations of the gradient: about a millisecond's worth
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
-    scene: Scene
-    paths: tuple[Trajectory, ...]
+class Outcome(ScenePaths):
     diagnoses: Mapping[Trajectory, Diagnosis]
-    observations: Mapping[
-        Trajectory, Message
-    ]  # the part of a card's advice that needs no further run
+    observations: Mapping[Trajectory, Message]  # the part of a card that needs no further run
     lowest: Lowest | None
-    default_step: DefaultStepSize  # kept while the formula is, so that sliders' ranges hold still
-    choice: str
-    engine: str
-    handovers: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def shown(self) -> list[tuple[Run, Trajectory]]:
-        return [
-            pair for pair in zip(self.scene.runs, self.paths, strict=True) if not pair[0].hidden
-        ]
 
     @property
     def cases(self) -> list[JudgedRun]:
@@ -50,44 +39,28 @@ class Outcome:
             for run, path in pairs
         ]
 
-    def pair_of(self, style: int) -> tuple[Run, Trajectory] | None:
-        pairs = zip(self.scene.runs, self.paths, strict=True)
-        return next((pair for pair in pairs if pair[0].style == style), None)
 
-    def path_of(self, style: int) -> Trajectory | None:
-        pair = self.pair_of(style)
-        return pair[1] if pair else None
+def outcome_of(scene: Scene, choice: str, token: CancelToken) -> Outcome:
+    return judged(paths_of(scene, choice, token), token)
 
 
-def path_key(run: Run) -> object:
-    return run.spec, run.steering
+def is_quick_to_judge(stepped: ScenePaths, previous: Outcome | None) -> bool:
+    """Whether that would compile nothing, search for no minima, and take few steps."""
+    if not previous or previous.scene.landscape != stepped.scene.landscape:
+        return False
+    compiled = {JobBuilder(previous.scene, run).kernel_spec for run in previous.scene.runs}
+    waiting = [path.unjudged for path in stepped.paths if path.unjudged]
+    is_short = sum(builder.judged_cost for builder in waiting) <= QUICK
+    return is_short and all(builder.kernel_spec in compiled for builder in waiting)
 
 
-def problem_of(scene: Scene) -> tuple[object, ...]:
-    """All that a path depends on besides its run."""
-    return scene.landscape, scene.start, scene.steps, scene.seed
-
-
-def outcome_of(
-    scene: Scene,
-    choice: str,
-    token: CancelToken,
-    previous: Outcome | None = None,
-    replays: Mapping[object, str] = {},
-) -> Outcome:
-    """`replays` names the engine for runs picked from a map: in chaos, only that one agrees."""
-    engines, landscape = Engines(choice), scene.landscape
-    known: dict[object, Trajectory] = {}
-    diagnoses: dict[Trajectory, Diagnosis] = {}
-    if previous and previous.choice == choice and problem_of(previous.scene) == problem_of(scene):
-        known = dict(zip(map(path_key, previous.scene.runs), previous.paths, strict=True))
-        engines.used, engines.handovers = previous.engine, dict(previous.handovers)
-        diagnoses = dict(previous.diagnoses)
-    paths, sampler = [], Sampler(landscape, token=token)
-    for run in scene.runs:
-        identity = path_key(run)
-        own = Engines(replays[identity]) if choice == "auto" and identity in replays else engines
-        paths.append(path := known.get(identity) or trace_path(scene, run, own, token))
+def judged(stepped: ScenePaths, token: CancelToken, previous: Outcome | None = None) -> Outcome:
+    scene, landscape = stepped.scene, stepped.scene.landscape
+    engines, sampler = Engines(stepped.choice), Sampler(landscape, token=token)
+    engines.handovers = dict(stepped.handovers)
+    paths, diagnoses = [], dict(previous.diagnoses) if previous else {}
+    for run, path in zip(scene.runs, stepped.paths, strict=True):
+        paths.append(path := judge_path(path, engines_for(run, engines, stepped.replays), token))
         if path not in diagnoses:
             diagnoses[path] = diagnose(sampler, run, path, _quadratic_for(landscape, path))
     lowest = lowest_known(landscape, paths)
@@ -96,22 +69,17 @@ def outcome_of(
         path: observed.get(path) or observe(JudgedRun(scene, run, path, diagnoses[path], lowest))
         for run, path in zip(scene.runs, paths, strict=True)
     }
-    same_kind = (
-        previous
-        and previous.scene.landscape.loss is landscape.loss
-        and (previous.scene.data is scene.data or isinstance(scene.data, Generated))
-    )
-    default_step = previous.default_step if previous and same_kind else default_step_of(scene)
     return Outcome(
         scene,
         tuple(paths),
+        stepped.default_step,
+        stepped.choice,
+        stepped.engine,
+        engines.handovers,
+        stepped.replays,
         {path: diagnoses[path] for path in paths},
         observations,
         lowest,
-        default_step,
-        choice,
-        engines.used or choice,
-        engines.handovers,
     )
 
 

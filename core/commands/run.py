@@ -8,7 +8,8 @@ from argparse import Namespace
 from core.analysis.advice.advice import advise
 from core.analysis.advice.observation import JudgedRun
 from core.analysis.outcome import outcome_of
-from core.analysis.runs.trajectory import Trajectory, trace_path
+from core.analysis.runs.judging import trace_path
+from core.analysis.runs.trajectory import Trajectory
 from core.cancel import CancelToken
 from core.commands.options import scene_from
 from core.commands.reporting import report_handovers

@@ -50,6 +50,10 @@ class Engines:
         self.used = ""
         self.handovers: dict[str, str] = {}
 
+    @property
+    def is_automatic(self) -> bool:
+        return self.choice == "auto"
+
     def run(self, job: Job) -> dict[str, Array]:
         *preferred, last = self._candidates(job)
         for name in preferred:

@@ -1,4 +1,4 @@
-"""The program that runs a rule for K steps and judges it, in constant memory.
+"""The program that gives a run its verdict, in constant memory. It keeps none of the steps.
 
 The inner loop only steps. Every few steps a checkpoint looks at the run, and keeps the last state
 at which nothing had yet happened. Afterwards a probe looks for a cycle, and a replay from the kept
@@ -19,8 +19,8 @@ from core.kernels.orbit import Orbit
 from core.kernels.stepping import KernelSpec, Traced
 from core.verdict import Verdict
 
-# Besides the verdict: nothing, where the run ended, or its every step.
-Detail: TypeAlias = Literal["verdict", "ending", "path"]
+# Besides the verdict: nothing, where the run ended, or its cycle's period after all K steps.
+Detail: TypeAlias = Literal["verdict", "ending", "period"]
 
 # Times the problem's scale. Downhill, a run may only be on its way to a distant minimum.
 FAR, FAR_DOWNHILL = 20, 1e3
@@ -46,7 +46,6 @@ def judge_program(spec: KernelSpec, detail: Detail) -> Program:
 class _ProgramWriter:
     def __init__(self, spec: KernelSpec, detail: Detail) -> None:
         self.spec, self.detail = spec, detail
-        self.record = detail == "path"
         self.code = code = Builder()
         self.steps = spec.input("steps")
         self.state = Vector(
@@ -97,7 +96,7 @@ class _ProgramWriter:
         code.store("verdict", verdict, "uint8")
         code.store("steps", reached, "int32")
         code.store("final_loss", select(overflowed, math.inf, final_loss))
-        if self.record:
+        if self.detail == "period":
             code.store("period", orbit.period, "int32")
         if self.detail == "ending":
             slopes = [spec.loss.gradient(point).norm1() for point in (self.final, spec.start)]
@@ -121,20 +120,8 @@ class _ProgramWriter:
             self.checkpoint(traced, move, k)
             code.leave_unless(~self.done & (k < self.steps))
             with code.repeat(smaller(self.spec.input("stride"), self.steps - k)):
-                self.record_step(traced, k)
                 code.set({self.state: traced.state, k: k + 1})
-        self.record_step(traced, k)
         code.set({self.final: self.final.where(self.done, self.w)})
-
-    def record_step(self, traced: Traced, k: Node) -> None:
-        if not self.record:
-            return
-        terms = {f"term {name}": term for name, term in traced.step.terms.items()}
-        vectors = {"weights": self.w, "probe": traced.probe, "gradient": traced.gradient, **terms}
-        self.code.compute(*(value for vector in vectors.values() for value in vector))
-        for name, vector in vectors.items():
-            for axis, value in enumerate(vector):
-                self.code.store(f"{name}.{axis}", value, row=k)
 
     def checkpoint(self, traced: Traced, move: Node, k: Node) -> None:
         code, w, done = self.code, self.w, self.done
@@ -176,7 +163,7 @@ class _ProgramWriter:
         changes: dict[Node | Vector, Node | Vector] = {
             self.resting: self.resting | (slow & self.is_at_rest(self.move, rest.REST))
         }
-        if not self.record:
+        if self.detail != "period":
             safe = rest.is_contracting(spec, self.curvature(self.w)) & ~spec.noisy
             stop = slow & safe & (spec.input("stop_early") > 0)
             stop &= self.is_at_rest(self.move, rest.SETTLED)

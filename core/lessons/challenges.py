@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from core.analysis.defaults import default_minima
-from core.analysis.outcome import Outcome, problem_of
+from core.analysis.outcome import Outcome
+from core.analysis.paths import problem_of
 from core.errors import translatable
 from core.scene.lesson import Slide
 from core.theory.roots import regime_of

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from core.analysis.maps.tuning import SEEDS, Tuned
-from core.analysis.outcome import problem_of
+from core.analysis.paths import problem_of
 from gui.i18n.text import number, tr
 from gui.state.document import Document
 from gui.state.drawn_runs import run_title

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QWidget
 
-from core.analysis.outcome import problem_of
+from core.analysis.paths import problem_of
 from core.analysis.runs.diagnosis import Diagnosis
 from core.optimizers.rule import MOMENTUM as BETA
 from core.optimizers.rule import Hyperparameter
@@ -115,7 +115,8 @@ class RunCard(QFrame):
         session, scene = self._session, self._session.scene
         outcome, run = session.outcome_on(scene.landscape), self.run
         title, view = run_title(scene, run), (scene.view.selected, scene.view.future)
-        result = outcome and (outcome.path_of(self._style), outcome.default_step)
+        paths = session.paths_on(scene.landscape)
+        result = outcome and outcome.path_of(self._style), paths and paths.default_step
         hand = (
             session.steering,
             [slider.track.isSliderDown() for slider in self.sliders.values()],

@@ -50,6 +50,7 @@ class Sidebar(SideColumn):
         self.setWidget(content)
         for signal in (
             session.document.changed,
+            session.results.paths_changed,
             session.results.outcome_changed,
             session.theme_changed,
             session.steering_changed,

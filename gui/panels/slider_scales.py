@@ -34,9 +34,9 @@ def setting_scale(session: Session, run: Run, key: str) -> Scale:
         return CountScale(session.scene.landscape.rows)
     if key == "lr" and run.rule.step_in_weights:
         return LogScale(1e-4, 10)
-    outcome = session.outcome_on(session.scene.landscape)
-    if setting.default is None and outcome:
-        default_step = outcome.default_step
+    paths = session.paths_on(session.scene.landscape)
+    if setting.default is None and paths:
+        default_step = paths.default_step
         return (
             LogScale.around(default_step.noise, 3, 1)
             if key == "noise"

@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from core.analysis.maps.tuning import Tuned, tune
-from core.analysis.outcome import problem_of
+from core.analysis.paths import problem_of
 from core.engines.choice import Engines
 from core.errors import UserError
 from core.scene.model import Run, Scene

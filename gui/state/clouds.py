@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from PySide6.QtCore import QObject, Signal
 
 from core.analysis.cloud import Cloud, cloud_of, cloud_sizes
-from core.analysis.outcome import path_key, problem_of
+from core.analysis.paths import path_key, problem_of
 from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.errors import UserError

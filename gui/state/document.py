@@ -25,6 +25,7 @@ def read_ready(path: Path) -> Scene | Lesson:
 class Document(QObject):
     changed = Signal()
     camera_moved = Signal()  # in place of `changed`, when nothing else has
+    look_changed = Signal()  # after `changed`, if the view or the start has
     gesture_began = Signal()
     loaded = Signal()
 
@@ -75,10 +76,16 @@ class Document(QObject):
         self.show(with_view(self.scene, **changes))
 
     def show(self, scene: Scene) -> None:
-        if scene != self.scene:
-            only_camera = scene == with_view(self.scene, camera=scene.view.camera)
-            self.scene = scene
-            (self.camera_moved if only_camera else self.changed).emit()
+        if scene == (before := self.scene):
+            return
+        self.scene = scene
+        camera = scene.view.camera
+        if camera != before.view.camera and scene == with_view(before, camera=camera):
+            self.camera_moved.emit()
+            return
+        self.changed.emit()
+        if (scene.view, scene.start) != (before.view, before.start):
+            self.look_changed.emit()
 
     def load(self, scene: Scene, path: Path | None) -> None:
         self.slot.cancel()
@@ -87,6 +94,7 @@ class Document(QObject):
         self.loaded.emit()
         self.scene = scene
         self.changed.emit()
+        self.look_changed.emit()
 
     def save(self, path: Path) -> None:
         save_document(self.scene, path)

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from PySide6.QtGui import QColor
 
-from core.analysis.outcome import Outcome
+from core.analysis.paths import ScenePaths
 from core.analysis.runs.trajectory import Trajectory
 from core.scene.model import Run, Scene
 from gui.i18n.text import number, tr
@@ -55,10 +55,10 @@ def run_label(scene: Scene, run: Run) -> str:
     return run_title(scene, run)
 
 
-def drawn_runs_of(outcome: Outcome | None) -> list[DrawnRun]:
-    if outcome is None:
+def drawn_runs_of(paths: ScenePaths | None) -> list[DrawnRun]:
+    if paths is None:
         return []
-    runs = [DrawnRun(run.style, run_label(outcome.scene, run), path) for run, path in outcome.shown]
+    runs = [DrawnRun(run.style, run_label(paths.scene, run), path) for run, path in paths.shown]
     averages = [
         DrawnRun(
             drawn_run.style,
@@ -72,10 +72,10 @@ def drawn_runs_of(outcome: Outcome | None) -> list[DrawnRun]:
     return runs + averages
 
 
-def ghosts_of(before: Outcome | None, outcome: Outcome | None) -> list[DrawnRun]:
-    if not (before and outcome and before.scene.landscape == outcome.scene.landscape):
+def ghosts_of(before: ScenePaths | None, paths: ScenePaths | None) -> list[DrawnRun]:
+    if not (before and paths and before.scene.landscape == paths.scene.landscape):
         return []
-    present = {run.style: path for run, path in outcome.shown}
+    present = {run.style: path for run, path in paths.shown}
     return [
         DrawnRun(run.style, tr("before"), path, "ghost")
         for run, path in before.shown

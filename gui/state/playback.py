@@ -7,10 +7,13 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 
+from gui.state.scheduler import scheduler
+
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 10.0)
 DURATION = 14  # seconds for a whole run at normal speed
 SLOWEST_RATE = 4  # steps a second at normal speed
 REST_AT_END = 1.0  # seconds before it loops
+LONGEST_WAIT = 0.05  # seconds between frames, when one waits to show an edit's results
 SWAP_TIMEOUT = 200  # milliseconds; a covered window may never swap
 
 
@@ -91,6 +94,9 @@ class Playback(QObject):
     def _tick(self) -> None:
         if self.playing:
             now = time.monotonic()
+            if scheduler().is_gathering and now - self._last_tick < LONGEST_WAIT:
+                self._timer.start(1)
+                return
             elapsed, self._last_tick = now - self._last_tick, now
             self._swap_due = False
             if not self.is_waiting():

@@ -1,14 +1,16 @@
 """Keeps the results that several views share up to date with the scene."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from core.analysis.advice.advice import Advice, advise
-from core.analysis.outcome import Outcome, outcome_of, path_key, problem_of
+from core.analysis.defaults import minima_of
+from core.analysis.outcome import Outcome, is_quick_to_judge, judged
+from core.analysis.paths import ScenePaths, path_key, paths_of, problem_of
 from core.analysis.runs.trajectory import Trajectory
-from core.analysis.terrain.minima import minima_in
 from core.analysis.terrain.sample import Sampler
 from core.arrays import Array
 from core.cancel import CancelToken
@@ -23,6 +25,9 @@ from gui.state.task_slot import TaskSlot
 
 
 class Results(QObject):
+    """`paths` come first. `outcome` has their verdicts, and may be of a slightly older scene."""
+
+    paths_changed = Signal()
     outcome_changed = Signal()
     advice_changed = Signal()
     minima_changed = Signal()
@@ -31,6 +36,7 @@ class Results(QObject):
     def __init__(self, document: Document, choice: str, parent: QObject) -> None:
         super().__init__(parent)
         self.choice = choice
+        self.paths: ScenePaths | None = None
         self.outcome: Outcome | None = None
         self.failure: UserError | None = None
         self.latest_engine: tuple[str, dict[str, str]] = "", {}
@@ -38,16 +44,18 @@ class Results(QObject):
         self._document = document
         self._minima: tuple[Landscape, Array] | None = None
         self._advice: dict[Trajectory, Advice] = {}
-        self._paths = TaskSlot(self, Priority.PATHS)
+        self._stepping = TaskSlot(self, Priority.PATHS)
         self._survey = TaskSlot(self, Priority.VERDICTS)
+        self._judging = TaskSlot(self, Priority.VERDICTS)
         self.advising = TaskSlot(self, Priority.DETAILS, after_drags=True)
-        self._paths.failed.connect(self._fail)
+        self._stepping.failed.connect(self._fail)
+        self._judging.failed.connect(self._fail)
         document.changed.connect(self._refresh)
         self._refresh()
 
     def choose_engine(self, choice: str) -> None:
         self.choice, self.latest_engine = choice, ("", {})
-        self._paths.cancel()
+        self._stepping.cancel()
         self._refresh()
 
     def replay_on(self, run: Run, engine: str) -> None:
@@ -74,27 +82,50 @@ class Results(QObject):
 
     def _refresh(self) -> None:
         scene, choice = self._document.scene, self.choice
-        landscape, region = scene.landscape, scene.view.region
-        key = problem_of(scene), scene.runs, choice
 
-        def trace(token: CancelToken) -> Outcome:
+        def step(token: CancelToken) -> ScenePaths:
             check_drawn(sum(1 + bool(run.average) for run in scene.runs), scene.steps)
-            return outcome_of(scene, choice, token, self.outcome, self._replays)
+            stepped = paths_of(scene, choice, token, self.paths, self._replays)
+            # Then one frame shows both, which is quicker than two.
+            is_quick = is_quick_to_judge(stepped, previous := self.outcome)
+            return judged(stepped, token, previous) if is_quick else stepped
 
-        self._paths.submit(trace, self._arrive, key)
+        self._stepping.submit(step, self._take_paths, (problem_of(scene), scene.runs, choice))
+        self._find_minima()
 
-        def find_minima(token: CancelToken) -> tuple[Landscape, Array]:
-            sampler = Sampler(landscape, token=token)
-            points = minima_in(sampler, region)
-            return landscape, np.column_stack([points, sampler.value(points)])
+    def _find_minima(self) -> None:
+        """Not before the verdicts, whose own search is usually the same one."""
+        landscape, region = self._document.scene.landscape, self._document.scene.view.region
 
-        self._survey.submit(find_minima, self._mark, (landscape, region))
+        def find(token: CancelToken) -> tuple[Landscape, Array]:
+            points = minima_of(landscape, region)
+            values = Sampler(landscape, token=token).value(points)
+            return landscape, np.column_stack([points, values])
 
-    def _arrive(self, outcome: Outcome) -> None:
+        if self.failure or (self.outcome and self.outcome.scene.landscape == landscape):
+            self._survey.submit(find, self._mark, (landscape, region))
+
+    def _take_paths(self, stepped: ScenePaths) -> None:
+        if isinstance(stepped, Outcome):
+            self._judging.cancel()
+            self.paths = stepped
+            self._take_outcome(stepped, stepped)
+            return
+        self.paths, self.failure = stepped, None
+        self._judging.submit(
+            lambda token: judged(stepped, token, self.outcome), partial(self._take_outcome, stepped)
+        )
+        self.paths_changed.emit()
+
+    def _take_outcome(self, stepped: ScenePaths, outcome: Outcome) -> None:
         same = self.outcome and self.outcome.lowest == outcome.lowest
         self._advice = {p: self._advice[p] for p in outcome.paths if same and p in self._advice}
         self.outcome, self.failure = outcome, None
+        if stepped is self.paths:
+            self.paths = outcome
+            self.paths_changed.emit()
         self.outcome_changed.emit()
+        self._find_minima()
         cases = [c for c in outcome.cases if not (c.run.hidden or c.path in self._advice)]
 
         def stages(token: CancelToken) -> Iterator[dict[Trajectory, Advice]]:
@@ -110,7 +141,10 @@ class Results(QObject):
         self.advice_changed.emit()
 
     def _fail(self, error: UserError) -> None:
-        self.outcome, self.failure = None, error
+        self._judging.cancel()
+        self.paths, self.outcome, self.failure = None, None, error
+        self._find_minima()
+        self.paths_changed.emit()
         self.outcome_changed.emit()
 
     def _mark(self, minima: tuple[Landscape, Array]) -> None:

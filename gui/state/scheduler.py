@@ -37,7 +37,8 @@ URGENT = Priority.LANDSCAPE
 RIGHT_OF_WAY = 0.25  # seconds, after which an urgent task counts as a long one
 LONGEST_HANDOVER = 2.0  # seconds that its result may wait for a busy interface
 FRAME = 17  # milliseconds
-MOST_EDITS = 3  # that a first stage gives way to, or a steady drag would never see it
+GATHERING = 20  # milliseconds that an edit's urgent results wait for each other, to share a frame
+MOST_EDITS = 3  # that all but a refinement gives way to, or a steady drag would never see it
 
 
 @dataclass(eq=False)
@@ -48,9 +49,10 @@ class Task:
     lane: object  # tasks with the same lane run one at a time
     report: Callable[["Task"], object]  # called on the interface thread after each stage
     is_single: bool  # whether its first result is known to be its last
-    asked_at_edit: int | None  # None once it has given a result
+    asked_at_edit: int
     not_before: float = 0.0  # on the monotonic clock
     started_at: float | None = None
+    is_first_stage: bool = True
     is_over: bool = False
     results: list[Any] = field(default_factory=list)  # of the latest stage: none or one
     error: Exception | None = None
@@ -61,7 +63,7 @@ class Scheduler(QObject):
 
     def __init__(self) -> None:
         super().__init__()
-        self.edits = 0  # how many have been answered with paths
+        self.edits = 0  # how many have had their urgent results
         self._tasks: dict[int, Task] = {}  # changed only on the interface thread
         self._numbers = count()
         self._changed = threading.Condition()  # guards the three below
@@ -71,11 +73,19 @@ class Scheduler(QObject):
         self._pool = ThreadPoolExecutor(THREADS, "scheduler")
         self._clock = QTimer(self, singleShot=True, interval=FRAME)
         self._clock.timeout.connect(self.wake)
-        self._stage_ended.connect(self._report, Qt.ConnectionType.QueuedConnection)
+        self._gathered: list[int] = []
+        self._gathering = QTimer(self, singleShot=True, interval=GATHERING)
+        self._gathering.timeout.connect(self._report_gathered)
+        self._stage_ended.connect(self._receive, Qt.ConnectionType.QueuedConnection)
 
     @property
     def is_idle(self) -> bool:
         return not self._tasks
+
+    @property
+    def is_gathering(self) -> bool:
+        """Whether an edit's results are about to come, and the next frame had better wait."""
+        return self._gathering.isActive()
 
     def queue(self, task: Task) -> None:
         """Its next stage."""
@@ -86,6 +96,8 @@ class Scheduler(QObject):
             self._queued.append(number)
             if task.priority <= URGENT:
                 self._urgent_until[number] = time.monotonic() + RIGHT_OF_WAY
+                if not self.is_gathering:
+                    self._gathering.start()
         self.wake()
 
     def wake(self) -> None:
@@ -97,7 +109,8 @@ class Scheduler(QObject):
 
     def _must_give_way(self, number: int) -> bool:
         task = self._tasks[number]
-        is_owed = task.asked_at_edit is not None and self.edits - task.asked_at_edit >= MOST_EDITS
+        has_waited = self.edits - task.asked_at_edit >= MOST_EDITS
+        is_owed = has_waited and task.priority < Priority.REFINEMENT
         if task.priority <= URGENT or task.token.is_cancelled or is_owed:
             return False
         return max(self._urgent_until.values(), default=0) > time.monotonic()
@@ -136,11 +149,29 @@ class Scheduler(QObject):
             self._stage_ended.emit(number)
             self._dispatch()
 
+    def _receive(self, number: int) -> None:
+        if self._tasks[number].priority > URGENT:
+            self._report(number)
+            return
+        self._gathered.append(number)
+        urgent = sum(task.priority <= URGENT for task in self._tasks.values())
+        if len(self._gathered) == urgent or not self.is_gathering:
+            self._report_gathered()
+
+    def _report_gathered(self) -> None:
+        self._gathering.stop()
+        self.edits += bool(self._gathered)
+        try:
+            while self._gathered:
+                self._report(self._gathered.pop(0))
+        finally:
+            if self._gathered:  # a bug in one receiver must not strand the others
+                self._gathering.start()
+
     def _report(self, number: int) -> None:
         with self._changed:
             task = self._tasks.pop(number)
         task.token.on_check = None
-        self.edits += task.priority == Priority.PATHS
         if task.priority <= URGENT:
             QTimer.singleShot(FRAME, self, partial(self._end_right_of_way, number))
         task.report(task)

@@ -2,10 +2,12 @@
 
 import math
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from core.analysis.outcome import Outcome
+from core.analysis.paths import ScenePaths
 from core.objectives.landscape import Landscape
 from core.scene.model import Run, Scene
 from gui.state.clouds import Clouds
@@ -15,6 +17,12 @@ from gui.state.lesson_state import LessonState
 from gui.state.playback import Playback
 from gui.state.results import Results
 from gui.style.theme import LIGHT, Theme
+
+Paths = TypeVar("Paths", bound=ScenePaths)
+
+
+def _if_on(paths: Paths | None, landscape: Landscape | None) -> Paths | None:
+    return paths if paths and landscape and paths.scene.landscape.loss is landscape.loss else None
 
 
 class Session(QObject):
@@ -43,14 +51,15 @@ class Session(QObject):
     def scene(self) -> Scene:
         return self.document.scene
 
+    def paths_on(self, landscape: Landscape | None) -> ScenePaths | None:
+        """The paths, unless they belong to another formula than the one being drawn."""
+        return _if_on(self.results.paths, landscape)
+
     def outcome_on(self, landscape: Landscape | None) -> Outcome | None:
-        """The outcome, unless it belongs to another formula than the one being drawn."""
-        outcome = self.results.outcome
-        fits = outcome and landscape and outcome.scene.landscape.loss is landscape.loss
-        return outcome if fits else None
+        return _if_on(self.results.outcome, landscape)
 
     def _awaits_paths(self) -> bool:
-        return not (self.results.failure or self.outcome_on(self.scene.landscape))
+        return not (self.results.failure or self.paths_on(self.scene.landscape))
 
     def set_steering(self, steering: bool) -> None:
         self.steering = steering
@@ -61,11 +70,9 @@ class Session(QObject):
         steers = self.steering and not run.rule.on_host
         return math.ceil(self.playback.position) if steers else None
 
-    def drawn_runs(self, outcome: Outcome | None) -> list[DrawnRun]:
-        ghosts = ghosts_of(self._before, outcome) if self.ghosts else []
-        return (
-            ghosts + drawn_runs_of(outcome) + ([self.preview] if self.preview and outcome else [])
-        )
+    def drawn_runs(self, paths: ScenePaths | None) -> list[DrawnRun]:
+        ghosts = ghosts_of(self._before, paths) if self.ghosts else []
+        return ghosts + drawn_runs_of(paths) + ([self.preview] if self.preview and paths else [])
 
     def set_ghosts(self, ghosts: bool) -> None:
         self.ghosts = ghosts

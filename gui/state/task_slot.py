@@ -83,9 +83,8 @@ class TaskSlot(QObject):
         if self._unanswered_since is None or not self._tasks:
             self._unanswered_since = scheduler().edits
         for older in self._tasks:
-            is_first_stage = older.asked_at_edit is not None
-            left = older.started_at + PATIENCE - now if older.started_at and is_first_stage else 0
-            if left > 0:
+            left = (older.started_at or 0) + PATIENCE - now
+            if older.is_first_stage and left > 0:
                 QTimer.singleShot(int(1000 * left), self, older.token.cancel)
             else:
                 older.token.cancel()
@@ -114,7 +113,7 @@ class TaskSlot(QObject):
             if not is_newest:
                 task.token.cancel()
             task.priority = Priority(max(self._priority + 1, Priority.SWEEPS))
-            task.asked_at_edit, task.not_before = None, calm_from
+            task.is_first_stage, task.not_before = False, calm_from
             scheduler().queue(task)
         if is_wanted and results:
             self._unanswered_since = None

@@ -32,14 +32,14 @@ def term_colour(name: str, theme: Theme) -> str:
 
 def paused_step(session: Session) -> Anatomy | None:
     scene, playback = session.scene, session.playback
-    outcome, chosen = (
-        session.outcome_on(scene.landscape),
+    paths, chosen = (
+        session.paths_on(scene.landscape),
         scene.featured_run(),
     )
-    pair = outcome.pair_of(chosen.style) if outcome and chosen else None
-    if playback.playing or "anatomy" not in scene.view.overlays or not (outcome and pair):
+    pair = paths.pair_of(chosen.style) if paths and chosen else None
+    if playback.playing or "anatomy" not in scene.view.overlays or not (paths and pair):
         return None
-    step, steps = int(playback.position), outcome.scene.steps
+    step, steps = int(playback.position), paths.scene.steps
     return (
         anatomy_of(*pair, step, steps, extent(scene.view.region))
         if step <= min(pair[1].last, steps - 1)

@@ -35,21 +35,21 @@ class FitView(Plot):
         self._points = np.empty((0, 2))
         super().__init__(session, tr("Data and models"))
         self._reading = TaskSlot(self, Priority.DETAILS)
-        self._modelling = TaskSlot(self, Priority.LANDSCAPE)
-        for signal in (session.results.outcome_changed, session.playback.moved):
+        self._modelling = TaskSlot(self, Priority.VERDICTS)
+        for signal in (session.results.paths_changed, session.playback.moved):
             signal.connect(self.redraw)
 
     def reframe(self, frame: Frame) -> None:
         self.fit_left_axis_to(frame)
 
     def refresh(self, frame: Frame) -> None:
-        outcome, scatter = self.session.results.outcome, self.scatter
-        if outcome is None or outcome.scene.data is None:
+        paths, scatter = self.session.results.paths, self.scatter
+        if paths is None or paths.scene.data is None:
             self.models = []
             return
         scene, landscape, position = (
-            outcome.scene,
-            outcome.scene.landscape,
+            paths.scene,
+            paths.scene.landscape,
             self.session.playback.position,
         )
         self._reading.submit(
@@ -57,7 +57,7 @@ class FitView(Plot):
         )
         if scatter is None or scatter.landscape != landscape:
             return
-        drawn_runs, runs = drawn_runs_of(outcome), {run.style: run for run in scene.runs}
+        drawn_runs, runs = drawn_runs_of(paths), {run.style: run for run in scene.runs}
 
         def model(drawn_run: DrawnRun, token: CancelToken) -> Model:
             run, rows = runs[drawn_run.style], np.zeros(0, int)
@@ -72,7 +72,7 @@ class FitView(Plot):
         self._modelling.submit(
             lambda token: [model(t, token) for t in drawn_runs],
             self._show_models,
-            (outcome, position),
+            (paths, position),
         )
 
     def _show_data(self, read: tuple[Scatter, Array]) -> None:

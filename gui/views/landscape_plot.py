@@ -27,6 +27,8 @@ GRAB_RADIUS = 14
 
 
 class LandscapePlot(OverlaidPlot):
+    needs_verdicts = False
+
     def __init__(self, session: Session, name: str) -> None:
         self.readout = ""
         self._region: Region = ()
@@ -55,8 +57,8 @@ class LandscapePlot(OverlaidPlot):
         raise NotImplementedError
 
     def drawn_runs(self) -> list[DrawnRun]:
-        outcome = self.session.outcome_on(self.landscape)
-        return self.own_runs() if outcome and self.own_runs else self.session.drawn_runs(outcome)
+        paths = self.session.paths_on(self.landscape)
+        return self.own_runs() if paths and self.own_runs else self.session.drawn_runs(paths)
 
     def set_overlays(self, kinds: list[type[Overlay]]) -> None:
         present = {type(overlay): overlay for overlay in self.overlays}

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from core.analysis.runs.trajectory import trace_path
+from core.analysis.runs.judging import trace_path
 from core.analysis.terrain.sample import Sampler
 from core.analysis.terrain.surfaces import contours_of, curves_of
 from core.engines.choice import Engines

@@ -43,6 +43,8 @@ _Mark: TypeAlias = tuple[DrawnRun, bool]  # and whether it is the dots
 
 
 class TrailPlot(Plot):
+    needs_verdicts = True  # or else it draws the paths as soon as they are stepped
+
     def __init__(self, session: Session, name: str) -> None:
         self._drawn: list[Drawn] | None = None
         self.notes_margins = 0.0, 0.0  # which the labels keep clear of
@@ -52,10 +54,12 @@ class TrailPlot(Plot):
         super().__init__(session, name)
         self.settling = QTimer(self, singleShot=True, interval=SETTLE)
         self.settling.timeout.connect(self._relabel)
-        session.results.outcome_changed.connect(self.retrace)
+        results = session.results
+        changed = results.outcome_changed if self.needs_verdicts else results.paths_changed
+        changed.connect(self.retrace)
         session.preview_changed.connect(self.retrace)
         session.playback.moved.connect(self.redraw)
-        session.document.changed.connect(self.redraw)
+        session.document.look_changed.connect(self.redraw)
 
     def drawn_runs(self) -> list[DrawnRun]:
         return self.session.drawn_runs(self.session.results.outcome)

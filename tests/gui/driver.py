@@ -71,10 +71,11 @@ class Driver:
                 and not host.view.complete
             )
             busy = set(busy_slots(self.window))
-            if (
-                self.session.lesson_state.animator.isActive()
-            ):  # advice waits for the animation's end
-                busy.discard(self.session.results.advising)
+            session = self.session
+            if session.lesson_state.animator.isActive() and session.outcome_on(
+                self.scene.landscape
+            ):
+                busy -= set(busy_slots(session.results))  # it asks for new paths at every frame
             return not drawing and not busy
 
         for _ in range(2):  # a result can prompt another request

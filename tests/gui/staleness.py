@@ -3,8 +3,8 @@
 import numpy as np
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from core.analysis.outcome import path_key, problem_of
-from core.analysis.runs.trajectory import trace_path
+from core.analysis.paths import path_key, problem_of
+from core.analysis.runs.judging import trace_path
 from core.engines.choice import Engines
 from gui.i18n.verdict_words import verdict_in_words
 from gui.state.clouds import clouded_run

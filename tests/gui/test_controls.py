@@ -157,8 +157,8 @@ def test_transport(app):
 
 
 def test_the_window_works_on_while_a_computation_is_stuck(app, monkeypatch):
-    release, trace = threading.Event(), outcomes.trace_path
-    monkeypatch.setattr(outcomes, "trace_path", lambda *args: release.wait(20) and trace(*args))
+    release, trace = threading.Event(), outcomes.judge_path
+    monkeypatch.setattr(outcomes, "judge_path", lambda *args: release.wait(20) and trace(*args))
     track = app.cards[0].sliders["lr"].track
     for _ in range(5):
         QTest.keyClick(track, Qt.Key.Key_Left)

@@ -158,7 +158,7 @@ def test_an_error_on_any_thread_gets_one_quiet_notice(app, monkeypatch):
     QTimer.singleShot(0, lambda: fail("in a slot"))
     threading.Thread(target=fail, args=["on a thread"]).start()
     with monkeypatch.context() as patch:
-        patch.setattr(outcomes, "trace_path", lambda *_: fail("in a worker"))
+        patch.setattr(outcomes, "judge_path", lambda *_: fail("in a worker"))
         app.type(app.cards[0].sliders["lr"].field, "0.01")
     assert len(app.window.notice_bar.findChildren(QLabel)) == 1
     assert QGuiApplication.modalWindow() is None

@@ -6,7 +6,9 @@ import pytest
 import shiboken6
 from PySide6.QtCore import QObject
 
+from core.analysis import outcome
 from core.errors import UserError
+from core.scene.edits import with_constant
 from gui.state.scheduler import THREADS, Priority, scheduler
 from gui.state.task_slot import TaskSlot, close_slots
 
@@ -120,3 +122,17 @@ def test_a_camera_move_wakes_only_the_3d_view(app, qtbot):
     with qtbot.assertNotEmitted(document.changed), qtbot.waitSignal(app.surface.frameSwapped):
         app.window.zoom.turn(1, 0)
     assert app.scene.view.camera != camera
+
+
+def test_paths_are_drawn_while_their_verdicts_are_still_awaited(app, qtbot, monkeypatch):
+    gate, judge, results = threading.Event(), outcome.judge_path, app.session.results
+    monkeypatch.setattr(outcome, "judge_path", lambda *given: gate.wait(30) and judge(*given))
+    app.session.document.edit(scene := with_constant(app.scene, "κ", 3.0), "κ")
+    qtbot.waitUntil(lambda: results.paths.scene == scene)
+    assert [each.path for each in app.plane.drawn_runs()] == list(results.paths.paths)
+    assert results.outcome.scene != scene
+    weights = results.paths.paths[0].weights
+    gate.set()
+    app.settle()
+    assert results.paths is results.outcome
+    assert (results.outcome.paths[0].weights == weights).all()

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from core.analysis.advice.observation import JudgedRun, observe
 from core.analysis.advice.remedies import Remedy, Trace, affordable_steps, remedy_for
-from core.analysis.runs.trajectory import Trajectory, trace_path
+from core.analysis.runs.judging import trace_path
+from core.analysis.runs.trajectory import Trajectory
 from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.messages import Message, capitalised

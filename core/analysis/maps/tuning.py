@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from core.analysis.defaults import suited
 from core.analysis.runs.job_builder import JobBuilder
-from core.analysis.runs.trajectory import trace_path
+from core.analysis.runs.judging import trace_path
 from core.analysis.terrain.sample import Sampler
 from core.arrays import Array
 from core.cancel import CancelToken

@@ -13,6 +13,7 @@ from core.errors import UserError
 from core.kernels.advance import advance_program
 from core.kernels.judge import Detail, checkpoint_inputs, judge_program
 from core.kernels.moments import from_moments
+from core.kernels.record import record_program
 from core.kernels.stepping import KernelSpec
 from core.limits import check_budget
 from core.optimizers.schedules import factors
@@ -83,6 +84,10 @@ class JobBuilder:
     ) -> Job:
         program = judge_program(self.kernel_spec, detail)
         return self.job(program, self.judged_cost, token, stop_early=float(stop_early))
+
+    def recorded(self, token: CancelToken) -> Job:
+        cost = self.scene.steps * self.rows_a_step
+        return self.job(record_program(self.kernel_spec), cost, token)
 
     def iterates_at(
         self, stops: Iterable[int], engines: Engines, token: CancelToken

@@ -67,6 +67,7 @@ class MapCanvas(Plot):
         self.box.sigRangeChangedManually.connect(self._panned)
         for signal in (
             session.document.changed,
+            session.results.paths_changed,
             session.results.outcome_changed,
             session.theme_changed,
         ):
@@ -92,11 +93,11 @@ class MapCanvas(Plot):
 
     def _follow_scene(self) -> None:
         session, before, was_fresh = self.session, self.map_spec, self.is_fresh
-        outcome, scene = session.outcome_on(session.scene.landscape), session.scene
+        paths, scene = session.paths_on(session.scene.landscape), session.scene
         self.map_spec = map_spec = (
-            map_spec_of(scene, outcome.default_step) if outcome and self.isVisible() else None
+            map_spec_of(scene, paths.default_step) if paths and self.isVisible() else None
         )
-        if not (map_spec and outcome):
+        if not map_spec:
             self.sweeping.cancel()
             self.invalidate()
             return
@@ -123,8 +124,9 @@ class MapCanvas(Plot):
 
         self.sweeping.submit_stages(stages, self._receive, (basis, map_spec.window, choice))
         self._recolour()
-        path = outcome.path_of(map_spec.run.style)
-        quadratic, theory, *_ = outcome.diagnoses[path] if path else Diagnosis()
+        outcome = session.outcome_on(scene.landscape)
+        path = outcome and outcome.path_of(map_spec.run.style)
+        quadratic, theory, *_ = outcome.diagnoses[path] if outcome and path else Diagnosis()
         if quadratic and theory and not map_spec.run.changing:
             key = basis, map_spec.window, [number(value, 6) for value in quadratic.curvatures]
             self._theory.submit(

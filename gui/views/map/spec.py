@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from core.analysis.maps.sweep import can_vary
 from core.analysis.maps.sweep_map import Dimension, default_span, dimension_of, dimensions_of
-from core.analysis.outcome import path_key
+from core.analysis.paths import path_key
 from core.analysis.terrain.first_steps import DefaultStepSize
 from core.scene.model import Run, Scene
 from core.scene.region import Region

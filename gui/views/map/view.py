@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from core.analysis.maps.sweep_map import value_in, with_values
-from core.analysis.runs.trajectory import trace_path
+from core.analysis.runs.judging import trace_path
 from core.arrays import Array
 from core.cancel import CancelToken
 from core.engines.choice import Engines

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
 from core.analysis.maps.basins import LOST, NOWHERE, basins_of
-from core.analysis.outcome import path_key
+from core.analysis.paths import path_key
 from core.arrays import Array
 from core.cancel import CancelToken
 from core.errors import UserError

@@ -22,7 +22,7 @@ SMALLEST_SHARE = 0.0005
 
 def cloud_runs(session: Session) -> list[DrawnRun]:
     cloud = session.clouds.cloud
-    if cloud is None or not session.outcome_on(cloud.scene.landscape):  # either may arrive first
+    if cloud is None or not session.paths_on(cloud.scene.landscape):  # either may arrive first
         return []
     exact = tr("GD") if cloud.run.rule.stochastic else tr("without noise")
     style = cloud.run.style

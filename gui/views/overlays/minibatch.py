@@ -26,14 +26,14 @@ class MinibatchOverlay(Overlay):
     shown: tuple[Run, RowGradients, Contours] | None = None
 
     def refresh(self, frame: Frame) -> None:
-        outcome = self.session.outcome_on(self.plot.landscape)
+        paths = self.session.paths_on(self.plot.landscape)
         run = sampling_run(self.session.scene)
-        pair = outcome.pair_of(run.style) if outcome and run else None
-        if not (outcome and pair and "batch" in pair[0].settings):
+        pair = paths.pair_of(run.style) if paths and run else None
+        if not (paths and pair and "batch" in pair[0].settings):
             self.slot.cancel()
             self.shown = None
             return
-        (traced, path), scene = pair, outcome.scene
+        (traced, path), scene = pair, paths.scene
         step = min(int(self.session.playback.position), path.last)
         region = self.session.scene.view.region
 

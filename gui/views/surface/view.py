@@ -55,8 +55,9 @@ class SurfaceView(QOpenGLWindow):
         self.frameSwapped.connect(session.playback.swapped)
         session.playback.moved.connect(self._play)
         session.document.changed.connect(self._follow_scene)
+        session.document.look_changed.connect(self.update)
         session.document.camera_moved.connect(self.update)
-        session.results.outcome_changed.connect(self._retrace)
+        session.results.paths_changed.connect(self._retrace)
         session.preview_changed.connect(self._retrace)
         session.theme_changed.connect(self.update)
         session.playback.state_changed.connect(self.update)
@@ -82,7 +83,6 @@ class SurfaceView(QOpenGLWindow):
     def _follow_scene(self) -> None:
         if self.isExposed():
             self.sample()
-            self.update()
 
     def sample(self) -> None:
         landscape, region = self.session.scene.landscape, self.session.scene.view.region
@@ -136,7 +136,7 @@ class SurfaceView(QOpenGLWindow):
                 Projection(self.surface, scene.view.camera, size),
             )
             self._settling.start()
-        drawn_runs = tuple(session.drawn_runs(session.outcome_on(self.surface.landscape)))
+        drawn_runs = tuple(session.drawn_runs(session.paths_on(self.surface.landscape)))
         draft = target is None and (self._settling.isActive() or self._orbiting)
         frame_spec = FrameSpec(
             self.projection, session.theme, ratio, draft, drawn_runs, scene.view.future, scene.start

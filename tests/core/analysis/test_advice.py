@@ -5,7 +5,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from core.analysis.runs.trajectory import trace_path
+from core.analysis.runs.judging import trace_path
 from core.engines.choice import Engines
 from core.scene.edits import with_setting
 from core.scene.gallery import GALLERY, gallery_scene

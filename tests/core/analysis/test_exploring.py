@@ -7,9 +7,10 @@ from core.analysis.maps.basins import LOST, basins_of
 from core.analysis.maps.colouring import LIGHT_MAP, colour_cells, measured_rates
 from core.analysis.maps.sweep_map import default_span, dimensions_of, sweep_maps_of, with_values
 from core.analysis.maps.tuning import tune
-from core.analysis.outcome import outcome_of, path_key
+from core.analysis.outcome import outcome_of
+from core.analysis.paths import path_key
 from core.analysis.runs.anatomy import anatomy_of
-from core.analysis.runs.trajectory import trace_path
+from core.analysis.runs.judging import trace_path
 from core.analysis.surveyed_edits import with_step_size_series
 from core.cancel import CancelToken
 from core.engines.choice import Engines

@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 from core.analysis.cloud import cloud_of, final_particles
+from core.analysis.runs.judging import trace_path
 from core.analysis.runs.minibatch import row_gradients_at, rows_at
-from core.analysis.runs.trajectory import trace_path
 from core.analysis.terrain.minima import minima_in
 from core.analysis.terrain.sample import Sampler
 from core.cancel import CancelToken

@@ -5,7 +5,7 @@ import pytest
 
 from core.analysis.cloud import final_particles
 from core.analysis.maps.sweep import SweepAxis, sweep
-from core.analysis.runs.trajectory import trace_path
+from core.analysis.runs.judging import trace_path
 from core.cancel import CancelToken
 from core.data.source import Generated
 from core.engines.choice import Engines

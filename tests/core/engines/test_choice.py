@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from core.analysis.maps.sweep import SweepAxis, sweep
-from core.analysis.runs.trajectory import trace_path
+from core.analysis.runs.judging import trace_path
 from core.cancel import CancelToken
 from core.engines import choice
 from core.engines.choice import Engines

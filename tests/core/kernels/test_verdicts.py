@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from core.analysis.maps.sweep import SweepAxis, sweep
-from core.analysis.runs.trajectory import trace_path
+from core.analysis.runs.judging import trace_path
 from core.data.reader import open_table, read_table
 from core.engines.choice import Engines
 from core.lessons.library import lesson_named

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from core.analysis.defaults import completed, suited
-from core.analysis.runs.trajectory import trace_path
+from core.analysis.runs.judging import trace_path
 from core.analysis.terrain.sample import Sampler
 from core.engines.choice import Engines
 from core.optimizers import RULES

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from core.analysis.defaults import completed, framed
 from core.analysis.outcome import outcome_of
-from core.analysis.runs.trajectory import trace_path
+from core.analysis.runs.judging import trace_path
 from core.analysis.terrain.loss_axis import fit_loss_axis
 from core.analysis.terrain.sample import Sampler
 from core.analysis.terrain.surfaces import contours_of

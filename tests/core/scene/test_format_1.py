@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from core.analysis.runs.trajectory import trace_path
+from core.analysis.runs.judging import trace_path
 from core.analysis.terrain.sample import Sampler
 from core.data.source import BadCell, Column, Generated, Stored
 from core.engines.choice import Engines

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from core.analysis.runs.trajectory import trace_path
+from core.analysis.runs.judging import trace_path
 from core.analysis.surveyed_edits import with_loss, with_table
 from core.analysis.terrain.sample import Sampler, grid
 from core.data.losses import ready_formula

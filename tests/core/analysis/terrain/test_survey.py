@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from core.analysis.runs.trajectory import trace_path
+from core.analysis.runs.judging import trace_path
 from core.analysis.surveyed_edits import with_loss
 from core.analysis.terrain.height_scale import fit_height_scale
 from core.analysis.terrain.minima import minima_in

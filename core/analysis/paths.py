@@ -1,0 +1,81 @@
+"""The paths of all of a scene's runs. Those that an edit did not touch are not computed again."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from core.analysis.defaults import default_step_of
+from core.analysis.runs.stepping import step_path
+from core.analysis.runs.trajectory import Trajectory
+from core.analysis.terrain.first_steps import DefaultStepSize
+from core.cancel import CancelToken
+from core.data.source import Generated
+from core.engines.choice import Engines
+from core.scene.model import Run, Scene
+
+
+@dataclass(frozen=True, eq=False)
+class ScenePaths:
+    """Ready to be drawn, though not all need have a verdict yet."""
+
+    scene: Scene
+    paths: tuple[Trajectory, ...]
+    default_step: DefaultStepSize  # kept while the formula is, so that sliders' ranges hold still
+    choice: str
+    engine: str
+    handovers: dict[str, str]
+    replays: Mapping[object, str]
+
+    @property
+    def shown(self) -> list[tuple[Run, Trajectory]]:
+        return [
+            pair for pair in zip(self.scene.runs, self.paths, strict=True) if not pair[0].hidden
+        ]
+
+    def pair_of(self, style: int) -> tuple[Run, Trajectory] | None:
+        pairs = zip(self.scene.runs, self.paths, strict=True)
+        return next((pair for pair in pairs if pair[0].style == style), None)
+
+    def path_of(self, style: int) -> Trajectory | None:
+        pair = self.pair_of(style)
+        return pair[1] if pair else None
+
+
+def path_key(run: Run) -> object:
+    return run.spec, run.steering
+
+
+def problem_of(scene: Scene) -> tuple[object, ...]:
+    """All that a path depends on besides its run."""
+    return scene.landscape, scene.start, scene.steps, scene.seed
+
+
+def engines_for(run: Run, engines: Engines, replays: Mapping[object, str]) -> Engines:
+    """`replays` names the engine for runs picked from a map: in chaos, only that one agrees."""
+    name = replays.get(path_key(run))
+    return Engines(name) if name and engines.is_automatic else engines
+
+
+def paths_of(
+    scene: Scene,
+    choice: str,
+    token: CancelToken,
+    previous: ScenePaths | None = None,
+    replays: Mapping[object, str] = {},
+) -> ScenePaths:
+    engines = Engines(choice)
+    known: dict[object, Trajectory] = {}
+    if previous and previous.choice == choice and problem_of(previous.scene) == problem_of(scene):
+        known = dict(zip(map(path_key, previous.scene.runs), previous.paths, strict=True))
+        engines.used, engines.handovers = previous.engine, dict(previous.handovers)
+    paths = tuple(
+        known.get(path_key(run)) or step_path(scene, run, engines_for(run, engines, replays), token)
+        for run in scene.runs
+    )
+    same_kind = (
+        previous
+        and previous.scene.landscape.loss is scene.landscape.loss
+        and (previous.scene.data is scene.data or isinstance(scene.data, Generated))
+    )
+    default_step = previous.default_step if previous and same_kind else default_step_of(scene)
+    used = engines.used or choice
+    return ScenePaths(scene, paths, default_step, choice, used, engines.handovers, replays)
