@@ -10,6 +10,7 @@ from PySide6.QtCore import QCoreApplication
 from PySide6.QtGui import QSurfaceFormat
 from PySide6.QtWidgets import QApplication
 
+from core.engines.catalogue import AUTO
 from core.engines.choice import require_engine
 from core.lessons.library import NAMES
 from core.scene.lesson import Lesson
@@ -60,7 +61,7 @@ def make_lasting(window: Window) -> None:
 def open_window(options: Namespace, scene: Scene, lesson: Lesson | None) -> None:
     if options.view:
         require_view(options.view, scene)
-    if options.engine != "auto":
+    if options.engine != AUTO:
         require_engine(options.engine)
     application = start_application()
     set_language(options.lang or recall_choice("language", LANGUAGES) or system_language())

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from core.addon.place import activate
 from core.analysis.runs.judging import trace_path
+from core.engines.catalogue import ON_GPU
 from core.engines.choice import Engines, require_engine
 from core.errors import EngineError
 from core.scene.gallery import OPENING, gallery_scene
@@ -22,6 +23,6 @@ def try_engine(name: str) -> tuple[bool, str]:
 
 if __name__ == "__main__":
     activate(Path(sys.argv[1]))
-    works, detail = try_engine("cupy")
+    works, detail = try_engine(ON_GPU)
     print(detail)
     sys.exit(not works)

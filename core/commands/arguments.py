@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from core import VERSION
+from core.engines.catalogue import AUTO, ENGINES
 from core.errors import UserError
 
 COMMANDS = {
@@ -104,4 +105,4 @@ def _add_scene_options(parser: _Parser) -> None:
     add("--columns", metavar="FEATURE,TARGET", help="of the table, for a ready-made loss")
     add("--skip-incomplete", action="store_true", help="leave out rows with a missing value")
     parser.set_defaults(roles=())  # the feature and the target, once they are chosen
-    add("--engine", choices=("auto", "numpy", "native", "cupy"), default="auto")
+    add("--engine", choices=(AUTO, *ENGINES), default=AUTO)

@@ -15,7 +15,7 @@ from core.addon.adding import DISK_MEGABYTES, DOWNLOAD_MEGABYTES, add_gpu
 from core.addon.driver import find_gpu
 from core.addon.place import addon_prefix
 from core.addon.trial import try_engine
-from core.engines.choice import ENGINE_NAMES
+from core.engines.catalogue import ENGINES
 from core.errors import UserError
 from core.system.processes import python_process
 
@@ -47,8 +47,8 @@ def _examine() -> None:
         card, gpu_remedy = f"{gpu.name}, for CUDA {gpu.cuda}", _OFFER
     except UserError as error:
         card, gpu_remedy = str(error), _NO_GPU
-    for name in ENGINE_NAMES:
-        _report(name, *try_engine(name), gpu_remedy if name == "cupy" else _REINSTALL)
+    for name, kind in ENGINES.items():
+        _report(name, *try_engine(name), gpu_remedy if kind.needs_gpu else _REINSTALL)
     print(f"{'GPU':8} {card}")
     _report("OpenGL", *_try_opengl(), _NO_OPENGL)
 

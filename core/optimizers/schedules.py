@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from core.arrays import Array
+from core.engines.catalogue import UNCOMPILED
 from core.engines.choice import Engines
 from core.engines.job import Job
 from core.engines.program import Builder, Program
@@ -51,7 +52,7 @@ def factors(schedule: str, steps: int) -> Array:
         return np.ones(steps)
     k, total = (weight_variable(axis).name for axis in range(2))
     job = Job(_program(schedule), {k: np.arange(steps), total: np.full(steps, steps)})
-    values = Engines("numpy").run(job)["factor"]
+    values = Engines(UNCOMPILED).run(job)["factor"]
     for step in np.flatnonzero(~(np.isfinite(values) & (values >= 0)))[:1]:
         raise UserError(
             "the schedule “{text}” is {value} at k = {step}: it must be finite and at least 0",

@@ -12,6 +12,7 @@ from core.addon.adding import DISK_MEGABYTES, DOWNLOAD_MEGABYTES, Progress, add_
 from core.addon.driver import Gpu, find_gpu
 from core.addon.place import activate, addon_prefix
 from core.cancel import CancelToken
+from core.engines.catalogue import ON_GPU
 from core.engines.choice import load_engine
 from core.errors import UserError
 from gui.i18n.text import explain, tr
@@ -21,7 +22,7 @@ from gui.widgets.parts import column, label
 
 
 def _engine_loads() -> bool:
-    return not isinstance(load_engine("cupy"), str)
+    return not isinstance(load_engine(ON_GPU), str)
 
 
 def _adding(gpu: Gpu, folder: Path | None, token: CancelToken) -> Iterator[Progress | bool]:

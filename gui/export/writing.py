@@ -10,6 +10,7 @@ from PySide6.QtCore import QBuffer, QMarginsF, QRect, QSize, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
+from core.engines.catalogue import AUTO
 from core.errors import UserError
 from core.scene.lesson import Slide
 from core.scene.model import Scene
@@ -38,7 +39,7 @@ def page_of(slide: Slide) -> Page:
 class ExportOptions(NamedTuple):
     size: QSize
     theme: Theme
-    engine: str = "auto"
+    engine: str = AUTO
     speed: float = 1
     # Told how many frames or pages are done, of how many. It may raise to call the work off.
     progress: Callable[[int, int], object] = lambda done, total: None

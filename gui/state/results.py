@@ -14,6 +14,7 @@ from core.analysis.runs.trajectory import Trajectory
 from core.analysis.terrain.sample import Sampler
 from core.arrays import Array
 from core.cancel import CancelToken
+from core.engines.catalogue import ENGINES
 from core.engines.choice import Engines
 from core.errors import UserError
 from core.limits import check_drawn
@@ -60,7 +61,7 @@ class Results(QObject):
 
     def replay_on(self, run: Run, engine: str) -> None:
         """For a run picked from a sweep, which only the sweep's engine repeats to the last bit."""
-        if engine == "cupy":
+        if not ENGINES[engine].suits(cells=1, cost=0):  # or `auto` would choose it anyway
             self._replays = {**self._replays, path_key(run): engine}
 
     def note_engine(self, engine: str, handovers: dict[str, str]) -> None:

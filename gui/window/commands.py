@@ -9,6 +9,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMainWindow
 
+from core.engines.catalogue import AUTO, ENGINES
 from core.lessons.library import NAMES, shipped
 from core.scene.lesson import in_language
 from gui.dialogs.view_range import RangeDialog
@@ -250,12 +251,7 @@ def _lessons(parts: WindowParts) -> list[Row]:
 
 def _engine(parts: WindowParts) -> list[Row]:
     results = parts.session.results
-    engines = {
-        "auto": tr("Automatic"),
-        "numpy": tr("numpy: the reference"),
-        "native": tr("native: machine code"),
-        "cupy": tr("cupy: the GPU"),
-    }
+    engines = {AUTO: tr("Automatic")} | {name: tr(kind.title) for name, kind in ENGINES.items()}
     return _one_of(engines, results.choose_engine, lambda: results.choice)
 
 

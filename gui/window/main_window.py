@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenuBar, QWidget
 
+from core.engines.catalogue import AUTO
 from core.scene.model import Scene
 from gui.export.exports import Exports
 from gui.files.documents import DocumentFiles
@@ -40,7 +41,7 @@ SIDE = 272  # the width of the lesson's editor and of the lecturer's notes
 class Window(QMainWindow):
     closed = Signal()
 
-    def __init__(self, scene: Scene, path: Path | None = None, engine: str = "auto") -> None:
+    def __init__(self, scene: Scene, path: Path | None = None, engine: str = AUTO) -> None:
         super().__init__()
         self.session = session = Session(scene, path, engine, self)
         self.presenter = Presenter(self, session)

@@ -6,6 +6,7 @@ import numpy as np
 
 from core.arrays import Array
 from core.cancel import CancelToken
+from core.engines.catalogue import AUTO, UNCOMPILED
 from core.engines.choice import Engines
 from core.engines.job import Job
 from core.kernels.field import field_program
@@ -16,7 +17,7 @@ WORTH_COMPILING = 30_000  # points × rows of a table
 
 
 class Sampler:
-    """Unless given engines, it uses numpy for all that is not worth compiling for."""
+    """Unless given engines, it compiles only for a job that repays it."""
 
     def __init__(
         self, landscape: Landscape, engines: Engines | None = None, token: CancelToken | None = None
@@ -38,7 +39,7 @@ class Sampler:
         program = field_program(landscape.loss, quantity, single)
         job = Job(program, inputs | landscape.inputs, 0, rows, self.token, landscape.tables)
         engines = self._engines or Engines(
-            "auto" if rows > 1 and count * rows > WORTH_COMPILING else "numpy"
+            AUTO if rows > 1 and count * rows > WORTH_COMPILING else UNCOMPILED
         )
         parts = np.stack(list(engines.run(job).values()), axis=-1)
         return parts if cells else parts.reshape(*points.shape[:-1], len(program.outputs))
