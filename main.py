@@ -10,6 +10,7 @@ from core.addon.place import activate, addon_prefix
 from core.commands.arguments import FROM_DESKTOP, read_arguments
 from core.commands.loading import load_module
 from core.errors import UserError
+from gui.views.catalogue import VIEWS
 
 _WITH_QT = {"window": "gui.launch", "render": "gui.render"}
 
@@ -26,7 +27,7 @@ def main(words: list[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     words = sys.argv[1:] if words is None else words
     try:
-        options = read_arguments([word for word in words if word != FROM_DESKTOP])
+        options = read_arguments([word for word in words if word != FROM_DESKTOP], list(VIEWS))
         activate(addon_prefix())
         command = options.command
         load_module(_WITH_QT.get(command, f"core.commands.{command}"), command).main(options)

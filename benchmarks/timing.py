@@ -1,6 +1,7 @@
 import time
 
-from core.engines.choice import ENGINE_NAMES, load_engine
+from core.engines.catalogue import ENGINES
+from core.engines.choice import load_engine
 
 LONG = 4000  # milliseconds; compiling is a small part of a call this long
 
@@ -23,7 +24,7 @@ def quickest(action):
 
 def available_engines():
     names = []
-    for name in ENGINE_NAMES:
+    for name in ENGINES:
         engine = load_engine(name)
         absent = isinstance(engine, str)
         print(f"{name}: {f'not measured ({engine})' if absent else engine.describe()}")

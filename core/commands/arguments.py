@@ -18,7 +18,6 @@ COMMANDS = {
     "list": "name the landscapes, the optimizers or the lessons",
     "doctor": "check the engines, the GPU and OpenGL",
 }
-VIEWS = ("contour", "surface", "loss", "map", "damping", "cloud", "fit", "gradients")
 # Menu entries and file types start the app with this: errors are then shown in a box as well.
 FROM_DESKTOP = "--from-desktop"
 # Their values may begin with a minus sign, which argparse would take for an option.
@@ -30,14 +29,14 @@ class _Parser(argparse.ArgumentParser):
         raise UserError("{message} (see {command} --help)", message=message, command=self.prog)
 
 
-def read_arguments(words: Sequence[str]) -> argparse.Namespace:
+def read_arguments(words: Sequence[str], views: Sequence[str]) -> argparse.Namespace:
     command = words[0] if words and words[0] in COMMANDS else "window"
     rest = iter(words if command == "window" else words[1:])
     joined = [f"{word}={next(rest, '')}" if word in _SIGNED else word for word in rest]
-    return _parser(command).parse_args(joined, argparse.Namespace(command=command))
+    return _parser(command, views).parse_args(joined, argparse.Namespace(command=command))
 
 
-def _parser(command: str) -> _Parser:
+def _parser(command: str, views: Sequence[str]) -> _Parser:
     if command == "window":
         listing = "\n".join(f"  {name:8}{summary}" for name, summary in COMMANDS.items())
         parser = _Parser(
@@ -53,7 +52,7 @@ def _parser(command: str) -> _Parser:
         parser = _Parser(prog=f"descent-lab {command}", description=COMMANDS[command])
     if command in ("window", "render"):
         parser.add_argument("--lesson", metavar="NAME", help="see: descent-lab list lessons")
-        parser.add_argument("--view", choices=VIEWS, help="that view alone")
+        parser.add_argument("--view", choices=views, help="that view alone")
         parser.add_argument("--lang", choices=("en", "ar"))
     if command == "render":
         parser.add_argument("--size", default="1280x720", metavar="WxH")

@@ -66,7 +66,7 @@ class Panel(QFrame):
         for part in parts:
             part.setMinimumSize(*SMALLEST_VIEW)
         self._column.addWidget(view, 1)
-        self.tools = [] if self._bare else self._kind.tools(self._session)
+        self.tools = [] if self._bare else self._kind.build_tools(self._session)
         self._place_tools()
         for chooser in self.findChildren(Chooser):
             chooser.retitled.connect(self._fit_head)

@@ -3,14 +3,16 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QRectF
+from PySide6.QtWidgets import QWidget
 
 from core.analysis.runs.modes import running_average
 from gui.i18n.text import tr
 from gui.state.drawn_runs import DrawnRun
 from gui.state.session import Session
-from gui.views.damping.data import damping_data_of
+from gui.views.damping.data import damping_data_of, studied_run
 from gui.views.damping.series import SeriesPlot, against_steps, reach_of
 from gui.views.notes import Notes
+from gui.views.tools import run_chooser
 
 
 class GradientsView(SeriesPlot):
@@ -22,31 +24,35 @@ class GradientsView(SeriesPlot):
         self._refresh()
 
     def _refresh(self) -> None:
-        study = damping_data_of(self.session)
-        if self._shown == (shown := study and (study.path, study.run.style)):
+        damping = damping_data_of(self.session)
+        if self._shown == (shown := damping and (damping.path, damping.run.style)):
             return
         self._shown, self.lines = shown, []
-        series = running_average(study.run, study.path) if study else None
-        if not (study and series):
+        series = running_average(damping.run, damping.path) if damping else None
+        if not (damping and series):
             self.show_range(1, -1, 1, "")
             return
         axis, raw, average = series
         paths = [
-            replace(study.path, weights=against_steps(each), average=None)
+            replace(damping.path, weights=against_steps(each), average=None)
             for each in (raw, average)
         ]
-        style = study.run.style
+        style = damping.run.style
         self.lines = [
             DrawnRun(style, "g", paths[0], "reference"),
             DrawnRun(style, "(1 − β) p", paths[1]),
         ]
-        reach = 1.1 * reach_of(raw, study.path)
+        reach = 1.1 * reach_of(raw, damping.path)
         self.show_range(
-            study.scene.steps,
+            damping.scene.steps,
             -reach,
             reach,
-            tr("along {weight}", weight=study.scene.landscape.weights[axis]),
+            tr("along {weight}", weight=damping.scene.landscape.weights[axis]),
         )
 
     def notes(self, rect: QRectF) -> Notes:
         return Notes.within(rect, [] if self.lines else [tr("The selected run keeps no p.")])
+
+
+def gradients_tools(session: Session) -> list[QWidget]:
+    return [run_chooser(session, studied_run)]

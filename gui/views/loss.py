@@ -7,6 +7,7 @@ import numpy as np
 from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
 
 from core.analysis.cloud import Cloud
 from core.analysis.runs.trajectory import Trajectory
@@ -152,3 +153,7 @@ class LossView(StepPlot):
         marks.fill_polygon(painter, np.vstack([low, high[::-1]]), faded(colour, 0.18))
         painter.setPen(faded(colour, 0.6))
         painter.drawPolyline(arrayToQPolygonF(*median.T))
+
+
+def loss_tools(session: Session) -> list[QWidget]:
+    return [axis_chooser(session)]

@@ -1,0 +1,56 @@
+"""The overlays of the 2D view. To add one, write its class and list it here."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from core.errors import translatable
+from core.scene.model import Scene
+from gui.i18n.text import tr
+from gui.state.session import Session
+from gui.views.catalogue import has_two_weights
+from gui.views.overlays.anatomy import AnatomyOverlay
+from gui.views.overlays.basins import BasinsOverlay
+from gui.views.overlays.gradient import GradientOverlay
+from gui.views.overlays.minibatch import MinibatchOverlay
+from gui.views.overlays.overlay import Overlay
+from gui.widgets.chooser import Choice
+
+
+class OverlayKind(NamedTuple):
+    title: str
+    build: type[Overlay]
+    suits: Callable[[Scene], object] = lambda scene: True
+
+
+OVERLAYS = {
+    "basins": OverlayKind(translatable("Basins of the selected run"), BasinsOverlay),
+    "gradient": OverlayKind(translatable("The gradient field"), GradientOverlay, has_two_weights),
+    "anatomy": OverlayKind(translatable("The anatomy of a step, when paused"), AnatomyOverlay),
+    "minibatch": OverlayKind(
+        translatable("The minibatch's contours and gradients"),
+        MinibatchOverlay,
+        lambda scene: scene.data and has_two_weights(scene),
+    ),
+}
+
+
+def overlays_of(scene: Scene) -> list[type[Overlay]]:
+    return [
+        kind.build
+        for name, kind in OVERLAYS.items()
+        if name in scene.view.overlays and kind.suits(scene)
+    ]
+
+
+def overlay_choices(session: Session) -> list[Choice]:
+    shown = session.scene.view.overlays
+    return [
+        Choice(
+            tr(kind.title),
+            name in shown,
+            partial(session.document.look, overlays=tuple(sorted({*shown} ^ {name}))),
+        )
+        for name, kind in OVERLAYS.items()
+        if kind.suits(session.scene)
+    ]
