@@ -31,12 +31,12 @@ class ScenePaths:
             pair for pair in zip(self.scene.runs, self.paths, strict=True) if not pair[0].hidden
         ]
 
-    def pair_of(self, style: int) -> tuple[Run, Trajectory] | None:
+    def pair_of(self, run_id: int) -> tuple[Run, Trajectory] | None:
         pairs = zip(self.scene.runs, self.paths, strict=True)
-        return next((pair for pair in pairs if pair[0].style == style), None)
+        return next((pair for pair in pairs if pair[0].id == run_id), None)
 
-    def path_of(self, style: int) -> Trajectory | None:
-        pair = self.pair_of(style)
+    def path_of(self, run_id: int) -> Trajectory | None:
+        pair = self.pair_of(run_id)
         return pair[1] if pair else None
 
 

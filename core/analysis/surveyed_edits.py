@@ -40,17 +40,21 @@ def with_new_run(scene: Scene, optimizer: str) -> Scene:
 
 def with_step_size_series(scene: Scene, index: int) -> Scene:
     """Hides the scene's runs, and adds copies of one with γ at five powers of ten."""
-    run = replace(scene.runs[index], style=-1, hidden=False, locked=False, steering=())
-    middle = round(math.log10(suited(scene, run)["lr"])) - 1
-    rungs = [
-        replace(run, settings=run.settings | {"lr": float(f"1e{middle + n}")}) for n in range(-2, 3)
+    run = replace(scene.runs[index], hidden=False, locked=False, steering=())
+    lowest = round(math.log10(suited(scene, run)["lr"])) - 3
+    first_id = max(each.id for each in scene.runs) + 1
+    # The copies come first, so that they get the first colours.
+    copies = [
+        replace(
+            run,
+            settings=run.settings | {"lr": float(f"1e{lowest + n}")},
+            style=n,
+            own_id=first_id + n,
+        )
+        for n in range(5)
     ]
-    # The rungs come first, so that they get the first colours.
-    rungs = [replace(rung, style=style) for style, rung in enumerate(rungs)]
-    scene = with_view(scene, selected=2)
-    return with_styles(
-        replace(scene, runs=(*rungs, *(replace(r, hidden=True) for r in scene.runs)))
-    )
+    hidden = (replace(each, hidden=True) for each in scene.runs)
+    return with_styles(replace(with_view(scene, selected=copies[2].id), runs=(*copies, *hidden)))
 
 
 def with_loss(scene: Scene, text: str) -> Scene:

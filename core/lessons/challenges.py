@@ -23,7 +23,7 @@ class Grade(NamedTuple):
 def grade(slide: Slide, outcome: Outcome) -> Grade:
     challenge = slide.challenge
     assert challenge is not None
-    pair = outcome.pair_of(slide.scene.runs[challenge.run - 1].style)
+    pair = outcome.pair_of(slide.scene.runs[challenge.run - 1].id)
     if pair is None or problem_of(outcome.scene) != problem_of(slide.scene):
         return Grade(
             False,

@@ -99,7 +99,7 @@ def with_start_in_view(scene: Scene, start: tuple[float, ...]) -> Scene:
 
 
 def with_duplicate(scene: Scene, index: int) -> Scene:
-    twin = replace(scene.runs[index], style=-1, hidden=False)
+    twin = replace(scene.runs[index], style=-1, own_id=-1, hidden=False)
     return with_styles(
         replace(scene, runs=(*scene.runs[: index + 1], twin, *scene.runs[index + 1 :]))
     )

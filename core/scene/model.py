@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 from msgspec.structs import force_setattr
 
 from core.arrays import Array
@@ -22,7 +22,7 @@ from core.scene.region import NARROWEST, WIDEST, Region
 
 FORMAT = 2
 DEFAULT_STEPS = 200
-Style: TypeAlias = Annotated[int, Meta(ge=-1, le=1_000_000)]
+Number: TypeAlias = Annotated[int, Meta(ge=-1, le=1_000_000)]
 
 
 class Frozen(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -45,10 +45,12 @@ class Run(Frozen, frozen=True):
     steering: tuple[SteeringChange, ...] = ()
     shuffle: bool = False  # epochs, rather than draws with replacement
     average: Annotated[int, Meta(ge=0)] = 0  # the step from which iterates are averaged; 0 for none
-    style: Style = -1  # picks its colour and marker; -1 until it has one
+    style: Number = -1  # picks its colour and marker; -1 until it has one
     hidden: bool = False
     locked: bool = False  # holds γ/(1−β) while β moves
     held: float = 0.0  # that ratio, remembered while β is 1 or more
+
+    own_id: Number = field(default=-1, name="id")  # -1 where the file's `style` can stand for it
 
     def __post_init__(self) -> None:
         force_setattr(self, "optimizer", self.optimizer.strip().lower())
@@ -80,6 +82,11 @@ class Run(Frozen, frozen=True):
                 key=key,
                 keys=", ".join(self.keys),
             )
+
+    @property
+    def id(self) -> int:
+        """Tells it from the scene's other runs, whatever becomes of its place and its colour."""
+        return self.style if self.own_id < 0 else self.own_id
 
     @property
     def rule(self) -> Rule:
@@ -176,7 +183,7 @@ class View(Frozen, frozen=True):
     overlays: tuple[str, ...] = ("anatomy",)
     map: MapSettings = MapSettings()
     damping: Literal["errors", "roots", "phase", "sharpness"] = "errors"  # where only one fits
-    selected: Style = -1  # of the run that one-run views are about; -1 lets each choose
+    selected: Number = -1  # the id of the run that one-run views are about, or -1
     loss_axis: Literal["steps", "epochs", "rows"] = "steps"
     particles: Annotated[int, Meta(ge=1, le=MOST_PARTICLES)] = 20_000
 
@@ -244,7 +251,7 @@ class Scene(Frozen, frozen=True, omit_defaults=False):
         """The run that was chosen; failing that, the last shown that suits, or any."""
         shown = [run for run in self.runs if not run.hidden]
         batchable = [run for run in shown if not run.rule.on_host]
-        chosen = [run for run in shown if run.style == self.view.selected]
+        chosen = [run for run in shown if run.id == self.view.selected]
         return next(reversed(chosen or list(filter(suits, shown)) or batchable or shown), None)
 
     def featured_run(self) -> Run | None:

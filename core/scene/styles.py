@@ -1,4 +1,4 @@
-"""Gives runs their colours."""
+"""Gives runs their colours and their ids."""
 
 from itertools import count
 
@@ -9,8 +9,11 @@ from core.scene.model import Run, Scene
 
 
 def with_styles(scene: Scene) -> Scene:
-    """Gives each run that lacks one a colour of its own: its rule's usual one, if that is free."""
-    taken = {run.style for run in scene.runs}
+    """Gives each run that lacks one a colour of its own: its rule's usual one, if that is free.
+
+    A run keeps the id that it has, and a new one gets an id that no other run has.
+    """
+    taken, ids = {run.style for run in scene.runs}, {run.id for run in scene.runs}
     runs: list[Run] = []
     for run in scene.runs:
         style = run.style
@@ -18,5 +21,9 @@ def with_styles(scene: Scene) -> Scene:
             usual = list(RULES).index(run.optimizer) if run.rule in FAMILIES[0] else 3
             style = usual if usual not in taken else next(n for n in count() if n not in taken)
         taken.add(style)
-        runs.append(replace(run, style=style))
+        own_id = run.id
+        if own_id < 0 or any(own_id == earlier.id for earlier in runs):
+            own_id = style if style not in ids else next(n for n in count() if n not in ids)
+        ids.add(own_id)
+        runs.append(replace(run, style=style, own_id=-1 if own_id == style else own_id))
     return replace(scene, runs=tuple(runs))

@@ -33,7 +33,7 @@ from gui.widgets.value_slider import ValueSlider
 
 def card_key(run: Run) -> tuple[object, ...]:
     """Runs with the same key can share a card."""
-    return run.style, run.optimizer, bool(run.average), *run.settings
+    return run.id, run.style, run.optimizer, bool(run.average), *run.settings
 
 
 class _Swatch(QWidget):
@@ -52,7 +52,7 @@ class RunCard(QFrame):
     def __init__(self, session: Session, run: Run, tuner: Tuner) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self._session, self._style = session, run.style
+        self._session, self._run_id = session, run.id
         self._shown: object = None
         self.title = label(role="title")
         self.verdict, self.rates = label(role="note"), label(role="small")
@@ -96,7 +96,7 @@ class RunCard(QFrame):
 
     @property
     def index(self) -> int:
-        return [run.style for run in self._session.scene.runs].index(self._style)
+        return [run.id for run in self._session.scene.runs].index(self._run_id)
 
     @property
     def run(self) -> Run:
@@ -116,7 +116,7 @@ class RunCard(QFrame):
         outcome, run = session.outcome_on(scene.landscape), self.run
         title, view = run_title(scene, run), (scene.view.selected, scene.view.future)
         paths = session.paths_on(scene.landscape)
-        result = outcome and outcome.path_of(self._style), paths and paths.default_step
+        result = outcome and outcome.path_of(self._run_id), paths and paths.default_step
         hand = (
             session.steering,
             [slider.track.isSliderDown() for slider in self.sliders.values()],
@@ -134,7 +134,7 @@ class RunCard(QFrame):
             "locked" if run.locked else "unlocked", tr("Hold γ/(1−β) while β moves")
         )
         self._body.setHidden(run.hidden)
-        styled(self, "selected", session.scene.view.selected == run.style)
+        styled(self, "selected", session.scene.view.selected == run.id)
         if self.average:
             self.average.track.colour = session.theme.run_colour(run.style)
             self.average.show_value(run.average, CountScale(session.scene.steps))
@@ -182,16 +182,14 @@ class RunCard(QFrame):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """A click makes this the run that one-run views are about; a second lets them choose."""
-        chosen = self._session.scene.view.selected == self._style
-        self._session.document.look(selected=-1 if chosen else self._style)
+        chosen = self._session.scene.view.selected == self._run_id
+        self._session.document.look(selected=-1 if chosen else self._run_id)
 
     def refresh_verdict(self) -> None:
         session = self._session
         outcome = session.outcome_on(session.scene.landscape)
-        run, path = (outcome and outcome.pair_of(self._style)) or (self.run, None)
-        if (
-            run.optimizer != self.run.optimizer
-        ):  # the outcome is of a run that had this colour before
+        run, path = (outcome and outcome.pair_of(self._run_id)) or (self.run, None)
+        if run.optimizer != self.run.optimizer:  # the outcome is of a run that had this id before
             path = None
         diagnosis = outcome.diagnoses[path] if outcome and path else Diagnosis()
         if path and not (session.scene.view.future or session.playback.position >= path.reached):

@@ -20,7 +20,7 @@ OWN_SCHEDULE = "1/(1 + k/20)"  # something to start editing from
 def _settled_step(session: Session, run: Run) -> int:
     """A mean that takes in the way down would lag far behind its run."""
     outcome = session.outcome_on(session.scene.landscape)
-    path = outcome.path_of(run.style) if outcome else None
+    path = outcome.path_of(run.id) if outcome else None
     on_floor = path and path.verdict == Verdict.NOISE_FLOOR
     return max(1, path.reached if path and on_floor else session.scene.steps // 2)
 

@@ -51,7 +51,7 @@ def challenge_scale(session: Session, slide: Slide, scene_number: SceneNumber) -
     exacting = slide.challenge and slide.challenge.kind in ("edge", "fast")
     if not (exacting and outcome and first and scene_number.run and scene_number.key == "lr"):
         return None
-    path = outcome.path_of(slide.scene.runs[scene_number.run - 1].style)
+    path = outcome.path_of(slide.scene.runs[scene_number.run - 1].id)
     theory = outcome.diagnoses[path].theory if path else None
     stable = theory.stability_marks["lr"].stable if theory else None
     return LogScale(min(first, stable[1] / 8), max(first, 3 * stable[1])) if stable else None

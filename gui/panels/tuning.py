@@ -71,11 +71,11 @@ class Tuner(QObject):
     def _finish(self, results: list[Tuned], race: bool) -> None:
         self._set_busy(False)
         session, scene = self._session, self._session.scene
-        tuned = {result.run.style: result.run for result in results}
+        tuned = {result.run.id: result.run for result in results}
         for result in results:
             session.results.replay_on(result.run, result.engine)
         session.document.edit(
-            replace(scene, runs=tuple(tuned.get(run.style, run) for run in scene.runs)), tr("Tune")
+            replace(scene, runs=tuple(tuned.get(run.id, run) for run in scene.runs)), tr("Tune")
         )
         session.playback.seek(0)
         if race:

@@ -65,7 +65,7 @@ class Document(QObject):
 
         def if_still_there(scene: Scene) -> Scene:
             for index, each in enumerate(scene.runs):
-                if (each.style, each.optimizer) == (run.style, run.optimizer):
+                if (each.id, each.optimizer) == (run.id, run.optimizer):
                     return change(scene, index)
             return scene
 

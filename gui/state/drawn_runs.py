@@ -37,9 +37,9 @@ class DrawnRun(NamedTuple):
 
 def run_title(scene: Scene, run: Run) -> str:
     """The rule's name, numbered when the scene has it more than once."""
-    twins = [other.style for other in scene.runs if other.optimizer == run.optimizer]
+    twins = [other.id for other in scene.runs if other.optimizer == run.optimizer]
     title = tr(run.rule.title)
-    return f"{title} {twins.index(run.style) + 1}" if len(twins) > 1 else title
+    return f"{title} {twins.index(run.id) + 1}" if len(twins) > 1 else title
 
 
 def run_label(scene: Scene, run: Run) -> str:
@@ -75,9 +75,9 @@ def drawn_runs_of(paths: ScenePaths | None) -> list[DrawnRun]:
 def ghosts_of(before: ScenePaths | None, paths: ScenePaths | None) -> list[DrawnRun]:
     if not (before and paths and before.scene.landscape == paths.scene.landscape):
         return []
-    present = {run.style: path for run, path in paths.shown}
+    present = {run.id: path for run, path in paths.shown}
     return [
         DrawnRun(run.style, tr("before"), path, "ghost")
         for run, path in before.shown
-        if present.get(run.style, path) is not path
+        if present.get(run.id, path) is not path
     ]

@@ -134,8 +134,8 @@ class SlideBar(QFrame):
             met, template, fields = grade(slide, outcome)
             return ("✓ " if met else "") + tr(template, **fields)
         scene_numbers = sorted(self.sliders, key=lambda scene_number: scene_number != self._touched)
-        style = next((scene.runs[h.run - 1].style for h in scene_numbers if h.run), None)
-        pair = outcome.pair_of(style) if outcome and style is not None else None
+        run_id = next((scene.runs[h.run - 1].id for h in scene_numbers if h.run), None)
+        pair = outcome.pair_of(run_id) if outcome and run_id is not None else None
         is_pictured = scene.view.future and scene.view.panels != ("cloud",)
         if (
             not (outcome and pair and is_pictured)

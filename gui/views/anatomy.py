@@ -36,7 +36,7 @@ def paused_step(session: Session) -> Anatomy | None:
         session.paths_on(scene.landscape),
         scene.featured_run(),
     )
-    pair = paths.pair_of(chosen.style) if paths and chosen else None
+    pair = paths.pair_of(chosen.id) if paths and chosen else None
     if playback.playing or "anatomy" not in scene.view.overlays or not (paths and pair):
         return None
     step, steps = int(playback.position), paths.scene.steps

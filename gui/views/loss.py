@@ -122,7 +122,7 @@ class LossView(StepPlot):
 
     def _band(self) -> tuple[Cloud, Trajectory] | None:
         cloud, outcome = self.session.clouds.cloud, self.session.results.outcome
-        path = outcome.path_of(cloud.run.style) if cloud and outcome else None
+        path = outcome.path_of(cloud.run.id) if cloud and outcome else None
         return (cloud, path) if cloud and path else None
 
     def notes(self, rect: QRectF) -> Notes:

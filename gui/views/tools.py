@@ -18,7 +18,7 @@ def run_chooser(session: Session, shown: Callable[[Scene], Run | None]) -> Choos
             Choice(
                 run_title(scene, run),
                 run is present,
-                partial(session.document.look, selected=run.style),
+                partial(session.document.look, selected=run.id),
             )
             for run in scene.runs
             if not run.hidden

@@ -52,7 +52,7 @@ class DampingData(NamedTuple):
 
 def damping_data_of(session: Session) -> DampingData | None:
     outcome, chosen = session.results.outcome, studied_run(session.scene)
-    pair = outcome.pair_of(chosen.style) if outcome and chosen else None
+    pair = outcome.pair_of(chosen.id) if outcome and chosen else None
     if not (outcome and pair):
         return None
     quadratic, theory, *_ = outcome.diagnoses[pair[1]]

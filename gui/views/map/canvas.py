@@ -125,7 +125,7 @@ class MapCanvas(Plot):
         self.sweeping.submit_stages(stages, self._receive, (basis, map_spec.window, choice))
         self._recolour()
         outcome = session.outcome_on(scene.landscape)
-        path = outcome and outcome.path_of(map_spec.run.style)
+        path = outcome and outcome.path_of(map_spec.run.id)
         quadratic, theory, *_ = outcome.diagnoses[path] if outcome and path else Diagnosis()
         if quadratic and theory and not map_spec.run.changing:
             key = basis, map_spec.window, [number(value, 6) for value in quadratic.curvatures]

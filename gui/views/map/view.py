@@ -95,7 +95,7 @@ class MapView(MapCanvas):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.pressed_at, run = self.at(event), self._run_under(self.at(event))
         if run and event.button() == Qt.MouseButton.LeftButton:
-            self._dragged = run.style, object()
+            self._dragged = run.id, object()
         else:
             super().mousePressEvent(event)
 
@@ -130,9 +130,9 @@ class MapView(MapCanvas):
         super().leaveEvent(event)
         self._end_preview()
 
-    def _drag_to(self, pixel: QPointF, style: int, gesture: object) -> None:
+    def _drag_to(self, pixel: QPointF, run_id: int, gesture: object) -> None:
         scene, frame = self.session.scene, self.frame
-        index = next((i for i, run in enumerate(scene.runs) if run.style == style), None)
+        index = next((i for i, run in enumerate(scene.runs) if run.id == run_id), None)
         if self.map_spec is None or index is None:
             return
         run, values = scene.runs[index], {}

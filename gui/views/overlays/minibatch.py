@@ -28,7 +28,7 @@ class MinibatchOverlay(Overlay):
     def refresh(self, frame: Frame) -> None:
         paths = self.session.paths_on(self.plot.landscape)
         run = sampling_run(self.session.scene)
-        pair = paths.pair_of(run.style) if paths and run else None
+        pair = paths.pair_of(run.id) if paths and run else None
         if not (paths and pair and "batch" in pair[0].settings):
             self.slot.cancel()
             self.shown = None

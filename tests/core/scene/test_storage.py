@@ -1,6 +1,7 @@
 import pytest
 
 from core.analysis.defaults import completed
+from core.analysis.surveyed_edits import with_step_size_series
 from core.data.source import Column, Stored
 from core.scene import edits
 from core.scene.gallery import GALLERY, OPENING, gallery_scene
@@ -46,3 +47,15 @@ def test_the_lock_holds_the_effective_step_below_one():
     for beta in (0.99, 1.0, 1.05, 0.999, 0.5):
         scene = edits.with_setting(scene, 2, "beta", beta)
     assert scene.runs[2].settings["lr"] == pytest.approx(0.5)
+
+
+def test_a_run_keeps_its_id_when_it_gets_another_colour(tmp_path):
+    before = gallery_scene(GALLERY["bowl"])
+    after = edits.with_duplicate(with_step_size_series(before, 0), 6)
+    kept = [run for run in after.runs if run.hidden]
+    assert [run.id for run in kept] == [run.id for run in before.runs]
+    assert not {run.style for run in kept} & {run.style for run in before.runs}
+    assert len({run.id for run in after.runs}) == len({run.style for run in after.runs}) == 9
+    assert after.featured_run() == after.runs[2]
+    save_document(after, tmp_path / "series.descent")
+    assert open_document(tmp_path / "series.descent") == after
