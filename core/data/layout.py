@@ -29,7 +29,7 @@ def is_comment(record: Record) -> bool:
     return record[0][1:2] in " #" or not any(map(is_number, record))
 
 
-def layout_of(head: list[Record], delimiter: str) -> Layout:
+def layout_of(head: list[Record], delimiter: str, *, is_bare: bool) -> Layout:
     check_width(max([1, *map(len, head)]))
     filled = [record for record in head if any(map(is_number, record)) and not is_comment(record)]
     if not filled:
@@ -57,7 +57,9 @@ def layout_of(head: list[Record], delimiter: str) -> Layout:
     shown = (delimiter or ", ").join(head[first])[:80]
     if not any(map(is_number, head[first])) and not all(map(is_missing, cells(head[first]))):
         raise UserError("the header “{text}” does not name every column of numbers", text=shown)
-    if _may_be_names([cells(record) for record in filled]):
+    rows = [cells(record) for record in filled]
+    is_numbered = head[first] == [*map(str, range(width))]  # as pandas names columns
+    if not is_bare and (_may_be_names(rows) or (is_numbered and _breaks_trend(rows))):
         if not all(map(is_number, head[first])):  # beside a name, or the gap above an index
             return _named(first, head[first], numeric)
         raise UserError(
@@ -159,6 +161,14 @@ def _may_be_names(rows: list[list[str]]) -> bool:
     return (
         len(rows) > 3 - years and (gaps == {1} or years) and all(map(_stands_out, labels, columns))
     )
+
+
+def _breaks_trend(rows: list[list[str]]) -> bool:
+    """Whether, in some column, the second and third rows do not lead back to the first."""
+    if len(rows) < 3 or len(rows[0]) < 2:
+        return False
+    columns = ([read_cell(cell, ".") for cell in column] for column in zip(*rows[:3], strict=True))
+    return not all(abs(a - 2 * b + c) <= abs(c - b) / 2 for a, b, c in columns)
 
 
 def _stands_out(label: float, column: tuple[str, ...]) -> bool:

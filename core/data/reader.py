@@ -58,7 +58,7 @@ def parsed_table_of(data: Stored) -> ParsedTable:
 
 
 def _read(records: Records, token: CancelToken) -> ParsedTable:
-    layout = layout_of(head_of(records.read()), records.delimiter)
+    layout = layout_of(head_of(records.read()), records.delimiter, is_bare=records.is_bare)
     data, preview = _gather(records, layout, "", token)
     is_ambiguous = any(c.fault and c.fault.cause == "ambiguous" for c in data.columns)
     return ParsedTable(

@@ -32,6 +32,7 @@ class Records(NamedTuple):
     name: str
     read: Callable[[], Iterator[Record]]  # from the first row, each time that it is called
     delimiter: str = ""  # none where the file holds numbers as numbers
+    is_bare: bool = False  # an array without names, whose first row cannot be a header
 
 
 def head_of(items: Iterator[Any]) -> list[Any]:
@@ -135,7 +136,8 @@ def _in_array(content: bytes, name: str) -> Records:
     rows = array if names or array.ndim == 2 else array[:, None]
     check_size(len(rows), rows[:1].size)
     header = [list(names)] if names else []
-    return Records(name, partial(_as_text, lambda: chain(header, (row.tolist() for row in rows))))
+    read = partial(_as_text, lambda: chain(header, (row.tolist() for row in rows)))
+    return Records(name, read, is_bare=not names)
 
 
 def _as_text(rows: Callable[[], Iterable[Iterable[object]]]) -> Iterator[Record]:

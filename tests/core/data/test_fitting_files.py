@@ -105,6 +105,8 @@ def test_a_numpy_array(fit):
     np.save("t.npy", np.column_stack([HOURS, SCORES]))
     np.save("named.npy", np.rec.fromarrays([HOURS, SCORES], names="hours,score"))
     assert fit("t.npy")[0] == fit("named.npy")[0] == pytest.approx(LINE)
+    np.save("t.npy", np.column_stack([[0, *HOURS], [1, *SCORES]]))
+    assert fit("t.npy")[0] == pytest.approx(np.polyfit([0, *HOURS], [1, *SCORES], 1))
 
 
 @pytest.mark.parametrize(("name", "row"), [("r-with-na.csv", 5), ("first-row-na.csv", 1)])
@@ -133,6 +135,10 @@ def test_only_the_used_columns_decide_which_rows_are_complete(gap, fit):
         (lines("{x},{y},{c}.5", "a,b,c") + "1,oops,3", "", "--columns FEATURE,TARGET"),
         (lines("{n},{y}", "id,score"), "", "--columns FEATURE,TARGET"),
         (lines("{n},{x},{y}", "id,a,b") + "9,1,oops", "--skip-incomplete", "“oops” is not"),
+        (lines("{x},{y}", "0,1"), "", "“0,1” may be the header"),
+        (lines("{y},{x}", "0,1"), "", "“0,1” may be the header"),
+        (lines("{x},{c}", "0,1"), "--loss logistic", "“0,1” may be the header"),
+        (lines("Town {n},{x},{y}", "0,1,2"), "", "“0,1,2” may be the header"),
         ("7,oops\n" + lines("{x},{y}"), "", "row 1, column “y”: “oops”"),
         (lines("{x},{y}", "a,b"), "--columns a,c", "two of a, b"),
         (lines("{x},{y}", "a,b"), "--columns a,b --loss p*a", "names its own columns"),
