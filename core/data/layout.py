@@ -47,8 +47,17 @@ def layout_of(head: list[Record], delimiter: str, *, is_bare: bool) -> Layout:
 
     complete = [record for record in filled if all(map(is_number, cells(record)))] or filled[-1:]
     data = next(n for n, record in enumerate(head) if record is complete[0])
-    if found := _header(head[:data], width, numeric, delimiter):
-        return _named(*found, numeric)
+    # A delimiter at the end of each row adds no column.
+    used = max(i + 1 for record in filled for i, cell in enumerate(record[:width]) if cell.strip())
+    if found := _header(head[:data], used, numeric, delimiter):
+        place, header = found
+        if delimiter == " " and len(header) > max(map(len, complete)):
+            raise UserError(
+                "the header “{text}” has more words than the rows have cells: "
+                "put quotes around each name that has a space in it",
+                text=" ".join(head[place])[:80],
+            )
+        return _named(place, header, numeric)
     first = next(
         n
         for n, record in enumerate(head)
@@ -108,6 +117,7 @@ def _header(
 
     def aligned(record: Record) -> Record:
         """R writes no name above its row names."""
+        record = _with_units(record) if delimiter == " " else record
         return ["", *record] if len(record) == width - 1 > 1 else record
 
     def names_all(record: Record, *, some_numbers: bool = False) -> bool:
@@ -121,6 +131,8 @@ def _header(
 
     plain = {n: aligned(record) for n, record in enumerate(above) if not is_comment(record)}
     headers = [n for n, record in plain.items() if names_all(record)]
+    if delimiter == " ":  # a title of many words would be the widest
+        headers = [n for n in headers if len(plain[n]) == width] or headers
     last = len(above) - 1
     headers = headers or [last] * (last in plain and names_all(plain[last], some_numbers=True))
     if headers:
@@ -133,10 +145,22 @@ def _header(
     for n in [n for n, record in enumerate(above) if is_comment(record)][-1:]:  # as NumPy writes it
         bare = [above[n][0].lstrip("#% "), *above[n][1:]]
         text = (delimiter or " ").join(bare)
-        for names in (bare, text.split(), text.split(",")):
+        for names in (bare, _with_units(text.split()), text.split(",")):
             if len(names) == width and names_all(names):
                 return n, names
     return None
+
+
+def _with_units(words: Record) -> Record:
+    """Words in brackets belong to the name before them, as in `hours (h)`."""
+    names: Record = []
+    for word in words:
+        is_open = names and re.search(r" [(\[][^)\]]*$", names[-1])
+        if is_open or (names and word.startswith(("(", "[")) and not is_number(word)):
+            names[-1] += f" {word}"
+        else:
+            names.append(word)
+    return names
 
 
 def _named(place: int, header: Record, numeric: list[int]) -> Layout:

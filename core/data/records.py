@@ -26,6 +26,7 @@ ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "cp1256"]
 HEAD_LINES = 300  # what the layout is judged by
 HEAD_CHARACTERS = 200_000  # fewer lines will do where they are long
 _BLOCK = 1_000_000  # bytes
+_COMMENT_SIGN = re.compile(r"\A(%+|//|!) ")  # which would pass for a cell between spaces
 
 
 class Records(NamedTuple):
@@ -84,7 +85,7 @@ def records_of(text: str, name: str) -> Records:
 
 def _split(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Iterator[Record]:
     if delimiter == " ":
-        lines = (line.replace("\t", " ").strip() for line in lines)
+        lines = (_COMMENT_SIGN.sub("# ", line.replace("\t", " ").strip()) for line in lines)
     try:
         yield from csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     except csv.Error as error:

@@ -95,6 +95,25 @@ def test_more_files_of_those_kinds(text, fit):
     assert fit("t.csv", text=text)[0] == pytest.approx(LINE, rel=1e-10)
 
 
+@pytest.mark.parametrize(
+    ("text", "feature", "target"),
+    [
+        (lines("{x} {y}", "% hours score"), "hours", "score"),
+        (lines("{x} {y}", "// hours score"), "hours", "score"),
+        (lines("{x},{y},", "hours,score"), "hours", "score"),
+        (lines("{x}\t{y}\t", "hours\tscore"), "hours", "score"),
+        (lines("{n};{x};{y};", "hours;score"), "hours", "score"),
+        (lines("{x} {y}", "Results of the spring term\nhours score"), "hours", "score"),
+        (lines("{x} {y}", "hours (h) score (%)"), "hours (h)", "score (%)"),
+        (lines("{x} {y}", "# hours [h] score (of 3000)"), "hours [h]", "score (of 3000)"),
+    ],
+)
+def test_each_name_stands_above_its_own_column(text, feature, target, fit):
+    weights, said = fit("t.csv", text=text)
+    assert weights == pytest.approx(LINE)
+    assert f"the feature is “{feature}” and the target is “{target}”" in said
+
+
 @pytest.mark.parametrize("counts", ["8,2,class_0", "8,3", "8,3,a,b", "8,3,class_0,,"])
 def test_a_line_of_counts_is_a_title(counts, fit):
     text = lines("{x},{y},{c},{c}", counts)
@@ -139,6 +158,7 @@ def test_only_the_used_columns_decide_which_rows_are_complete(gap, fit):
         (lines("{y},{x}", "0,1"), "", "“0,1” may be the header"),
         (lines("{x},{c}", "0,1"), "--loss logistic", "“0,1” may be the header"),
         (lines("Town {n},{x},{y}", "0,1,2"), "", "“0,1,2” may be the header"),
+        (lines("{x} {y}", "study hours test score"), "", "more words than the rows have cells"),
         ("7,oops\n" + lines("{x},{y}"), "", "row 1, column “y”: “oops”"),
         (lines("{x},{y}", "a,b"), "--columns a,c", "two of a, b"),
         (lines("{x},{y}", "a,b"), "--columns a,b --loss p*a", "names its own columns"),
