@@ -16,6 +16,7 @@ class Layout(NamedTuple):
     first: int  # how many records come before the data
     numeric: list[int]
     unnamed: set[int]  # the columns that the header leaves without a name
+    has_header: bool = True
 
 
 def is_blank(record: Record) -> bool:
@@ -77,7 +78,8 @@ def layout_of(head: list[Record], delimiter: str, *, is_bare: bool) -> Layout:
         )
     # A remark may follow a row, but a number too many is a fault.
     width = max(len(record) for record in filled if not any(map(is_number, record[width:])))
-    return Layout(["x", "y"][:width] if width <= 2 else _names([""] * width), first, numeric, set())
+    names = ["x", "y"][:width] if width <= 2 else _names([""] * width)
+    return Layout(names, first, numeric, set(), has_header=False)
 
 
 def _numeric_columns(rows: list[Record], width: int) -> list[int]:

@@ -30,6 +30,7 @@ class ParsedTable(NamedTuple):
     numeric: list[str]  # the columns that hold numbers, a bad cell here or there aside
     unnamed: frozenset[str] = frozenset()
     readings: Mapping[str, Stored] = {}  # by decimal mark, where the cells do not settle it
+    has_header: bool = True
 
 
 def open_table(path: Path, token: CancelToken | None = None) -> ParsedTable:
@@ -67,6 +68,7 @@ def _read(records: Records, token: CancelToken) -> ParsedTable:
         [layout.names[i] for i in layout.numeric if i < len(layout.names)],
         frozenset(layout.names[i] for i in layout.unnamed),
         {mark: _gather(records, layout, mark, token)[0] for mark in ".," if is_ambiguous},
+        layout.has_header,
     )
 
 

@@ -12,6 +12,13 @@ _INDEX_NAME = re.compile(
     r"(?i:id|index|idx|row|rownames?|no\.?|nr\.?|#|unnamed: 0(\.\d+)?|\.\.\.1|.*[ _.]id)"
     r"|م|رقم|الرقم|.*[a-z]I[Dd]"
 )
+# These name an index only above 1, 2, 3. Others, such as t or day, may well name a feature there.
+_COUNTER_NAME = re.compile(
+    r"(?i:(student|pupil|subject|participant|person|patient|respondent|obs|observation|case|sample"
+    r"|record|item|entry|serial|s[./]?no?|sr|sl|i|num|number|row)([ _.]*(no|nr|num|number|#))?\.?)"
+    r"|(ال)?طالب|رقم .*"
+)
+_TARGET_NAME = re.compile(r"y|y_true|targets?|labels?|response|outcome", re.IGNORECASE)
 
 
 class Roles(NamedTuple):
@@ -24,19 +31,23 @@ def candidates(sheet: ParsedTable, *, classes: bool) -> list[Column]:
     """The columns of numbers or of two labels, less any index."""
     offered = [c for c in sheet.data.columns if c.name in sheet.numeric or c.labels]
     columns = [c for c in offered if not _is_index(c, sheet)]
-    # A first column that counts 1, 2, 3 is an index too, if the others suffice without it.
+    # A first column that numbers the rows is an index too, if the others suffice without it.
     enough = sum(classes or not c.labels for c in columns) > 2
-    counts = enough and columns[0] is sheet.data.columns[0] and _counts_rows(columns[0])
+    counts = enough and columns[0] is sheet.data.columns[0] and _numbers_rows(sheet)
     return columns[1:] if counts else columns
 
 
 def roles_in(sheet: ParsedTable, *, classes: bool = False) -> Roles:
     """`classes` says that the model wants a target of two classes."""
     names, columns = sheet.data.names, candidates(sheet, classes=classes)
-    if {"x", "y"} <= set(names):
+    # Without a header the names x and y are ours, and say nothing of where the classes are.
+    is_free = classes and not sheet.has_header and len(columns) == 2
+    if {"x", "y"} <= set(names) and not is_free:
         return Roles("x", "y", certain=True)
-    if {"x", "y"} <= (by_letter := {c.name.lower(): c.name for c in columns}).keys():
+    by_letter = {c.name.lower(): c.name for c in columns}
+    if {"x", "y"} <= by_letter.keys() and not is_free:
         return Roles(by_letter["x"], by_letter["y"], certain=True)
+    columns.sort(key=lambda column: bool(_TARGET_NAME.fullmatch(column.name)))
     if (
         classes
         and len(columns) > 1
@@ -50,8 +61,13 @@ def roles_in(sheet: ParsedTable, *, classes: bool = False) -> Roles:
     return Roles(offer[-2:][0], offer[-1], certain=len(chosen) == 2)
 
 
-def _counts_rows(column: Column) -> bool:
-    values = column.numbers
+def _numbers_rows(sheet: ParsedTable) -> bool:
+    """Whether the first column counts 1, 2, 3, under no name or under that of a row's number."""
+    first, second = sheet.data.columns[:2]
+    from_r = first.name == "X" and second.name != "Y"  # as read.csv names the row names
+    if sheet.has_header and not (from_r or _COUNTER_NAME.fullmatch(first.name)):
+        return False
+    values = first.numbers
     return len(values) > 1 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 

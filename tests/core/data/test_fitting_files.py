@@ -80,6 +80,12 @@ def test_a_saved_file_gives_the_clean_fit_and_names_its_columns(name, feature, t
         lines("{x},9{y}{n},{y}", "hours,PassengerId,score"),
         lines("{n},{x},{y}", "X,hours,Y"),
         lines("{y},{x},{n}", "Y,X,z"),
+        lines("{n},{x},{y}", "Obs,hours,score"),
+        lines("{n},{x},{y}", "Case No.,hours,score"),
+        lines("{n},{x},{y}"),
+        lines("{y},{x}", "y,hours"),
+        lines("{y},{x}", "Target,hours"),
+        lines("{n},{y},{x}", "id,label,hours"),
         lines("{x},{y},g{c}", "hours,score,group"),
         lines("{x},{y},", "hours,score,notes"),
         ",0,1\n"
@@ -159,6 +165,10 @@ def test_only_the_used_columns_decide_which_rows_are_complete(gap, fit):
         (lines("{x},{c}", "0,1"), "--loss logistic", "“0,1” may be the header"),
         (lines("Town {n},{x},{y}", "0,1,2"), "", "“0,1,2” may be the header"),
         (lines("{x} {y}", "study hours test score"), "", "more words than the rows have cells"),
+        *(
+            (lines("{n},{y},{x}", f"{name},score,age"), "", "--columns FEATURE,TARGET")
+            for name in ("x", "t", "hours")
+        ),
         ("7,oops\n" + lines("{x},{y}"), "", "row 1, column “y”: “oops”"),
         (lines("{x},{y}", "a,b"), "--columns a,c", "two of a, b"),
         (lines("{x},{y}", "a,b"), "--columns a,b --loss p*a", "names its own columns"),
@@ -202,6 +212,17 @@ def test_two_classes_of_any_spelling_in_either_column(pair, order, fit):
     ]
     text = "".join("{},{}\n".format(*row[::order]) for row in rows)
     assert fit("t.csv", "--loss logistic", text)[0] == pytest.approx(LOGISTIC)
+
+
+@pytest.mark.parametrize("pair", [("no", "yes"), ("0", "1")])
+def test_the_classes_may_come_first_without_a_header(pair, fit):
+    text = "".join(f"{pair[c]},{x}.0\n" for x, c in zip(HOURS, PASSED, strict=True))
+    assert fit("t.csv", "--loss logistic", text)[0] == pytest.approx(LOGISTIC)
+
+
+def test_a_capital_x_that_counts_beside_y_is_the_feature(fit):
+    weights, _ = fit("t.csv", text=lines("{n},{y},{x}", "X,Y,error"))
+    assert weights == pytest.approx(np.polyfit(range(1, 9), SCORES, 1))
 
 
 def test_indexed_weights_and_a_saturated_sigmoid(fit, cli):
