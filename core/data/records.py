@@ -25,6 +25,7 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".npy", *WORKBOOKS)
 ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "cp1256"]
 HEAD_LINES = 300  # what the layout is judged by
 HEAD_CHARACTERS = 200_000  # fewer lines will do where they are long
+_STRAY_NUMBERS = 7  # so many may stand on a cover sheet: a year, a version, a count
 _BLOCK = 1_000_000  # bytes
 _COMMENT_SIGN = re.compile(r"\A(%+|//|!) ")  # which would pass for a cell between spaces
 
@@ -109,9 +110,10 @@ def _delimiter(head: list[str]) -> str:
 
 
 def _in_workbook(content: bytes, name: str) -> Records:
-    """Its first visible sheet with a table of numbers."""
+    """Its first visible sheet with a table's worth of numbers, or else the one with the most."""
     import python_calamine as calamine
 
+    sheets = []
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         visible = calamine.SheetVisibleEnum.Visible
@@ -119,11 +121,17 @@ def _in_workbook(content: bytes, name: str) -> Records:
         for title in titles:
             sheet = book.get_sheet_by_name(title, load_merged_cells=False)
             read = partial(_as_text, sheet.iter_rows)
-            if sheet.height > 1 and sum(any(map(is_number, r)) for r in head_of(read())) > 1:
-                return Records(f"{name} ({title})" if len(titles) > 1 else name, read)
+            counts = [sum(map(is_number, r)) for r in head_of(read())] if sheet.height > 1 else []
+            if sum(map(bool, counts)) > 1:
+                records = Records(f"{name} ({title})" if len(titles) > 1 else name, read)
+                if sum(counts) > _STRAY_NUMBERS:
+                    return records
+                sheets.append((sum(counts), records))
     except calamine.CalamineError as error:
         raise UserError("it cannot be read as a workbook: {reason}", reason=str(error)) from None
-    raise UserError("none of its sheets has rows of numbers")
+    if not sheets:
+        raise UserError("none of its sheets has rows of numbers")
+    return max(sheets, key=lambda sheet: sheet[0])[1]
 
 
 def _in_array(content: bytes, name: str) -> Records:

@@ -1,6 +1,7 @@
 """From a file as Excel, R, pandas or NumPy saves it to the fitted weights, on the command line."""
 
 import json
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +33,36 @@ def lines(row, header=None):
         for n, (x, y, c) in enumerate(zip(HOURS, SCORES, PASSED, strict=True), 1)
     ]
     return "\n".join(([] if header is None else [header]) + rows) + "\n"
+
+
+def save_workbook(**sheets):
+    """As t.xlsx, from each sheet's cells between commas."""
+
+    def cell(text):
+        if text.replace(".", "").isdigit():
+            return f"<c><v>{text}</v></c>"
+        return f'<c t="inlineStr"><is><t>{text}</t></is></c>' if text else "<c/>"
+
+    listed = "".join(f'<sheet name="{name}" r:id="{name}"/>' for name in sheets)
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    links = "".join(
+        f'<Relationship Id="{name}" Type="{kind}/worksheet" Target="worksheets/{name}.xml"/>'
+        for name in sheets
+    )
+    with zipfile.ZipFile("t.xlsx", "w") as book:
+        main = f'<Relationship Id="a" Type="{kind}/officeDocument" Target="xl/workbook.xml"/>'
+        book.writestr("_rels/.rels", f"<Relationships>{main}</Relationships>")
+        book.writestr(
+            "xl/workbook.xml", f'<workbook xmlns:r="{kind}"><sheets>{listed}</sheets></workbook>'
+        )
+        book.writestr("xl/_rels/workbook.xml.rels", f"<Relationships>{links}</Relationships>")
+        for name, text in sheets.items():
+            rows = "".join(
+                f"<row>{''.join(map(cell, line.split(',')))}</row>" for line in text.splitlines()
+            )
+            book.writestr(
+                f"xl/worksheets/{name}.xml", f"<worksheet><sheetData>{rows}</sheetData></worksheet>"
+            )
 
 
 @pytest.mark.parametrize(
@@ -124,6 +155,16 @@ def test_each_name_stands_above_its_own_column(text, feature, target, fit):
 def test_a_line_of_counts_is_a_title(counts, fit):
     text = lines("{x},{y},{c},{c}", counts)
     assert fit("t.csv", "--columns c1,c2", text)[0] == pytest.approx(LINE)
+
+
+def test_a_cover_sheet_is_passed_over(fit):
+    save_workbook(
+        Info="Survey\nYear,2024\nVersion,2\nStudents,8",
+        Data=lines("{x},{y}", "hours,score"),
+        More=lines("{y},{x},{n}", "a,b,c"),
+    )
+    weights, said = fit("t.xlsx")
+    assert (weights, "t.xlsx (Data)" in said) == (pytest.approx(LINE), True)
 
 
 def test_a_numpy_array(fit):
