@@ -1,7 +1,6 @@
 """Reads a table as people save it. Only titles, comments and blank rows are passed over."""
 
 import math
-import re
 from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from core.cancel import CancelToken
 from core.data.cells import decimal_mark, is_number
 from core.data.columns import ColumnReader
+from core.data.footer import check_summaries
 from core.data.layout import Layout, is_blank, is_comment, layout_of
 from core.data.records import HEAD_LINES, Record, Records, head_of, records_in, records_of
 from core.data.source import Column, Stored, check_size
@@ -19,9 +19,6 @@ from core.system.files import reading
 
 CHUNK_CELLS = 40_000
 PREVIEW_ROWS = 8
-_TOTAL = re.compile(
-    r"(grand |sub)?(totals?|sum|mean|average|المجموع|الإجمالي|المتوسط)\s*:?", re.IGNORECASE
-)
 
 
 class ParsedTable(NamedTuple):
@@ -79,6 +76,7 @@ def _gather(
     width = len(layout.names)
     readers: list[ColumnReader] = []
     preview: list[Record] = []
+    last: list[tuple[int, Record]] = []
     rows = 0
     body = islice(enumerate(records.read(), 1), layout.first, None)
     kept = ((n, record) for n, record in body if not (is_blank(record) or is_comment(record)))
@@ -94,12 +92,13 @@ def _gather(
             preview, readers = table[:PREVIEW_ROWS], list(map(ColumnReader, layout.names, marks))
         for reader, cells in zip(readers, columns, strict=True):
             reader.add(cells, numbers)
-        last = chunk[-1]
+        last = (last + chunk)[-HEAD_LINES:]
     if not rows:
         raise UserError("there are no rows under the header")
-    if any(_TOTAL.fullmatch(cell.strip()) for cell in last[1]):
-        raise UserError("row {row} looks like a total, not an example: remove it", row=last[0])
-    return Stored(records.name, tuple(reader.column() for reader in readers)), preview
+    data = Stored(records.name, tuple(reader.column() for reader in readers))
+    if not records.is_bare:
+        check_summaries(last, data)
+    return data, preview
 
 
 def _marks(columns: list[tuple[str, ...]], delimiter: str, chosen: str) -> list[str]:

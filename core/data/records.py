@@ -34,7 +34,7 @@ class Records(NamedTuple):
     name: str
     read: Callable[[], Iterator[Record]]  # from the first row, each time that it is called
     delimiter: str = ""  # none where the file holds numbers as numbers
-    is_bare: bool = False  # an array without names, whose first row cannot be a header
+    is_bare: bool = False  # an array without names, which has neither header nor totals
 
 
 def head_of(items: Iterator[Any]) -> list[Any]:

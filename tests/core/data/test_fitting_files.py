@@ -222,6 +222,46 @@ def test_doubt_gets_a_message(text, options, message, fit):
     assert (weights, message in said) == (None, True), said
 
 
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Mean,5,1157\nSD,3.3,669.7",
+        "Total,40,9259\nSource: survey,,",
+        "Total,41,9999\nn,8,",
+        "All,4.9,1100",
+        ",40,9259",
+        ",5,1157.375\n,3.3,669.7",
+        "Class average,5,1157.4",
+        "Max,11,2350",
+    ],
+)
+@pytest.mark.parametrize("first", ["{n}", "Pupil {n}"])
+def test_a_summary_under_the_examples_is_refused(first, footer, fit):
+    weights, said = fit("t.csv", text=lines(first + ",{x},{y}", "id,hours,score") + footer)
+    assert (weights, "row 10 looks like a total" in said) == (None, True), said
+
+
+def test_a_workbooks_row_of_sums_is_refused(fit):
+    save_workbook(Data=lines("{x},{y}", "hours,score") + f"{sum(HOURS)},{sum(SCORES)}")
+    assert "row 10 looks like a total" in fit("t.xlsx")[1]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "poor good average poor good average good average",
+        "a b c d e average good excellent",
+        "Ada Bo Cy Di Ed Flo Max Sam",
+        "AL CA FL GA NY OH SD TX",
+        "AL CA FL GA NY OH PA SD",
+    ],
+)
+def test_a_name_or_a_category_is_no_summary(names, fit):
+    rows = zip(names.split(), HOURS, SCORES, strict=True)
+    text = "name,hours,score\n" + "".join("{},{},{}\n".format(*row) for row in rows)
+    assert fit("t.csv", text=text)[0] == pytest.approx(LINE)
+
+
 def test_yes_is_1(fit):
     weights, said = fit(TABLES / "yes-no.csv", "--loss logistic")
     assert weights == pytest.approx(LOGISTIC)

@@ -1,0 +1,65 @@
+"""What may stand under a table's examples: totals and other summaries."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.arrays import Array
+from core.data.cells import is_number
+from core.data.records import Record
+from core.data.source import Stored
+from core.errors import UserError
+
+_LAST_ROWS = 10  # enough for all that pandas' describe() gives
+_TOTAL = r"(grand |sub-?)?(totals?|sum)|summe|gesamt|somme|المجموع|الإجمالي"
+# These may be a category too, and then stand in other rows as well.
+_AVERAGE = (
+    r"means?|averages?|avg|median|all|overall|std|st(an)?d?(ard)?[ .]*dev(iation)?|variance"
+    r"|mittelwert|moyenne|المتوسط"
+)
+# These may be a name too, such as Max or Total Recall, so the row's numbers must bear them out.
+_HINT = rf"(.*\W)?({_TOTAL}|{_AVERAGE}|s\.?d|sem?|var|min(imum)?|max(imum)?|n|count|range)(\W.*)?"
+
+
+def check_summaries(last: Sequence[tuple[int, Record]], data: Stored) -> None:
+    """`last` has the table's last records, each with its row in the file."""
+    words = [{cell.strip(" :.*").casefold()[:60] for cell in record} for _, record in last]
+    counts = Counter(word for row in words for word in row)
+    columns = [c.numbers for c in data.columns if c.is_numeric and not c.labels]
+    found, is_footer = 0, True
+    for back in range(1, min(len(last), _LAST_ROWS) + 1):
+        row, record = last[-back]
+        is_hinted = any(re.fullmatch(_HINT, w) and counts[w] == 1 for w in words[-back])
+        is_labelled = any(
+            re.fullmatch(_TOTAL, word) or (re.fullmatch(_AVERAGE, word) and counts[word] == 1)
+            for word in words[-back]
+        )
+        upto = [values[: data.rows - back + 1] for values in columns]
+        if (is_labelled and is_footer) or _sums_up(upto, is_hinted=is_hinted and is_footer):
+            found = row
+        is_footer &= is_labelled or is_hinted or sum(map(is_number, record)) < 2
+    if found:
+        raise UserError("row {row} looks like a total, not an example: remove it", row=found)
+
+
+def _sums_up(columns: list[Array], *, is_hinted: bool) -> bool:
+    """Whether the last value of each column, and of two at least, summarises those above it."""
+    matches, is_new = 0, False
+    for values in columns:
+        value, above = values[-1], values[:-1][~np.isnan(values[:-1])]
+        with np.errstate(all="ignore"):
+            # Even steps, as in an index, prove nothing: 3 is the sum of 0, 1 and 2.
+            if np.isnan(value) or len(above) < 3 or not np.diff(values, 2).any():
+                continue
+            spread = above.std(ddof=1)
+            summaries = [above.sum(), above.mean()]
+            if is_hinted:
+                summaries += [spread, above.std(), above.min(), above.max()]
+            rounding = spread * (0.02 if is_hinted else 0.002)
+            if not np.abs(np.array(summaries) - value).min() <= rounding < np.inf:
+                return False
+        matches += 1
+        is_new |= value not in above  # among ratings from 1 to 5, a 3 is often the mean
+    return matches > 1 and (is_new or is_hinted)
