@@ -1,4 +1,4 @@
-"""What may stand under a table's examples: totals and other summaries."""
+"""What may stand under a table's examples: notes, totals and other summaries."""
 
 import re
 from collections import Counter
@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.arrays import Array
-from core.data.cells import is_number
+from core.data.cells import is_missing, is_number
+from core.data.layout import Layout
 from core.data.records import Record
 from core.data.source import Stored
 from core.errors import UserError
@@ -21,6 +22,20 @@ _AVERAGE = (
 )
 # These may be a name too, such as Max or Total Recall, so the row's numbers must bear them out.
 _HINT = rf"(.*\W)?({_TOTAL}|{_AVERAGE}|s\.?d|sem?|var|min(imum)?|max(imum)?|n|count|range)(\W.*)?"
+_NOTE = re.compile(r"[^\W\d][\w .]*:\s+\S|[*†]+ ?[^\W\d]|[(\[]\d+ rows?\b")
+
+
+def is_note(record: Record, layout: Layout) -> bool:
+    """Whether a record below the last example is prose, and not an example with faults."""
+    cells = [cell for i, cell in enumerate(record) if i in layout.numeric]
+    said = [cell.strip() for cell in record if cell.strip()]
+    has_number = any(map(is_number, cells))
+    has_words = not all(is_number(cell) or is_missing(cell) for cell in cells)
+    if _NOTE.match(text := " ".join(said)):
+        return has_words or not has_number
+    is_out_of_line = len(record) != len(layout.names) or (has_words and len(said) == 1)
+    is_prose = re.search(r"[^\W\d]{2} [^\W\d]", text) and not is_number(said[0])
+    return bool(is_prose) and is_out_of_line and not has_number
 
 
 def check_summaries(last: Sequence[tuple[int, Record]], data: Stored) -> None:

@@ -1,7 +1,7 @@
-"""Reads a table as people save it. Only titles, comments and blank rows are passed over."""
+"""Reads a table as people save it. Only titles, notes, comments and blank rows are passed over."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from core.cancel import CancelToken
 from core.data.cells import decimal_mark, is_number
 from core.data.columns import ColumnReader
-from core.data.footer import check_summaries
+from core.data.footer import check_summaries, is_note
 from core.data.layout import Layout, is_blank, is_comment, layout_of
 from core.data.records import HEAD_LINES, Record, Records, head_of, records_in, records_of
 from core.data.source import Column, Stored, check_size
@@ -78,10 +78,7 @@ def _gather(
     preview: list[Record] = []
     last: list[tuple[int, Record]] = []
     rows = 0
-    body = islice(enumerate(records.read(), 1), layout.first, None)
-    kept = ((n, record) for n, record in body if not (is_blank(record) or is_comment(record)))
-    while chunk := list(islice(kept, max(1, CHUNK_CELLS // width))):
-        token.check()
+    for chunk in _chunks(records, layout, token):
         rows += len(chunk)
         check_size(rows, sum(reader.fault is None for reader in readers) or 1)
         numbers = [number for number, _ in chunk]
@@ -99,6 +96,25 @@ def _gather(
     if not records.is_bare:
         check_summaries(last, data)
     return data, preview
+
+
+def _chunks(
+    records: Records, layout: Layout, token: CancelToken
+) -> Iterator[list[tuple[int, Record]]]:
+    """The examples, each with its row in the file."""
+    body = islice(enumerate(records.read(), 1), layout.first, None)
+    kept = ((n, record) for n, record in body if not (is_blank(record) or is_comment(record)))
+    notes: list[tuple[int, Record]] = []  # held back, since they are faults if an example follows
+    while chunk := list(islice(kept, max(1, CHUNK_CELLS // len(layout.names)))):
+        token.check()
+        end = len(chunk)
+        while end and is_note(chunk[end - 1][1], layout):
+            end -= 1
+        if end:
+            yield notes + chunk[:end]
+            notes = []
+        notes += chunk[end:]
+        check_size(len(notes), 1)
 
 
 def _marks(columns: list[tuple[str, ...]], delimiter: str, chosen: str) -> list[str]:

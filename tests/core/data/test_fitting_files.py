@@ -103,6 +103,10 @@ def test_a_saved_file_gives_the_clean_fit_and_names_its_columns(name, feature, t
         lines("{x} {y}", "# Trial 3"),
         lines("{x} {y}") + "# run 2\n",
         lines("{x}|{y}", "hours|score"),
+        lines("{x},{y}", "hours,score") + "Source: survey",
+        lines("{x},{y}", "hours,score") + "\nSource: survey, 2020\nCollected in spring,",
+        lines("Pupil {n},{x},{y}", "name,hours,score") + "Note: made up,,",
+        lines("{n}  {x}  {y}", "  hours  score") + "\n[8 rows x 2 columns]",
         lines("{x};{y}", "sep=;\nhours;score"),
         lines("{x},{y}", "A title alone"),
         lines("{n},{x},{y}", "#,hours,score"),
@@ -210,6 +214,9 @@ def test_only_the_used_columns_decide_which_rows_are_complete(gap, fit):
             (lines("{n},{y},{x}", f"{name},score,age"), "", "--columns FEATURE,TARGET")
             for name in ("x", "t", "hours")
         ),
+        (lines("{x},{y}", "a,b") + "Second term\n9,1", "", "“Second term” is not"),
+        (lines("{x},{y}", "a,b") + "9,not known", "", "“not known” is not"),
+        (lines("P{n},{x},{y}", "name,a,b") + "Ada Lovelace,,", "", "the cell is empty"),
         ("7,oops\n" + lines("{x},{y}"), "", "row 1, column “y”: “oops”"),
         (lines("{x},{y}", "a,b"), "--columns a,c", "two of a, b"),
         (lines("{x},{y}", "a,b"), "--columns a,b --loss p*a", "names its own columns"),
