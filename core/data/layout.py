@@ -17,6 +17,7 @@ class Layout(NamedTuple):
     numeric: list[int]
     unnamed: set[int]  # the columns that the header leaves without a name
     has_header: bool = True
+    margin: int = 0  # how many columns after the named ones hold only side notes
 
 
 def is_blank(record: Record) -> bool:
@@ -39,6 +40,8 @@ def layout_of(head: list[Record], delimiter: str, *, is_bare: bool) -> Layout:
         )
     width = Counter(map(len, filled[::-1])).most_common(1)[0][0]
     numeric = _numeric_columns([record for record in filled if len(record) >= width], width)
+    if layout := _beside_notes(head, filled, width, delimiter):
+        return layout
     if _is_counts(filled[0], filled[1:], width):
         head = [[] if record is filled[0] else record for record in head]
         filled = filled[1:]
@@ -80,6 +83,24 @@ def layout_of(head: list[Record], delimiter: str, *, is_bare: bool) -> Layout:
     width = max(len(record) for record in filled if not any(map(is_number, record[width:])))
     names = ["x", "y"][:width] if width <= 2 else _names([""] * width)
     return Layout(names, first, numeric, set(), has_header=False)
+
+
+def _beside_notes(
+    head: list[Record], filled: list[Record], width: int, delimiter: str
+) -> Layout | None:
+    """The layout without the last columns, if they are mostly empty and the header skips them."""
+    said = Counter(i for record in filled for i, cell in enumerate(record[:width]) if cell.strip())
+    dense = 1 + max((i for i, count in said.items() if 2 * count >= len(filled)), default=width)
+    header = next((r for r in head if len(r) >= width and sum(map(bool, r[:dense])) > 1), [])
+    if dense >= width or not header or all(map(is_number, header[:dense])):
+        return None
+    # A name beside the others is a column's. One past an empty column is a note.
+    end = next((i for i in range(dense, width) if not header[i].strip()), width)
+    if end == width:
+        return None
+    layout = layout_of([record[:end] for record in head], delimiter, is_bare=False)
+    is_same = layout.has_header and head[layout.first - 1] is header
+    return layout._replace(margin=width - end) if is_same else None
 
 
 def _numeric_columns(rows: list[Record], width: int) -> list[int]:

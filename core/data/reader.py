@@ -102,7 +102,10 @@ def _chunks(
     records: Records, layout: Layout, token: CancelToken
 ) -> Iterator[list[tuple[int, Record]]]:
     """The examples, each with its row in the file."""
-    body = islice(enumerate(records.read(), 1), layout.first, None)
+    body: Iterator[tuple[int, Record]] = islice(enumerate(records.read(), 1), layout.first, None)
+    if layout.margin:
+        width = len(layout.names)
+        body = ((n, record[:width] + record[width + layout.margin :]) for n, record in body)
     kept = ((n, record) for n, record in body if not (is_blank(record) or is_comment(record)))
     notes: list[tuple[int, Record]] = []  # held back, since they are faults if an example follows
     while chunk := list(islice(kept, max(1, CHUNK_CELLS // len(layout.names)))):

@@ -171,6 +171,22 @@ def test_a_cover_sheet_is_passed_over(fit):
     assert (weights, "t.xlsx (Data)" in said) == (pytest.approx(LINE), True)
 
 
+@pytest.mark.parametrize(
+    "notes",
+    [
+        {2: ",ask Bo"},
+        {2: ",,ask Bo", 8: ",,late"},
+        {1: ",,Mean,1157.4", 2: ",,Total,9259"},
+        {0: ",,Year,2024"},
+        {8: ",,Total", 9: ",,,,7"},
+    ],
+)
+def test_notes_beside_a_table_are_passed_over(notes, fit):
+    rows = lines("{x},{y}", "hours,score").split("\n")
+    save_workbook(Data="\n".join(row + notes.get(n, "") for n, row in enumerate(rows)))
+    assert fit("t.xlsx")[0] == pytest.approx(LINE)
+
+
 def test_a_numpy_array(fit):
     np.save("t.npy", np.column_stack([HOURS, SCORES]))
     np.save("named.npy", np.rec.fromarrays([HOURS, SCORES], names="hours,score"))
