@@ -87,10 +87,20 @@ def records_of(text: str, name: str) -> Records:
 def _split(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> Iterator[Record]:
     if delimiter == " ":
         lines = (_COMMENT_SIGN.sub("# ", line.replace("\t", " ").strip()) for line in lines)
+    if delimiter == "|":
+        lines = map(_without_frame, lines)
     try:
         yield from csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
     except csv.Error as error:
         raise at_field("", error) from None
+
+
+def _without_frame(line: str) -> str:
+    """Markdown and databases draw rules between rows, and bars around them."""
+    text = line.strip()
+    if re.fullmatch(r"[-=:+| ]*", text) and re.search("---|===|:-|-:", text):
+        return ""
+    return text[1:-1] if text.startswith("|") and text.endswith("|") else line
 
 
 def _delimiter(head: list[str]) -> str:
