@@ -80,7 +80,8 @@ def _as_given(options: Namespace, saved: Scene | None) -> Scene:
         view = saved.view if same else replace(saved.view, region=())
         scene = replace(scene, start=saved.start if fits else (), seed=saved.seed, view=view)
     if options.start is not None:
-        scene = replace(scene, start=read_point(options.start, "--start"))
+        start = read_point(options.start, "--start", scene.landscape.weights)
+        scene = replace(scene, start=start)
     if options.seed is not None:
         scene = replace(scene, seed=read_count(options.seed, "--seed"))
     return scene

@@ -2,11 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from core.errors import FormulaError, UserError
 from core.expr.formula import read_function
 from core.expr.tokens import plain_characters
+from core.expr.vocabulary import symbol_named
 
 
 def read_number(text: str, name: str) -> float:
@@ -41,12 +42,21 @@ def read_decimal(text: str, name: str) -> float:
     return read_number(".".join(parts) if len(parts) == 2 else text, name)
 
 
-def read_point(text: str, name: str) -> tuple[float, ...]:
-    """Numbers between commas, which may stand in brackets."""
+def read_point(text: str, name: str, weights: Sequence[str]) -> tuple[float, ...]:
+    """Numbers between commas, which may stand in brackets, or each follow its weight's name."""
     parts = list(split_outside_brackets(plain := plain_characters(text).strip()))
     if len(parts) == 1 and (enclosed := re.fullmatch(r"c?[(\[](.*)[)\]]", plain)):
         inner = list(split_outside_brackets(enclosed[1]))
         parts = inner if len(inner) > 1 else parts
+    if any(named := [re.fullmatch(r"\s*\\?(\S+?)\s*(?::?=|<-)(.*)", part) for part in parts]):
+        values = {symbol_named(match[1]): match[2] for match in named if match}
+        if len(values) != len(parts) or values.keys() != set(weights):
+            raise UserError(
+                "{name} must name each of the weights {weights} once, or none of them",
+                name=name,
+                weights=", ".join(weights),
+            )
+        parts = [values[weight] for weight in weights]
     return tuple(read_number(part, name) for part in parts)
 
 
