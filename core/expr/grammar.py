@@ -13,6 +13,7 @@ atom        number | symbol | column | bracketed | call | root | fraction | seri
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -149,6 +150,11 @@ class _Parser:
                         "a sign is missing: write ^{text} for a power, or *{text} for a product",
                         self.next.position,
                         text=self.next.text,
+                    )
+                if is_stray_index(self.tokens, self.index):
+                    raise FormulaError(
+                        "only a name takes an index, and only one: for a product, write *",
+                        self.next.position,
                     )
                 operators.append(Token("operator", "*", self.next.position))
                 parts.append(self.power())
@@ -398,6 +404,12 @@ def is_lost_exponent(tokens: list[Token], index: int) -> bool:
         and number.position == before.position + 1
         and tokens[index + 1].text in ("+", "-", ")", "")
     )
+
+
+def is_stray_index(tokens: list[Token], index: int) -> bool:
+    """Whether a whole number in square brackets follows a factor, as the last of x[0][0] does."""
+    text = "".join(token.text for token in tokens[index : index + 4])
+    return bool(re.match(r"\[-?[0-9]+\]", text))
 
 
 def _signed_number(text: str, at: int) -> Syntax:

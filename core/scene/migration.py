@@ -6,7 +6,7 @@ from typing import Any
 
 from core.errors import FormulaError
 from core.expr.formula import LONGEST_FORMULA
-from core.expr.grammar import is_lost_exponent
+from core.expr.grammar import is_lost_exponent, is_stray_index
 from core.expr.heading import read_heading
 from core.expr.tokens import plain_characters, tokenize
 
@@ -50,6 +50,8 @@ def _as_it_was_read(text: str, columns: Sequence[str]) -> str:
     for index, (kind, name, at) in enumerate(tokens[:-1]):
         if index and is_lost_exponent(tokens, index):
             characters[at] = " " + characters[at]
+        elif is_stray_index(tokens, index) and tokens[index - 1].text != "√":
+            characters[at], characters[plain.index("]", at)] = "{", "}"
         elif kind != "symbol" or "[" not in name:
             continue
         elif _WEIGHT.match(plain, at) and plain[at] not in columns:
