@@ -8,7 +8,7 @@ from typing import NamedTuple
 from core.errors import FormulaError
 from core.expr.grammar import Syntax, leaves, parse
 from core.expr.graph import ROW, Node, load, variable
-from core.expr.heading import read_heading
+from core.expr.heading import is_matlab, read_heading
 from core.expr.lowering import graph_of
 from core.expr.tokens import Token, plain_characters, quote, tokenize, whole_vector
 from core.expr.vocabulary import NUMBERS, symbol_named
@@ -114,7 +114,8 @@ def _read(text: str, columns: Sequence[str], given: Set[str] = frozenset()) -> _
     if "σ" not in {*given, *declared}:
         tokens = _with_sigmoid(tokens)
     bound = {symbol_named(name): value for name, value in defaults.items()}
-    syntax = parse(tokens, _dimension(tokens, bool(columns)) | bound, headed=start > 0)
+    matlab = is_matlab(plain[:start]) or any(plain.startswith(".^", t.position) for t in tokens)
+    syntax = parse(tokens, _dimension(tokens, bool(columns)) | bound, start > 0, matlab)
     symbols: dict[str, int] = {}
     for leaf in sorted(leaves(syntax), key=lambda leaf: leaf.position):
         if leaf.form == "symbol":

@@ -7,7 +7,7 @@ comparison  "not" comparison | sum {("<" | "<=" | ">" | ">=" | "==" | "!=") sum}
 sum         product {("+" | "-") product}
 product     signed {("*" | "/") signed | power}
 signed      {"+" | "-"} power
-power       atom ["^" signed]
+power       atom ["^" signed], or in MATLAB atom {"^" {"+" | "-"} atom}
 atom        number | symbol | column | bracketed | call | root | fraction | series | cases
 """
 
@@ -42,9 +42,11 @@ class Syntax(NamedTuple):
     operators: tuple[Token, ...] = ()
 
 
-def parse(tokens: list[Token], bound: Mapping[str, str] = {}, headed: bool = False) -> Syntax:
+def parse(
+    tokens: list[Token], bound: Mapping[str, str] = {}, headed: bool = False, matlab: bool = False
+) -> Syntax:
     """`bound` has the names that stand for numbers. `headed` says that an “=” came before."""
-    parser = _Parser(_without_layout(tokens), bound, headed)
+    parser = _Parser(_without_layout(tokens), bound, headed, matlab)
     tree = parser.choice()
     if parser.next.kind != "end":
         raise parser.stray()
@@ -73,9 +75,11 @@ def _without_layout(tokens: list[Token]) -> Iterator[Token]:
 
 
 class _Parser:
-    def __init__(self, tokens: Iterator[Token], bound: Mapping[str, str], headed: bool) -> None:
+    def __init__(
+        self, tokens: Iterator[Token], bound: Mapping[str, str], headed: bool, matlab: bool
+    ) -> None:
         self.tokens = list(tokens)
-        self.bound, self.headed = dict(bound), headed
+        self.bound, self.headed, self.matlab = dict(bound), headed, matlab
         self.index = 0
         self.depth = 0
         self.repeated = 0
@@ -181,21 +185,28 @@ class _Parser:
                 break
         return depth > 0
 
-    def signed(self) -> Syntax:
+    def signed(self, operand: Callable[[], Syntax] | None = None) -> Syntax:
         at, negative = self.next.position, False
         while self.next.text in ("+", "-"):
             negative ^= self.take().text == "-"
-        value = self.power()
+        value = (operand or self.power)()
         return Syntax("negative", at, parts=(value,)) if negative else value
 
     def power(self) -> Syntax:
-        base = self.atom()
+        return self.raised(self.atom())
+
+    def raised(self, base: Syntax) -> Syntax:
         at = self.next.position
-        return Syntax("power", at, parts=(base, self.exponent())) if self.accept("^") else base
+        if not self.accept("^"):
+            return base
+        value = Syntax("power", at, parts=(base, self.exponent()))
+        with self.deeper():
+            return self.raised(value)
 
     def exponent(self) -> Syntax:
+        """MATLAB reads a^b^c as (a^b)^c, and everyone else as a^(b^c)."""
         with self.deeper():
-            return self.signed()
+            return self.signed(self.atom if self.matlab else self.power)
 
     def atom(self) -> Syntax:
         token = self.next

@@ -58,6 +58,10 @@ def read_heading(text: str, columns: Sequence[str]) -> Heading:
     return heading
 
 
+def is_matlab(heading: str) -> bool:
+    return bool(re.search(r"@\s*\(|\bfunction\s+[\[\w]", heading))
+
+
 def _unwrapped(text: str) -> str:
     """From Wikipedia comes a formula as it is drawn, and then as {\\displaystyle its source}."""
     styled = _STYLED.match(text)

@@ -52,6 +52,8 @@ def _as_it_was_read(text: str, columns: Sequence[str]) -> str:
             characters[at] = " " + characters[at]
         elif is_stray_index(tokens, index) and tokens[index - 1].text != "√":
             characters[at], characters[plain.index("]", at)] = "{", "}"
+        elif plain.startswith(".^", at):  # which grouped from the right, as ^ does
+            characters[at] = ""
         elif kind != "symbol" or "[" not in name:
             continue
         elif _WEIGHT.match(plain, at) and plain[at] not in columns:

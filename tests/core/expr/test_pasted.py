@@ -37,11 +37,14 @@ PASTED = {
     "fun = @(x)100*(x(2)-x(1)^2)^2 + (1-x(1))^2; % Rosenbrock": ROSENBROCK,
     "f = @(u,v) (u-1).^2 + ...\n (v-4).^2;": SHIFTED,
     "function f = cost(x)\n  f = (x(:,1)-1).^2 + (x(:,2)-4).^2;\nend": SHIFTED,
+    "2.**x**2 + y": 2 ** (X**2) + Y,
     # R
     "function(x) (x[1]-1)^2 + (x[2]-4)^2": SHIFTED,
     "fr <- function(b) {\n  return((b[[1]]-1)^2 + (b[[2]]-4)^2)\n}": SHIFTED,
     r"\(u, v) ifelse(u > 0, pmax(u, v), v) + plogis(v)": X + 1 / (1 + exp(-Y)),
     "z <- if (x > 0) x * y else y": X * Y,
+    "2.^x.^2 + y": 4**X + Y,
+    "@(x, y) 2^-x^2 - y^2": 4**-X - Y**2,
     # Wikipedia, and textbooks
     "z = f(x, y) = (x-1)^2 + (y-4)^2": SHIFTED,
     "f(x, y) = (x-1)^2 + (y-4)^{2}.": SHIFTED,
