@@ -263,9 +263,14 @@ class _Parser:
         if self.accept("^"):
             last = _index(self.atom())
         begin, outer, terms = self.index, self.bound, []
+        reach = self.last_use(counter) if kind == "sum" else 0
         for value in range(first, last + 1):
             self.index, self.bound = begin, outer | {counter: str(value)}
-            terms.append(self.product())
+            parts, signs = [self.product()], []
+            while self.next.text in ("+", "-") and self.next.position < reach:
+                signs.append(self.take())
+                parts.append(self.product())
+            terms.append(_chain(parts, signs))
             self.repeated += self.index - begin
             if self.repeated > LONGEST_SERIES:
                 raise FormulaError("this has too many terms to be written out", at)
@@ -274,6 +279,17 @@ class _Parser:
         self.bound = outer
         joint = Token("operator", "+" if kind == "sum" else "*", at)
         return _chain(terms, [joint] * (len(terms) - 1))
+
+    def last_use(self, counter: str) -> int:
+        """Where a sum's counter last stands, before the next sum and inside the same brackets."""
+        depth = position = 0
+        for kind, text, at in self.tokens[self.index :]:
+            depth += (text in ("(", "[", "{")) - (text in (")", "]", "}"))
+            if depth < 0 or text in ("sum", "prod", _NEW_ROW) or (depth == 0 and text == ","):
+                break
+            if kind == "symbol" and (text == counter or text.endswith(f"[{counter}]")):
+                position = at
+        return position
 
     def cases(self) -> Syntax:
         """Rows of a value and its condition. Where no condition holds, the loss has no value."""

@@ -68,6 +68,16 @@ PASTED = {
     r"{\begin{cases}{\frac {1}{2}}{x^{2}}&{\text{for }}|y|\leq 1,\\|y|-x,&{\text{otherwise.}}\end{cases}}": -Y
     - X,
     r"y + \begin{cases} 0, & x = 0 \\ x^2, & 0 < x < 1 \\ x, & x \ge 1 \\ \end{cases}": Y + X**2,
+    r"\frac{\sum_{i=1}^{n} x_i^4 - 16x_i^2 + 5x_i}{2}": sum(
+        v**4 - 16 * v**2 + 5 * v for v in (X, Y)
+    )
+    / 2,
+    r"\sum_i x_i^2 - x_i + 1 + (\sum_i i x_i + 3)^2": X**2
+    + Y**2
+    - X
+    - Y
+    + 1
+    + (X + 2 * Y + 3) ** 2,
     "-log(σ(x - y))": np.log1p(exp(Y - X)),
 }
 
