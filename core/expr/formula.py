@@ -10,7 +10,14 @@ from core.expr.grammar import Syntax, leaves, parse
 from core.expr.graph import ROW, Node, load, variable
 from core.expr.heading import is_matlab, read_heading
 from core.expr.lowering import graph_of
-from core.expr.tokens import Token, plain_characters, quote, tokenize, whole_vector
+from core.expr.tokens import (
+    Token,
+    plain_characters,
+    quote,
+    special_function,
+    tokenize,
+    whole_vector,
+)
 from core.expr.vocabulary import NUMBERS, symbol_named
 from core.expr.weights import find_weights, likeliest_first
 
@@ -111,6 +118,13 @@ def _read(text: str, columns: Sequence[str], given: Set[str] = frozenset()) -> _
     plain, start, names, defaults = read_heading(plain, columns)
     tokens = tokenize(plain, start, columns, {*names, *defaults})
     declared = {symbol_named(name): at for name, at in names.items() if name not in columns}
+    for token in tokens:
+        if (special := special_function(plain, token)) and special[0] not in {*names, *defaults}:
+            raise FormulaError(
+                "the function {name} is not known here: for a constant times a bracket, write *",
+                token.position,
+                name=special[0],
+            )
     if "σ" not in {*given, *declared}:
         tokens = _with_sigmoid(tokens)
     bound = {symbol_named(name): value for name, value in defaults.items()}

@@ -97,6 +97,7 @@ _INDEX = re.compile(
 _NAME = re.compile(r"[^\W\d]\w*", re.ASCII)
 _OF_ROW = re.compile(r"(?:_i\b|_\{i\}|\[i\]|\^\{\(i\)\})?")  # x_i is the cell of the column x
 _QUOTED = re.compile(r"""[`"“](?P<name>[^`"”]*)[`"”]""")
+_SPECIAL = re.compile(r"(gamma|zeta|psi)(?=\()|(\\?Gamma|Γ|\\?Phi|Φ)(?=\s*(\\left)?\()")
 _SUBSCRIPT = re.compile(r"[0-9]*")
 _LONG_NAMES = sorted({*FUNCTIONS, *SYNONYMS, *GREEK} - CALLED_ONLY.keys(), key=len, reverse=True)
 
@@ -279,6 +280,11 @@ def whole_vector(name: str, at: int, has_table: bool) -> FormulaError:
     return FormulaError(
         "{name} works on whole vectors: write out each weight, as in x[0]^2 + x[1]^2", at, name=name
     )
+
+
+def special_function(text: str, token: Token) -> re.Match[str] | None:
+    """The name of one such as gamma(x), which would pass for a constant times a bracket."""
+    return _SPECIAL.match(text, token.position) if token.kind == "symbol" else None
 
 
 def _is_one_name(word: str, pieces: list[Token], called: bool) -> bool:

@@ -8,7 +8,7 @@ from core.errors import FormulaError
 from core.expr.formula import LONGEST_FORMULA
 from core.expr.grammar import is_lost_exponent, is_stray_index
 from core.expr.heading import read_heading
-from core.expr.tokens import plain_characters, tokenize
+from core.expr.tokens import plain_characters, special_function, tokenize
 
 _WEIGHT = re.compile(r"(?<![A-Za-zΑ-ω])[xwXW]\[[0-9]\]")  # the only index that format 1 knew
 _BRACKETS = re.compile(r"\[\[\d+\]\]|[(\[][^)\]]*.")
@@ -48,6 +48,8 @@ def _as_it_was_read(text: str, columns: Sequence[str]) -> str:
     tokens, characters = tokenize(plain, start, columns, names.keys()), list(text)
     weights = set()
     for index, (kind, name, at) in enumerate(tokens[:-1]):
+        if special := special_function(plain, tokens[index]):
+            characters[special.end() - 1] += r"\,"
         if index and is_lost_exponent(tokens, index):
             characters[at] = " " + characters[at]
         elif is_stray_index(tokens, index) and tokens[index - 1].text != "√":

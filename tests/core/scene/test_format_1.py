@@ -128,3 +128,9 @@ def test_a_formula_keeps_the_meaning_that_it_was_saved_with(loss, start, value, 
     assert open_document(tmp_path / "lesson").slides[0].scene == opened
     assert Sampler(opened.landscape).value(np.array(opened.start)) == pytest.approx(value)
     assert opened.runs[0].values("lr", 3).tolist() == [0, 2, 4]
+
+
+def test_a_constant_named_like_a_function_stays_a_factor(tmp_path):
+    scene = 'loss = "gamma(x - 1) + Γ (2)"\nstart = [3]\nconstants = { "γ" = 5, "Γ" = 7 }'
+    (tmp_path / "scene").write_text(f"format = 1\n{scene}", encoding="utf-8")
+    assert Sampler(open_document(tmp_path / "scene").landscape).value(np.array([3.0])) == 24
