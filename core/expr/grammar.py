@@ -16,6 +16,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import NamedTuple
 
 from core.errors import FormulaError
@@ -362,7 +363,11 @@ class _Parser:
         if exponent and name in INVERTIBLE and _is_minus_one(exponent):
             name, exponent = f"a{name}", None
         first = self.index
-        if self.next.text in ("(", "[", "{"):
+        if name in ("max", "min") and self.is_list():
+            self.take()
+            arguments = self.enclosed(commas=True)
+            self.take()
+        elif self.next.text in ("(", "[", "{"):
             arguments = self.enclosed(commas=True)
         else:
             arguments = [self.product(bare_argument=True)]
@@ -377,6 +382,17 @@ class _Parser:
         value = Syntax("call", at, name, (*arguments, *base))
         return Syntax("power", at, parts=(value, exponent)) if exponent else value
 
+    def is_list(self) -> bool:
+        """Whether the only argument is a list, as in np.max([0, x])."""
+        if [token.text for token in self.tokens[self.index : self.index + 2]] != ["(", "["]:
+            return False
+        depth = 0
+        for token, after in pairwise(self.tokens[self.index + 1 :]):
+            depth += (token.text == "[") - (token.text == "]")
+            if depth == 0:
+                return after.text == ")"
+        return False
+
     def check_count(self, name: str, at: int, count: int, first: int) -> None:
         function = FUNCTIONS[name]
         if count > function.fewest:
@@ -385,7 +401,15 @@ class _Parser:
                 text = self.tokens[index].text
                 depth += (text in ("(", "[", "{")) - (text in (")", "]", "}"))
                 if depth == 1 and self.is_decimal_comma(index):
-                    raise _decimal_comma(self.tokens[index])
+                    if count > function.most:
+                        raise _decimal_comma(self.tokens[index])
+                    raise FormulaError(
+                        "this may be a decimal comma: write “{a}.{b}” for one number, "
+                        "or “{a}, {b}” for two arguments",
+                        self.tokens[index].position,
+                        a=self.tokens[index - 1].text,
+                        b=self.tokens[index + 1].text,
+                    )
         if not function.fewest <= count <= function.most:
             raise FormulaError(
                 "{name} takes {wanted} argument(s), not {count}",

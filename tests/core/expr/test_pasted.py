@@ -38,6 +38,7 @@ PASTED = {
     "f = @(u,v) (u-1).^2 + ...\n (v-4).^2;": SHIFTED,
     "function f = cost(x)\n  f = (x(:,1)-1).^2 + (x(:,2)-4).^2;\nend": SHIFTED,
     "2.**x**2 + y": 2 ** (X**2) + Y,
+    "np.max([0,1-x]) + min([y,0,1]) + max([x + 1]*2, y)": 1 - X + Y + 2 * (X + 1),
     # R
     "function(x) (x[1]-1)^2 + (x[2]-4)^2": SHIFTED,
     "fr <- function(b) {\n  return((b[[1]]-1)^2 + (b[[2]]-4)^2)\n}": SHIFTED,
@@ -146,6 +147,7 @@ def test_with_a_table(typed, weights):
         ("math.gamma(x)", "the function gamma is not known"),
         ("x + gamma(3)", "the function gamma is not known"),
         (r"\Gamma \left(x\right)", "Gamma is not known"),
+        ("x log(8,2)", "“8.2” for one number, or “8, 2” for two arguments"),
         ("x % 2", "“%” has no meaning"),
         ("x; y", "“;” has no meaning"),
     ],
