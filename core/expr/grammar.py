@@ -30,6 +30,7 @@ _CLOSING = {"(": ")", "[": "]", "{": "}", "|": "|", "⌊": "⌋", "⌈": "⌉"}
 _BRACKET_FUNCTIONS = {"|": "abs", "⌊": "floor", "⌈": "ceil"}
 _BEGIN_CASES, _END_CASES, _NEW_ROW = r"\begin{cases}", r"\end{cases}", "\\\\"
 _BEFORE_CONDITION = (",", "&", "if", "when", "else")
+_LIMITS = ("min=", "max=")
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 
 
@@ -341,12 +342,12 @@ class _Parser:
         name = _BRACKET_FUNCTIONS.get(opening.text)
         return Syntax("call", opening.position, name, (inner,)) if name else inner
 
-    def enclosed(self, *, commas: bool) -> list[Syntax]:
-        opening = self.take()
+    def enclosed(self, *, commas: bool, item: Callable[[], Syntax] | None = None) -> list[Syntax]:
+        opening, item = self.take(), item or self.choice
         self.open.append(opening.text)
-        items = [self.choice()]
+        items = [item()]
         while commas and self.accept(","):
-            items.append(self.choice())
+            items.append(item())
         if not self.accept(_CLOSING[opening.text]):
             if self.next.kind == "end" or self.next.text in _CLOSING.values():
                 raise FormulaError(
@@ -363,6 +364,8 @@ class _Parser:
         if exponent and name in INVERTIBLE and _is_minus_one(exponent):
             name, exponent = f"a{name}", None
         first = self.index
+        if name == "clip":  # which always has its bracket
+            return _clipped(at, self.enclosed(commas=True, item=self.limit))
         if name in ("max", "min") and self.is_list():
             self.take()
             arguments = self.enclosed(commas=True)
@@ -381,6 +384,11 @@ class _Parser:
             raise FormulaError("this logarithm has two bases", at)
         value = Syntax("call", at, name, (*arguments, *base))
         return Syntax("power", at, parts=(value, exponent)) if exponent else value
+
+    def limit(self) -> Syntax:
+        """An argument of clip, which may be named or left out, as in `min=0` and `None`."""
+        at, name = self.next.position, self.take().text if self.next.text in _LIMITS else ""
+        return Syntax("limit", at, name, () if self.accept("None") else (self.choice(),))
 
     def is_list(self) -> bool:
         """Whether the only argument is a list, as in np.max([0, x])."""
@@ -444,6 +452,21 @@ def _chain(parts: list[Syntax], operators: list[Token]) -> Syntax:
     if not operators:
         return parts[0]
     return Syntax("chain", parts[0].position, parts=tuple(parts), operators=tuple(operators))
+
+
+def _clipped(at: int, arguments: list[Syntax]) -> Syntax:
+    places = zip(arguments, ("", *_LIMITS), strict=False)
+    given = {argument.text or place: argument.parts for argument, place in places}
+    is_whole = len(given) == 3 or arguments[-1].text
+    if len(given) != len(arguments) or not (given.get("") and is_whole):
+        raise FormulaError("clip takes a value and its limits, as in clip(x, min=0, max=1)", at)
+    if all(given.get(limit) for limit in _LIMITS):
+        return Syntax("call", at, "clip", given[""] + given["min="] + given["max="])
+    (value,) = given[""]
+    for limit, name in zip(_LIMITS, ("max", "min"), strict=True):
+        if given.get(limit):
+            value = Syntax("call", at, name, (value, *given[limit]))
+    return value
 
 
 def is_lost_exponent(tokens: list[Token], index: int) -> bool:

@@ -79,6 +79,7 @@ _TOKEN = re.compile(
     | \\(?:operatorname|math(?:rm|it|cal|bf)|text(?:rm)?|mbox|boldsymbol|bm|vec)
         \s*\{{\s* \\?(?P<upright>{_LETTER}+[0-9]*) [\s,.]*\}} (?:_\{{?(?P<lowered>[0-9]+)\}}?)?
     | (?P<number> (?:[0-9]+(?:_[0-9]{{3}})*(?:\.(?![*/^.])[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)? )
+    | (?:a_)?(?P<limit>min|max)\s*=(?!=) | (?P<none>None)(?=\s*[,)])
     | (?P<called> {"|".join(CALLED_ONLY)} ) (?=\()
     | (?P<command>\\)? (?P<word> (?:{_LETTER}+(?:_?[0-9]+|_\{{[0-9]+\}})?)+ )
     | (?P<raised> [{_SUPERSCRIPTS}]+ )
@@ -208,6 +209,8 @@ def _read(match: re.Match[str], columns: Sequence[str]) -> Iterator[Token]:
         yield Token("number", text.replace("_", ""), at)
     elif match["operator"]:
         yield Token("operator", _OPERATORS.get(text, text), at)
+    elif match["limit"] or match["none"]:
+        yield Token("operator", match["none"] or f"{match['limit']}=", at)
     elif match["cases"]:
         yield Token("operator", f"\\{match['cases']}{{cases}}", at)
     elif match["called"]:

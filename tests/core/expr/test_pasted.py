@@ -39,6 +39,8 @@ PASTED = {
     "function f = cost(x)\n  f = (x(:,1)-1).^2 + (x(:,2)-4).^2;\nend": SHIFTED,
     "2.**x**2 + y": 2 ** (X**2) + Y,
     "np.max([0,1-x]) + min([y,0,1]) + max([x + 1]*2, y)": 1 - X + Y + 2 * (X + 1),
+    "torch.clamp(y, min=0) + torch.clamp(x, max=0.5)**2 + x": 0.25 + X,
+    "np.clip(y, a_max=1, a_min=-1) + np.clip(x, 1, None) + np.clip(x, None, 2)": X,
     # R
     "function(x) (x[1]-1)^2 + (x[2]-4)^2": SHIFTED,
     "fr <- function(b) {\n  return((b[[1]]-1)^2 + (b[[2]]-4)^2)\n}": SHIFTED,
@@ -148,6 +150,8 @@ def test_with_a_table(typed, weights):
         ("x + gamma(3)", "the function gamma is not known"),
         (r"\Gamma \left(x\right)", "Gamma is not known"),
         ("x log(8,2)", "“8.2” for one number, or “8, 2” for two arguments"),
+        ("clip(x, 0, min=1)", "a value and its limits"),
+        ("clip(x, 0)", "a value and its limits"),
         ("x % 2", "“%” has no meaning"),
         ("x; y", "“;” has no meaning"),
     ],
