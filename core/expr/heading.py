@@ -8,7 +8,7 @@ from core.errors import FormulaError
 from core.expr.vocabulary import function_named
 
 _ARGUMENTS = r"(?:\\left)?\((?P<arguments>[\w\s,;{}\\\[\]]*?)(?:\\right)?\)"
-_OPENING = r"(?:\s|\\[\[(,;!](?![\w\s,]+\))|<math[^<>]*>|\\begin\{(?!d?cases)\w+\*?\}|\#.*\n)*+"
+_OPENING = r"(?:\s|\\[\[(,;!](?![\w\s,]+\))|<math[^<>]*>|\\begin\{(?!d?cases)\w+\*?\}|[#%].*\n)*+"
 _PROGRAM = [
     r"lambda\s(?P<arguments>[^:]+):",
     r"def\s+\w+\s*\((?P<arguments>[^()]*)\)\s*(?:->[^:]*)?:",
@@ -28,6 +28,7 @@ _ARGUMENT = re.compile(
     (?::[^=]*)? (?:=\s*(?P<default>-?[0-9]*\.?[0-9]+(?:e-?[0-9]+)?)\.?\s*)?""",
     re.VERBOSE,
 )
+_DOCSTRING = re.compile(r"""(?<=:)\s*r?("{3}|'{3}).*?\1""", re.DOTALL)
 _STYLED = re.compile(r"(?:[^\\^]*\s[^\\^]*[^-+*/(\\^\s])?\s*\{\s*\\(?:display|text)style\b")
 
 
@@ -39,7 +40,8 @@ class Heading(NamedTuple):
 
 
 def read_heading(text: str, columns: Sequence[str]) -> Heading:
-    heading = Heading(text := _unwrapped(text), 0, {}, {})
+    text = _DOCSTRING.sub(lambda match: " " * len(match[0]), _unwrapped(text), count=1)
+    heading = Heading(text, 0, {}, {})
     has_bare_name = False  # one may stand beside f(x, y), but x = y = 2 is an equation
     while match := next(filter(None, (link.match(text, heading.end) for link in _LINKS)), None):
         name, arguments = map(match.groupdict().get, ("name", "arguments"))

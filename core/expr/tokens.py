@@ -80,6 +80,7 @@ _TOKEN = re.compile(
         \s*\{{\s* \\?(?P<upright>{_LETTER}+[0-9]*) [\s,.]*\}} (?:_\{{?(?P<lowered>[0-9]+)\}}?)?
     | (?P<number> (?:[0-9]+(?:_[0-9]{{3}})*(?:\.(?![*/^.])[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)? )
     | (?:a_)?(?P<limit>min|max)\s*=(?!=) | (?P<none>None)(?=\s*[,)])
+    | (?P<norm> (?:\\\||‖|\\[lr]?Vert) (?:_[12]|_\{{[12]\}})? )
     | (?P<called> {"|".join(CALLED_ONLY)} ) (?=\()
     | (?P<command>\\)? (?P<word> (?:{_LETTER}+(?:_?[0-9]+|_\{{[0-9]+\}})?)+ )
     | (?P<raised> [{_SUPERSCRIPTS}]+ )
@@ -99,6 +100,7 @@ _NAME = re.compile(r"[^\W\d]\w*", re.ASCII)
 _OF_ROW = re.compile(r"(?:_i\b|_\{i\}|\[i\]|\^\{\(i\)\})?")  # x_i is the cell of the column x
 _QUOTED = re.compile(r"""[`"“](?P<name>[^`"”]*)[`"”]""")
 _SPECIAL = re.compile(r"(gamma|zeta|psi)(?=\()|(\\?Gamma|Γ|\\?Phi|Φ)(?=\s*(\\left)?\()")
+_COMMENT = re.compile(r"%+(?P<words>(?: *[^\W\d_]+\b(?!\.\w|[(\[]))*+).*")
 _SUBSCRIPT = re.compile(r"[0-9]*")
 _LONG_NAMES = sorted({*FUNCTIONS, *SYNONYMS, *GREEK} - CALLED_ONLY.keys(), key=len, reverse=True)
 
@@ -141,6 +143,9 @@ def tokenize(
             tokens.append(Token("column", quote(named[0]), position))
             position = named[1]
             continue
+        if comment := _comment(text, position, {*declared, *spellings}):
+            position = comment.end()
+            continue
         match, whole = _TOKEN.match(text, position), _NAME.match(text, position)
         if whole and whole[0] in declared:
             match = whole
@@ -158,6 +163,16 @@ def tokenize(
             match = index
         position = match.end()
     return [*tokens, Token("end", "", len(text.rstrip()))]
+
+
+def _comment(text: str, at: int, names: Set[str]) -> re.Match[str] | None:
+    """A % begins MATLAB's comment if prose follows it. Otherwise it may be Python's remainder."""
+    comment = _COMMENT.match(text, at)
+    if comment is None or text[at - 1 : at].strip():
+        return None
+    known = {*names, *GREEK, *_KEYWORDS}
+    words = [word for word in comment["words"].split() if len(word) > 2 and word not in known]
+    return comment if ".^" in text[:at] or not all(map(function_named, words)) else None
 
 
 def _column(text: str, at: int, spellings: Mapping[str, str]) -> tuple[str, int] | None:
@@ -211,6 +226,8 @@ def _read(match: re.Match[str], columns: Sequence[str]) -> Iterator[Token]:
         yield Token("operator", _OPERATORS.get(text, text), at)
     elif match["limit"] or match["none"]:
         yield Token("operator", match["none"] or f"{match['limit']}=", at)
+    elif match["norm"]:  # of one number, it is the absolute value
+        yield Token("operator", "|", at)
     elif match["cases"]:
         yield Token("operator", f"\\{match['cases']}{{cases}}", at)
     elif match["called"]:

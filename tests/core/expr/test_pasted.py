@@ -41,6 +41,7 @@ PASTED = {
     "np.max([0,1-x]) + min([y,0,1]) + max([x + 1]*2, y)": 1 - X + Y + 2 * (X + 1),
     "torch.clamp(y, min=0) + torch.clamp(x, max=0.5)**2 + x": 0.25 + X,
     "np.clip(y, a_max=1, a_min=-1) + np.clip(x, 1, None) + np.clip(x, None, 2)": X,
+    'def f(x, y):\n    """A bowl: a = 1.\n\n    Returns f(x)."""\n    return x**2 + y': X**2 + Y,
     # R
     "function(x) (x[1]-1)^2 + (x[2]-4)^2": SHIFTED,
     "fr <- function(b) {\n  return((b[[1]]-1)^2 + (b[[2]]-4)^2)\n}": SHIFTED,
@@ -48,6 +49,9 @@ PASTED = {
     "z <- if (x > 0) x * y else y": X * Y,
     "2.^x.^2 + y": 4**X + Y,
     "@(x, y) 2^-x^2 - y^2": 4**-X - Y**2,
+    "x.^2 + y % 2 terms": X**2 + Y,
+    "x^2 + y % a simple bowl": X**2 + Y,
+    "% BOWL\nfunction f = bowl(x, y)\n% f is the loss\nf = x^2 + y;\nend": X**2 + Y,
     # Wikipedia, and textbooks
     "z = f(x, y) = (x-1)^2 + (y-4)^2": SHIFTED,
     "f(x, y) = (x-1)^2 + (y-4)^{2}.": SHIFTED,
@@ -81,6 +85,7 @@ PASTED = {
     - Y
     + 1
     + (X + 2 * Y + 3) ** 2,
+    r"\|x\|^2 + \left\lVert y - 1\right\rVert_2 + ‖y‖": X**2 + 1 - 2 * Y,
     "-log(σ(x - y))": np.log1p(exp(Y - X)),
 }
 
@@ -152,6 +157,9 @@ def test_with_a_table(typed, weights):
         ("x log(8,2)", "“8.2” for one number, or “8, 2” for two arguments"),
         ("clip(x, 0, min=1)", "a value and its limits"),
         ("clip(x, 0)", "a value and its limits"),
+        ("x % np.pi", "“%” has no meaning"),
+        ("x % tau if x else abs(y)", "“%” has no meaning"),
+        ("lambda x, period=2: x % period", "“%” has no meaning"),
         ("x % 2", "“%” has no meaning"),
         ("x; y", "“;” has no meaning"),
     ],
