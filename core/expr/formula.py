@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from core.errors import FormulaError
+from core.expr.assignments import expanded_tokens
 from core.expr.grammar import Syntax, leaves, parse
 from core.expr.graph import ROW, Node, load, variable
 from core.expr.heading import is_matlab, read_heading
@@ -15,7 +16,6 @@ from core.expr.tokens import (
     plain_characters,
     quote,
     special_function,
-    tokenize,
     whole_vector,
 )
 from core.expr.vocabulary import NUMBERS, symbol_named
@@ -115,8 +115,8 @@ def _read(text: str, columns: Sequence[str], given: Set[str] = frozenset()) -> _
     plain = plain_characters(text)
     if not plain.strip():
         raise FormulaError("the formula is empty", 0)
-    plain, start, names, defaults = read_heading(plain, columns)
-    tokens = tokenize(plain, start, columns, {*names, *defaults})
+    plain, start, names, defaults, assignments = read_heading(plain, columns)
+    tokens = expanded_tokens(plain, start, assignments, columns, {*names, *defaults})
     declared = {symbol_named(name): at for name, at in names.items() if name not in columns}
     for token in tokens:
         if (special := special_function(plain, token)) and special[0] not in {*names, *defaults}:

@@ -1,10 +1,11 @@
 """What stands before a formula: `f(x, y) =`, or the start of a function in Python, MATLAB or R."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from core.errors import FormulaError
+from core.expr.assignments import Assignment, assignment_at
 from core.expr.vocabulary import function_named
 
 _ARGUMENTS = r"(?:\\left)?\((?P<arguments>[\w\s,;{}\\\[\]]*?)(?:\\right)?\)"
@@ -29,6 +30,9 @@ _ARGUMENT = re.compile(
     re.VERBOSE,
 )
 _DOCSTRING = re.compile(r"""(?<=:)\s*r?("{3}|'{3}).*?\1""", re.DOTALL)
+_FUNCTION = re.compile(r"\bdef\s|\bfunction\b(?:\s+\[?(?P<result>\w+))?")
+_BRACED = re.compile(r"\s*\{(.*)\}\s*\Z", re.DOTALL)
+_ARROW = re.compile(r"(?:[^#<]|#.*|<(?!-\s))*+<-")  # outside comments
 _STYLED = re.compile(r"(?:[^\\^]*\s[^\\^]*[^-+*/(\\^\s])?\s*\{\s*\\(?:display|text)style\b")
 
 
@@ -37,6 +41,7 @@ class Heading(NamedTuple):
     end: int
     names: dict[str, int]  # that it declares, as they are spelled, and where each stands
     defaults: dict[str, str]  # the numbers that it gives to names, as in `lambda x, a=2:`
+    assignments: tuple[Assignment, ...] = ()
 
 
 def read_heading(text: str, columns: Sequence[str]) -> Heading:
@@ -57,7 +62,25 @@ def read_heading(text: str, columns: Sequence[str]) -> Heading:
         heading = heading._replace(end=match.end())
         if arguments:
             heading = _with_arguments(heading, arguments, match.start("arguments"))
+        if function := _FUNCTION.search(text, 0, heading.end):
+            heading = _with_assignments(heading, {*columns, function["result"]})
+            text = heading.text
+    if _FUNCTION.search(text, 0, heading.end) and (arrow := _ARROW.match(text, heading.end)):
+        raise FormulaError(
+            "an assignment needs a line of its own, before the function's result", arrow.end() - 2
+        )
     return heading
+
+
+def _with_assignments(heading: Heading, reserved: Set[str]) -> Heading:
+    text, end = heading.text, heading.end
+    if (body := _BRACED.match(text, end)) and assignment_at(text, body.start(1)):
+        text = text[:end] + " " * (body.start(1) - end) + body[1]
+    found = list(heading.assignments)
+    while (assignment := assignment_at(text, end)) and assignment.name not in reserved:
+        found.append(assignment)
+        end = assignment.end + 1
+    return heading._replace(text=text, end=end, assignments=tuple(found))
 
 
 def is_matlab(heading: str) -> bool:

@@ -44,7 +44,7 @@ def _respell(table: dict[str, Any], key: str, columns: Sequence[str]) -> None:
 def _as_it_was_read(text: str, columns: Sequence[str]) -> str:
     """Format 1 read x(2) and (x)2 as products, `y <- x` as y < −x, and w[1] as a second weight."""
     text = re.sub(r"^(\s*\w+\s*)<-\s", r"\1< -", text)
-    plain, start, names, _ = read_heading(plain_characters(text), columns)
+    plain, start, names, *_ = read_heading(plain_characters(text), columns)
     tokens, characters = tokenize(plain, start, columns, names.keys()), list(text)
     weights = set()
     for index, (kind, name, at) in enumerate(tokens[:-1]):
