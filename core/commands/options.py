@@ -3,7 +3,7 @@
 import difflib
 import os
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from core.data.reader import open_table, parsed_table_of
 from core.data.records import SUFFIXES
 from core.data.source import Data, MissingValue, Stored
 from core.errors import FormulaError, UserError
-from core.expr.formula import free_names
+from core.expr.formula import fixed_names, free_names, read_formula
 from core.expr.numbers import read_count, read_number, read_point
 from core.expr.vocabulary import symbol_named
 from core.lessons.library import lesson_named, ready
@@ -66,6 +66,7 @@ def _as_given(options: Namespace, saved: Scene | None) -> Scene:
     constants = {name: value for name, value in known.items() if name in names} | given
     if options.command == "window":
         constants = starting_constants(loss, data, constants) | constants
+    _check_constants(loss, data, constants)
 
     runs = tuple(map(read_spec, options.optimizer or ())) or (
         saved.runs if saved else default_runs(loss, data)
@@ -85,6 +86,26 @@ def _as_given(options: Namespace, saved: Scene | None) -> Scene:
     if options.seed is not None:
         scene = replace(scene, seed=read_count(options.seed, "--seed"))
     return scene
+
+
+def _check_constants(loss: str, data: Data | None, constants: Mapping[str, float]) -> None:
+    """Two mistakes for which there is better advice than the scene's own."""
+    columns = data.names if data else ()
+    for name in sorted(fixed_names(loss, columns) & constants.keys()):
+        raise UserError(
+            "--set cannot change {name}, since the formula gives it a value (as the upper limit "
+            "of a sum, n or d is 2, the number of weights): write your number in the formula",
+            name=name,
+        )
+    formula = read_formula(loss, columns, constants.keys())
+    unset = [name for name in formula.constants if name not in constants]
+    if len(formula.weights) == len(unset) == 1:
+        raise UserError(
+            "{name} has no value: give it one, as in --set {name}=1, "
+            "or make it a weight by beginning with f({weight}, {name}) =",
+            name=unset[0],
+            weight=formula.weights[0],
+        )
 
 
 def _refuse_scene_options(options: Namespace, *also: str) -> None:

@@ -52,11 +52,12 @@ class _Parsed(NamedTuple):
     syntax: Syntax
     symbols: dict[str, int]  # and where each first stands
     declared: dict[str, int]
+    fixed: Set[str]  # the names to which the formula itself gives a value
 
 
 def read_formula(text: str, columns: Sequence[str] = (), given: Set[str] = frozenset()) -> Formula:
     """With a table's columns, the names that are neither columns nor `given` are the weights."""
-    syntax, symbols, declared = _read(text, columns, given)
+    syntax, symbols, declared, _ = _read(text, columns, given)
     used = _columns_in(syntax, columns)
     if columns and not used:
         raise FormulaError(
@@ -79,7 +80,7 @@ def read_formula(text: str, columns: Sequence[str] = (), given: Set[str] = froze
 
 def read_function(text: str, arguments: tuple[str, ...]) -> Formula:
     """A formula in the given names and no others, such as a schedule in k and K."""
-    syntax, symbols, _ = _read(text, ())
+    syntax, symbols, *_ = _read(text, ())
     for name, position in symbols.items():
         if name not in (*arguments, *NUMBERS):
             raise FormulaError(
@@ -94,8 +95,12 @@ def read_function(text: str, arguments: tuple[str, ...]) -> Formula:
 
 def free_names(text: str, columns: Sequence[str], given: Set[str] = frozenset()) -> list[str]:
     """The formula's weights and constants together, the likeliest weights first."""
-    _, symbols, declared = _read(text, columns, given)
+    _, symbols, declared, _ = _read(text, columns, given)
     return likeliest_first(symbols.keys() - NUMBERS.keys(), declared)
+
+
+def fixed_names(text: str, columns: Sequence[str]) -> Set[str]:
+    return _read(text, columns).fixed
 
 
 def used_columns(text: str, columns: Sequence[str]) -> tuple[str, ...]:
@@ -127,14 +132,16 @@ def _read(text: str, columns: Sequence[str], given: Set[str] = frozenset()) -> _
             )
     if "σ" not in {*given, *declared}:
         tokens = _with_sigmoid(tokens)
-    bound = {symbol_named(name): value for name, value in defaults.items()}
+    bound = _dimension(tokens, bool(columns))
+    bound |= {symbol_named(name): value for name, value in defaults.items()}
     matlab = is_matlab(plain[:start]) or any(plain.startswith(".^", t.position) for t in tokens)
-    syntax = parse(tokens, _dimension(tokens, bool(columns)) | bound, start > 0, matlab)
+    syntax = parse(tokens, bound, start > 0, matlab)
     symbols: dict[str, int] = {}
     for leaf in sorted(leaves(syntax), key=lambda leaf: leaf.position):
         if leaf.form == "symbol":
             symbols.setdefault(leaf.text, leaf.position)
-    return _Parsed(syntax, symbols, declared)
+    fixed = {*bound, *(symbol_named(assignment.name) for assignment in assignments)}
+    return _Parsed(syntax, symbols, declared, fixed - symbols.keys())
 
 
 def _with_sigmoid(tokens: list[Token]) -> list[Token]:
