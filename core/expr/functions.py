@@ -19,13 +19,17 @@ def exp(x: Operand) -> Node:
 
 def log(x: Node) -> Node:
     """Of exponentials and sigmoids, in a form that is finite wherever the true value is."""
-    saturates = any(node.op in ("exp", "sigmoid", "tanh") for node in ordered([x]))
+    saturates = any(
+        node.op in ("exp", "sigmoid", "tanh", "cosh")
+        or (node.op == "pow" and node.args[0].is_constant)
+        for node in ordered([x])
+    )
     stable = _log_of_positive(x, DEEPEST_REWRITE) if saturates else None
     return apply("log", x) if stable is None else stable
 
 
 def log1p(x: Node) -> Node:
-    whole = log(1 + x) if x.op in ("exp", "neg") else ONE
+    whole = log(1 + x) if x.op in ("exp", "pow", "neg") else ONE
     return apply("log1p", x) if whole.op in ("log", "const") else whole
 
 
@@ -37,6 +41,8 @@ def _log_of_positive(x: Node, depth: int) -> Node | None:
         return None
     if x.op == "exp":
         return x.args[0]
+    if x.op == "cosh":
+        return x.args[0] + softplus(-2 * x.args[0]) - math.log(2)
     if scaled := _as_sigmoid(x):
         return math.log(scaled[0]) - softplus(-scaled[1])
     operands = {"add": x.args, "mul": x.args, "div": x.args, "select": x.args[1:]}.get(

@@ -48,5 +48,22 @@ def test_the_log_of_a_sum_of_exponentials_does_not_overflow():
     assert sampler.gradient(np.array([1000.0, 1000.0])) == pytest.approx([0.5, 0.5])
 
 
+@pytest.mark.parametrize(
+    ("typed", "exact"),
+    [
+        ("log(cosh(x))", lambda x: mpmath.log(mpmath.cosh(x))),
+        ("log(1 + 10^x)", lambda x: mpmath.log(1 + 10**x)),
+        ("log1p(2^-x)", lambda x: mpmath.log1p(2**-x)),
+    ],
+)
+def test_nor_does_the_log_of_cosh_or_of_a_power(typed, exact):
+    sampler = sampler_of(typed)
+    for x in (-800.0, -0.3, 0.0, 2.0, 800.0):
+        with mpmath.workdps(60):
+            expected = float(exact(mpmath.mpf(x))), float(mpmath.diff(exact, x))
+        found = sampler.value(np.array([x])), sampler.gradient(np.array([x]))[0]
+        assert found == pytest.approx(expected, rel=1e-13, abs=1e-16)
+
+
 def test_a_log_that_can_leave_its_domain_still_does():
     assert np.isnan(sampler_of("log(sigmoid(x) - 0.5)").value(np.array([-1.0])))
