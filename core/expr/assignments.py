@@ -12,7 +12,8 @@ LONGEST_EXPANSION = 2000  # tokens
 _NAME = re.compile(r"[A-Za-zΑ-ω_][A-Za-zΑ-ω0-9_]*")
 _TARGET = re.compile(rf"(?:[\s;]|[#%].*)*+(?P<name>{_NAME.pattern})[ \t]*(?:=(?!=)|<-)")
 # A line goes on after an operator, a backslash or MATLAB's three dots.
-_PIECE = re.compile(r"(?:[-+*/^\\]|\.\.\.)[ \t]*(?:#.*)?\r?\n|#.*|(?<=\s)%.*|[\s\S]")
+_PIECE = re.compile(r"(?:[-+*/^\\]|\.\.\.)[ \t]*(?:#.*)?\r?\n|#.*|(?<=\s)%.*| return\b|[\s\S]")
+_ENDS = (";", "\n", " return")  # the last, for a function that lost its line breaks in copying
 _NOTHING_MORE = re.compile(r"(?:[\s;}]|\bend(?:function)?\b|[#%].*)*+\Z")
 
 
@@ -30,7 +31,7 @@ def assignment_at(text: str, at: int) -> Assignment | None:
     depth = 0
     for piece in _PIECE.finditer(text, target.end()):
         depth += (piece[0] in "([{") - (piece[0] in ")]}")
-        if depth == 0 and piece[0] in ";\n" and text[target.end() : piece.start()].strip():
+        if depth == 0 and piece[0] in _ENDS and text[target.end() : piece.start()].strip():
             is_last = _NOTHING_MORE.match(text, piece.start())
             return None if is_last else Assignment(target["name"], target.end(), piece.start())
     return None

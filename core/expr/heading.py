@@ -31,8 +31,10 @@ _ARGUMENT = re.compile(
 )
 _DOCSTRING = re.compile(r"""(?<=:)\s*r?("{3}|'{3}).*?\1""", re.DOTALL)
 _FUNCTION = re.compile(r"\bdef\s|\bfunction\b(?:\s+\[?(?P<result>\w+))?")
-_BRACED = re.compile(r"\s*\{(.*)\}\s*\Z", re.DOTALL)
-_ARROW = re.compile(r"(?:[^#<]|#.*|<(?!-\s))*+<-")  # outside comments
+_BRACED = re.compile(r"\s*\{((?s:.*))\}(?:\s|#.*)*+\Z")
+_R_FUNCTION = re.compile(r"\bfunction\s*\(")
+_R_RESULT = re.compile(r"(?:[\s;]|#.*)*+[\w.]+\s*<-")  # a last assignment is the function's value
+_ARROW = re.compile(r"(?:[^#<]|#.*|<(?!-))*+<-")  # outside comments
 _STYLED = re.compile(r"(?:[^\\^]*\s[^\\^]*[^-+*/(\\^\s])?\s*\{\s*\\(?:display|text)style\b")
 
 
@@ -65,7 +67,7 @@ def read_heading(text: str, columns: Sequence[str]) -> Heading:
         if function := _FUNCTION.search(text, 0, heading.end):
             heading = _with_assignments(heading, {*columns, function["result"]})
             text = heading.text
-    if _FUNCTION.search(text, 0, heading.end) and (arrow := _ARROW.match(text, heading.end)):
+    if _R_FUNCTION.search(text, 0, heading.end) and (arrow := _ARROW.match(text, heading.end)):
         raise FormulaError(
             "an assignment needs a line of its own, before the function's result", arrow.end() - 2
         )
@@ -74,12 +76,14 @@ def read_heading(text: str, columns: Sequence[str]) -> Heading:
 
 def _with_assignments(heading: Heading, reserved: Set[str]) -> Heading:
     text, end = heading.text, heading.end
-    if (body := _BRACED.match(text, end)) and assignment_at(text, body.start(1)):
+    if (body := _BRACED.match(text, end)) and re.search("<-|=", body[1]):
         text = text[:end] + " " * (body.start(1) - end) + body[1]
     found = list(heading.assignments)
     while (assignment := assignment_at(text, end)) and assignment.name not in reserved:
         found.append(assignment)
         end = assignment.end + 1
+    if _R_FUNCTION.search(text, 0, end) and (result := _R_RESULT.match(text, end)):
+        end = end if assignment_at(text, end) else result.end()
     return heading._replace(text=text, end=end, assignments=tuple(found))
 
 

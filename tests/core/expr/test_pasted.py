@@ -32,6 +32,7 @@ PASTED = {
     "return np.logaddexp(x, y) + np.clip(y, -1, 1) + np.expm1(x)": np.logaddexp(X, Y) - 2 + exp(X),
     "scipy.special.expit(x) - torch.nn.functional.logsigmoid(y)": 1 / (1 + exp(-X))
     + np.log1p(exp(-Y)),
+    "def f(x, y):     a = 2     return a*x if x <-1 else a*y": 2 * Y,
     # MATLAB
     "@(x) (x(1)-1)^2 + (x(2)-4)^2": SHIFTED,
     "fun = @(x)100*(x(2)-x(1)^2)^2 + (1-x(1))^2; % Rosenbrock": ROSENBROCK,
@@ -58,6 +59,7 @@ PASTED = {
     "function f = cost(x)\n  a = x(1) - 1; % first\n  b = x(2) - 4;\n  f = a^2 + b^2;\nend": SHIFTED,
     "fr <- function(x) {   ## Banana\n  x1 <- x[1]\n  x2 <- x[2]\n  100 * (x2 - x1 * x1)^2 + (1 - x1)^2\n}": ROSENBROCK,
     "function(x) { a <- x[1] +\n 1; b = x[2]\n -a^2 * b }": -((X + 1) ** 2) * Y,
+    "f <- function(x)\n{\n  a<-2\n  y <- a*x[1] + x[2]\n} # done": 2 * X + Y,
     # Wikipedia, and textbooks
     "z = f(x, y) = (x-1)^2 + (y-4)^2": SHIFTED,
     "f(x, y) = (x-1)^2 + (y-4)^{2}.": SHIFTED,
