@@ -14,6 +14,7 @@ from core.data.source import Stored
 from core.errors import UserError
 
 _LAST_ROWS = 10  # enough for all that pandas' describe() gives
+_LAST_UNLABELLED = 3  # each row that is tried adds to the chance of a coincidence
 _TOTAL = r"(grand |sub-?)?(totals?|sum)|summe|gesamt|somme|المجموع|الإجمالي"
 # These may be a category too, and then stand in other rows as well.
 _AVERAGE = (
@@ -52,7 +53,9 @@ def check_summaries(last: Sequence[tuple[int, Record]], data: Stored) -> None:
             for word in words[-back]
         )
         upto = [values[: data.rows - back + 1] for values in columns]
-        if (is_labelled and is_footer) or _sums_up(upto, is_hinted=is_hinted and is_footer):
+        is_hinted &= is_footer
+        is_tried = is_hinted or back <= _LAST_UNLABELLED
+        if (is_labelled and is_footer) or (is_tried and _sums_up(upto, is_hinted=is_hinted)):
             found = row
         is_footer &= is_labelled or is_hinted or sum(map(is_number, record)) < 2
     if found:
@@ -61,7 +64,7 @@ def check_summaries(last: Sequence[tuple[int, Record]], data: Stored) -> None:
 
 def _sums_up(columns: list[Array], *, is_hinted: bool) -> bool:
     """Whether the last value of each column, and of two at least, summarises those above it."""
-    matches, is_new = 0, False
+    matches, is_telling = 0, is_hinted
     for values in columns:
         value, above = values[-1], values[:-1][~np.isnan(values[:-1])]
         with np.errstate(all="ignore"):
@@ -76,5 +79,7 @@ def _sums_up(columns: list[Array], *, is_hinted: bool) -> bool:
             if not np.abs(np.array(summaries) - value).min() <= rounding < np.inf:
                 return False
         matches += 1
-        is_new |= value not in above  # among ratings from 1 to 5, a 3 is often the mean
-    return matches > 1 and (is_new or is_hinted)
+        # Among small whole numbers, such as ratings from 1 to 5, an example is often the mean.
+        is_coarse = value.is_integer() and spread < 50 and above.min() <= value <= above.max()
+        is_telling |= not is_coarse and value not in above
+    return matches > 1 and is_telling

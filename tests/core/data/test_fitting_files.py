@@ -289,6 +289,12 @@ def test_a_name_or_a_category_is_no_summary(names, fit):
     assert fit("t.csv", text=text)[0] == pytest.approx(LINE)
 
 
+@pytest.mark.parametrize("hours", [(0, 1, 2, 3), (1, 4, 2, 5, 3)])
+def test_a_small_number_may_be_a_sum_or_a_mean_by_chance(hours, fit):
+    text = "hours,score\n" + "".join(f"{x},{2 * x}\n" for x in hours)
+    assert fit("t.csv", text=text)[0] == pytest.approx([2, 0], abs=1e-9)
+
+
 def test_yes_is_1(fit):
     weights, said = fit(TABLES / "yes-no.csv", "--loss logistic")
     assert weights == pytest.approx(LOGISTIC)
