@@ -79,7 +79,8 @@ _TOKEN = re.compile(
     | \\(?P<cases>begin|end)\{{d?cases\*?\}}
     | \\(?:operatorname|math(?:rm|it|cal|bf)|text(?:rm)?|mbox|boldsymbol|bm|vec)
         \s*\{{\s* \\?(?P<upright>{_LETTER}+[0-9]*) [\s,.]*\}} (?:_\{{?(?P<lowered>[0-9]+)\}}?)?
-    | (?P<number> (?:[0-9]+(?:_[0-9]{{3}})*(?:\.(?![*/^.])[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)? )
+    | (?P<number> (?:[0-9]+(?:_[0-9]{{3}})*(?:\.(?![*/^]|\.\.)[0-9]*)?|\.[0-9]+)
+        (?:[eE][-+]?[0-9]+)? )
     | (?:a_)?(?P<limit>min|max)\s*=(?!=) | (?P<none>None)(?=\s*[,)])
     | (?P<norm> (?:\\\||‖|\\[lr]?Vert) (?:_[12]|_\{{[12]\}})? )
     | (?P<called> {"|".join(CALLED_ONLY)} ) (?=\()

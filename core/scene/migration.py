@@ -49,13 +49,13 @@ def _as_it_was_read(text: str, columns: Sequence[str]) -> str:
     weights = set()
     for index, (kind, name, at) in enumerate(tokens[:-1]):
         if special := special_function(plain, tokens[index]):
-            characters[special.end() - 1] += r"\,"
+            characters[special.end() - 1] += " " if special[0].islower() else r"\,"
         if index and is_lost_exponent(tokens, index):
             characters[at] = " " + characters[at]
         elif is_stray_index(tokens, index) and tokens[index - 1].text != "√":
             characters[at], characters[plain.index("]", at)] = "{", "}"
         elif plain.startswith(".^", at):  # which grouped from the right, as ^ does
-            characters[at] = ""
+            characters[at] = " " if plain[at - 1] == "." else ""
         elif kind != "symbol" or "[" not in name:
             continue
         elif _WEIGHT.match(plain, at) and plain[at] not in columns:
