@@ -1,7 +1,9 @@
 """What an engine is given, and what every engine offers."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -22,14 +24,15 @@ class Job:
     token: CancelToken = field(default_factory=CancelToken)
     tables: Mapping[str, Array] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, ...]:
-        return np.broadcast_shapes(*(np.shape(value) for value in self.inputs.values()))
+        shapes = {value.shape for value in self.inputs.values() if isinstance(value, np.ndarray)}
+        return shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
 
-    @property
+    @cached_property
     def cells(self) -> int:
         """How many runs differ: one, if the program reads nothing that varies."""
-        return 1 if self.program.single else int(np.prod(self.shape))
+        return 1 if self.program.single else math.prod(self.shape)
 
     def parameters(self) -> Array:
         return np.array([self.inputs[name] for name in self.program.parameters], np.float64)
@@ -60,7 +63,7 @@ class Job:
         for (name, output), array in zip(self.program.outputs.items(), outputs, strict=True):
             rows = array[:, : self.cells]
             if self.program.single:
-                rows = np.repeat(rows, np.prod(self.shape, dtype=int), axis=1)
+                rows = np.repeat(rows, math.prod(self.shape), axis=1)
             rows = rows.reshape(len(array), *self.shape)
             shaped[name] = rows if output.per_step else rows[0]
         return shaped

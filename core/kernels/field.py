@@ -5,11 +5,11 @@ from functools import lru_cache
 from core.engines.program import Builder, Program
 from core.expr.graph import variable
 from core.expr.vector import Vector
-from core.objectives.landscape import Loss
+from core.objectives.loss_graphs import LossGraphs
 
 
 @lru_cache(maxsize=64)
-def field_program(loss: Loss, quantity: str, single: bool) -> Program:
+def field_program(loss: LossGraphs, quantity: str, single: bool) -> Program:
     """`quantity` names a method of the loss. Each part of its result is an output."""
     code = Builder()
     point = Vector(variable(f"point{axis}", uniform=single) for axis in range(loss.dimension))

@@ -6,7 +6,7 @@ from core.expr.graph import ONE, ZERO, Node, constant, select
 from core.expr.vector import Vector
 from core.kernels.rest import eigenvalues, newton_step, normalised
 from core.kernels.stepping import KernelSpec
-from core.objectives.landscape import Loss
+from core.objectives.loss_graphs import LossGraphs
 
 # In standard deviations of the last quarter's loss. A steady decline scores √12, about 3.5.
 LARGEST_CHANGE = 2
@@ -19,7 +19,7 @@ NEWTON_STEPS = 6
 class _Surrounding:
     """Whether the run has been on all sides of a minimum."""
 
-    def __init__(self, code: Builder, loss: Loss) -> None:
+    def __init__(self, code: Builder, loss: LossGraphs) -> None:
         self._code, self._loss = code, loss
         self._first, self._lowest, self._low, self._high = (
             code.locals([0] * loss.dimension) for _ in range(4)

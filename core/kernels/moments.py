@@ -4,10 +4,10 @@ from functools import lru_cache
 
 from core.expr.graph import ZERO
 from core.expr.vector import Vector
-from core.objectives.landscape import Loss
+from core.objectives.loss_graphs import LossGraphs
 
 
-class _FromMoments(Loss):
+class _FromMoments(LossGraphs):
     """g(w) = g(0) + Hw. Neither mean depends on w, so a program takes them before it steps."""
 
     def gradient(self, point: Vector) -> Vector:
@@ -18,6 +18,6 @@ class _FromMoments(Loss):
 
 
 @lru_cache(maxsize=64)
-def from_moments(loss: Loss) -> Loss | None:
+def from_moments(loss: LossGraphs) -> LossGraphs | None:
     """Not for Newton's method, which would magnify the rounding by the condition number."""
-    return _FromMoments(loss.formula) if loss.formula.columns and loss.is_quadratic else None
+    return _FromMoments(**vars(loss)) if loss.columns and loss.is_quadratic else None

@@ -10,7 +10,7 @@ from core.expr.graph import FALSE, ZERO, Node, constant, equal, select
 from core.expr.rounding import EPSILON
 from core.expr.vector import Vector
 from core.kernels.stepping import KernelSpec
-from core.objectives.landscape import Loss
+from core.objectives.loss_graphs import LossGraphs
 from core.theory.roots import margins
 
 STALL = 256 * EPSILON  # of the weights' size
@@ -57,7 +57,7 @@ def newton_step(gradient: Vector, hessian: Vector) -> Vector:
     return Vector([yy * gx - xy * gy, xx * gy - xy * gx]) / (xx * yy - xy * xy)
 
 
-def only_seems_at_rest(loss: Loss, w: Vector, start: Vector) -> Node:
+def only_seems_at_rest(loss: LossGraphs, w: Vector, start: Vector) -> Node:
     """Newton's step is short beside a pole or a cusp too, and where rounding has eaten the slope.
 
     Only beside a stationary point is the slope, a little way uphill, clearly steeper.

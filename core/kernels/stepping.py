@@ -9,7 +9,7 @@ from core.expr.functions import is_finite, smaller
 from core.expr.graph import FALSE, ROW, TRUE, Node, load, mean, select, variable
 from core.expr.noise import normal_pair, row_in_epochs, row_with_replacement
 from core.expr.vector import Vector
-from core.objectives.landscape import ROWS, Loss
+from core.objectives.loss_graphs import ROWS, LossGraphs
 from core.optimizers.rule import Rule, Settings, Step
 
 
@@ -17,7 +17,7 @@ from core.optimizers.rule import Rule, Settings, Step
 class KernelSpec:
     """All that decides a kernel's code. Values are inputs, so a slider never compiles."""
 
-    loss: Loss
+    loss: LossGraphs
     rule: Rule
     keys: frozenset[str]
     varying: frozenset[str] = frozenset()  # inputs that differ between cells

@@ -1,4 +1,4 @@
-"""A loss as graphs of its value and derivatives, and a landscape: a loss with its numbers set."""
+"""A loss: a formula with what is known of its shape. A landscape: a loss with its constants set."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -14,41 +14,52 @@ from core.expr.formula import (
     read_formula,
     weight_variable,
 )
-from core.expr.graph import FALSE, ROW, Node, mean, ordered, select, substitute, variable
+from core.expr.graph import FALSE, Node, ordered
+from core.expr.lifting import lift_numbers, number_variable
 from core.expr.rounding import rounding_error
 from core.expr.structure import outside_domain, without_offset
-from core.expr.vector import Vector
+from core.objectives.loss_graphs import ROWS, LossGraphs
 
-ROWS = variable("rows", uniform=True)
 SURVEY_ROWS = 600
 _PIECEWISE = {"select", "abs", "max", "relu", "floor", "sign"}
 
 
-@lru_cache(maxsize=64)
-def _substituted(graphs: tuple[Node, ...], pairs: tuple[tuple[Node, Node], ...]) -> Vector:
-    """A program asks for the same slope at the same point many times."""
-    return Vector(substitute(graphs, dict(pairs)))
-
-
 class Loss:
-    """With a table, each quantity is the mean over its rows."""
-
     def __init__(self, formula: Formula) -> None:
         self.formula = formula
         self.dimension = len(formula.weights)
         self._weights = [weight_variable(axis) for axis in range(self.dimension)]
 
-    def _at(self, graphs: list[Node], point: Vector, others: Mapping[Node, Node] = {}) -> Vector:
-        return _substituted(
-            tuple(graphs), (*zip(self._weights, point, strict=True), *others.items())
-        )
-
-    def _mean_at(self, graphs: list[Node], point: Vector) -> Vector:
-        return self._at(graphs, point).map(mean, ROWS)
-
     @cached_property
-    def _without_offset(self) -> Node:
-        return without_offset(self.formula.graph, {weight.name for weight in self._weights})
+    def _lifted(self) -> tuple[LossGraphs, dict[str, float]]:
+        """Derived and simplified with the numbers in place, so lifting them changes no result."""
+        graph = self.formula.graph
+        offset_free = without_offset(graph, {weight.name for weight in self._weights})
+        singles = graph, offset_free, rounding_error(offset_free), self._outside
+        roots, numbers = lift_numbers([*singles, *self._slopes, *self._curvatures])
+        loss, offset_free, rounding, outside, *derivatives = roots
+        graphs = LossGraphs(
+            loss,
+            offset_free,
+            rounding,
+            outside,
+            tuple(derivatives[: self.dimension]),
+            tuple(derivatives[self.dimension :]),
+            len(self.formula.columns),
+            self.is_quadratic,
+            self.is_smooth,
+            self.may_underflow,
+        )
+        return graphs, {number_variable(i).name: value for i, value in enumerate(numbers)}
+
+    @property
+    def graphs(self) -> LossGraphs:
+        return self._lifted[0]
+
+    @property
+    def numbers(self) -> dict[str, float]:
+        """The inputs that stand for them in its graphs."""
+        return self._lifted[1]
 
     @cached_property
     def _outside(self) -> Node:
@@ -74,29 +85,6 @@ class Loss:
         )
         return smooth and not any(node.variables & names for node in self._curvatures)
 
-    def value(self, point: Vector) -> Node:
-        return self._mean_at([self.formula.graph], point).parts[0]
-
-    def value_without_offset(self, point: Vector) -> Node:
-        """The value without its constant terms, for comparing heights."""
-        return self._mean_at([self._without_offset], point).parts[0]
-
-    def rounding(self, point: Vector) -> Node:
-        """A bound on the rounding error of `value_without_offset`."""
-        return self._mean_at([rounding_error(self._without_offset)], point).parts[0]
-
-    def gradient(self, point: Vector) -> Vector:
-        return self._mean_at(self._slopes, point)
-
-    def hessian(self, point: Vector) -> Vector:
-        """The upper triangle: xx, or xx, xy, yy."""
-        return self._mean_at(self._curvatures, point)
-
-    def is_undefined(self, point: Vector) -> Node:
-        if self._outside is FALSE:
-            return FALSE
-        return self._mean_at([select(self._outside, 1, 0)], point).parts[0] > 0
-
     @property
     def may_have_poles(self) -> bool:
         return self._outside is not FALSE or "tan" in self.operations
@@ -115,20 +103,6 @@ class Loss:
         """Whether level ground can only be a slope too small to hold: no piece of it is flat."""
         saturates = self.operations & {"exp", "sigmoid", "softplus", "tanh"}
         return bool(saturates and not self.operations & _PIECEWISE)
-
-    def gradient_of_row(self, point: Vector, row: Node) -> Vector:
-        return self._at(self._slopes, point, {ROW: row})
-
-    @property
-    def _cells(self) -> dict[Node, Node]:
-        return {column_value(i): variable(f"cell{i}") for i in range(len(self.formula.columns))}
-
-    def example_value(self, point: Vector) -> Node:
-        """For an example whose cells are inputs, and need not be in the table."""
-        return self._at([self.formula.graph], point, self._cells).parts[0]
-
-    def example_gradient(self, point: Vector) -> Vector:
-        return self._at(self._slopes, point, self._cells)
 
 
 @lru_cache(maxsize=64)
@@ -160,7 +134,7 @@ class Landscape:
     @property
     def inputs(self) -> dict[str, float]:
         constants = {constant_variable(i).name: value for i, value in enumerate(self.constants)}
-        return {**constants, ROWS.name: self.rows}
+        return {**self.loss.numbers, **constants, ROWS.name: self.rows}
 
     @property
     def columns(self) -> list[Array]:

@@ -34,10 +34,11 @@ class JobBuilder:
         starts = {name: f"start{axis}" for axis, name in enumerate(landscape.weights)}
         columns = {starts.get(name, name): np.asarray(values) for name, values in varied.items()}
         keys = frozenset({*run.settings, *columns} & run.rule.accepted.keys())
-        quick = None if run.rule.on_host else from_moments(landscape.loss)
+        graphs = landscape.loss.graphs
+        quick = None if run.rule.on_host else from_moments(graphs)
         self._reads_rows_once = quick is not None and "batch" not in keys
         self.kernel_spec = KernelSpec(
-            quick or landscape.loss, run.rule, keys, frozenset(columns), run.changing, run.shuffle
+            quick or graphs, run.rule, keys, frozenset(columns), run.changing, run.shuffle
         )
         self.inputs: dict[str, Array | float] = {
             **landscape.inputs,

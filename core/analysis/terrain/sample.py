@@ -36,7 +36,7 @@ class Sampler:
         inputs: dict[str, Array | float] = {f"cell{i}": values for i, values in enumerate(cells)}
         for axis in range(self.dimension):
             inputs[f"point{axis}"] = points[..., axis].item() if single else points[..., axis]
-        program = field_program(landscape.loss, quantity, single)
+        program = field_program(landscape.loss.graphs, quantity, single)
         job = Job(program, inputs | landscape.inputs, 0, rows, self.token, landscape.tables)
         engines = self._engines or Engines(
             AUTO if rows > 1 and count * rows > WORTH_COMPILING else UNCOMPILED

@@ -7,6 +7,7 @@ from core.analysis.maps.basins import LOST, basins_of
 from core.analysis.maps.colouring import LIGHT_MAP, colour_cells, measured_rates
 from core.analysis.maps.sweep_map import default_span, dimensions_of, sweep_maps_of, with_values
 from core.analysis.maps.tuning import tune
+from core.analysis.outcome import judged
 from core.analysis.paths import path_key, paths_of
 from core.analysis.runs.anatomy import anatomy_of
 from core.analysis.runs.judging import trace_path
@@ -53,7 +54,8 @@ def test_a_cell_from_the_gpu_replays_there(emulated_gpu, monkeypatch):
     monkeypatch.setattr(
         Engines, "_run_on", lambda self, name, job: launched.append(name) or run_on(self, name, job)
     )
-    paths_of(scene, "auto", CancelToken(), None, {path_key(scene.runs[0]): "cupy"})
+    token, replays = CancelToken(), {path_key(scene.runs[0]): "cupy"}
+    judged(paths_of(scene, "auto", token, None, replays), token)
     assert "cupy" in launched
     assert "native" not in launched
 

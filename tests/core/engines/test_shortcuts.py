@@ -5,6 +5,7 @@ import pytest
 
 from core.analysis.maps.sweep import SweepAxis, sweep
 from core.analysis.runs.job_builder import JobBuilder
+from core.analysis.runs.judging import trace_path
 from core.data.source import Generated
 from core.engines import numpy_engine
 from core.engines.choice import Engines
@@ -62,4 +63,26 @@ def test_a_line_fit_from_moments_follows_the_rows(engine):
 )
 def test_only_a_quadratic_is_taken_from_moments(loss, quadratic):
     scene = scene_of(loss, (1, 1), "gd:lr=0.1", 5, data=Generated("line", 9, 0.8, 3))
-    assert (from_moments(scene.landscape.loss) is not None) == quadratic
+    assert (from_moments(scene.landscape.loss.graphs) is not None) == quadratic
+
+
+@pytest.mark.parametrize(
+    ("template", "gradient"),
+    [
+        ("(x - {})^2 + {}y^2", lambda a, b, x, y: (2 * (x - a), 2 * b * y)),
+        ("exp({}x) + y^2 + sin({}y)", lambda a, b, x, y: (a * np.exp(a * x), 2 * y + b * np.cos(b * y))),
+    ],
+)  # fmt: skip
+def test_editing_a_number_compiles_nothing(template, gradient, monkeypatch):
+    compiled, compile_program = [], compiler.compile_program
+    monkeypatch.setattr(
+        compiler, "compile_program", lambda p, **k: compiled.append(p) or compile_program(p, **k)
+    )
+    for edit, (a, b) in enumerate([(3, 10), (7, 7), (1.5, 7), (0.3, 0.3)]):
+        compiled.clear()
+        scene = scene_of(template.format(a, b), (0.2, 1), "momentum:lr=0.01", 20)
+        path = trace_path(scene, scene.runs[0], Engines("native"))
+        sweep(scene, scene.runs[0], [SweepAxis("lr", 0.01, 0.1, 4)], Engines("native"))
+        expected = np.array([0.2, 1]) - 0.01 * np.array(gradient(a, b, 0.2, 1))
+        np.testing.assert_allclose(path.weights[1], expected, rtol=1e-15)
+        assert bool(compiled) == (edit == 0)

@@ -1,0 +1,86 @@
+"""What kernels are written from: a loss's graphs, with its numbers as inputs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from core.expr.formula import (
+    column_value,
+    weight_variable,
+)
+from core.expr.graph import FALSE, ROW, Node, mean, select, substitute, variable
+from core.expr.vector import Vector
+
+ROWS = variable("rows", uniform=True)
+
+
+@lru_cache(maxsize=64)
+def _substituted(graphs: tuple[Node, ...], pairs: tuple[tuple[Node, Node], ...]) -> Vector:
+    """A program asks for the same slope at the same point many times."""
+    return Vector(substitute(graphs, dict(pairs)))
+
+
+@dataclass(frozen=True)
+class LossGraphs:
+    """Equal for formulas that differ only in their numbers. With a table, each gives the mean."""
+
+    loss: Node
+    without_offset: Node
+    rounding_error: Node
+    outside_domain: Node
+    slopes: tuple[Node, ...]
+    curvatures: tuple[Node, ...]
+    columns: int
+    is_quadratic: bool
+    is_smooth: bool
+    may_underflow: bool
+
+    @property
+    def dimension(self) -> int:
+        return len(self.slopes)
+
+    def _at(
+        self, graphs: Sequence[Node], point: Vector, others: Mapping[Node, Node] = {}
+    ) -> Vector:
+        weights = map(weight_variable, range(self.dimension))
+        return _substituted(tuple(graphs), (*zip(weights, point, strict=True), *others.items()))
+
+    def _mean_at(self, graphs: Sequence[Node], point: Vector) -> Vector:
+        return self._at(graphs, point).map(mean, ROWS)
+
+    def value(self, point: Vector) -> Node:
+        return self._mean_at([self.loss], point).parts[0]
+
+    def value_without_offset(self, point: Vector) -> Node:
+        """The value without its constant terms, for comparing heights."""
+        return self._mean_at([self.without_offset], point).parts[0]
+
+    def rounding(self, point: Vector) -> Node:
+        """A bound on the rounding error of `value_without_offset`."""
+        return self._mean_at([self.rounding_error], point).parts[0]
+
+    def gradient(self, point: Vector) -> Vector:
+        return self._mean_at(self.slopes, point)
+
+    def hessian(self, point: Vector) -> Vector:
+        """The upper triangle: xx, or xx, xy, yy."""
+        return self._mean_at(self.curvatures, point)
+
+    def is_undefined(self, point: Vector) -> Node:
+        if self.outside_domain is FALSE:
+            return FALSE
+        return self._mean_at([select(self.outside_domain, 1, 0)], point).parts[0] > 0
+
+    def gradient_of_row(self, point: Vector, row: Node) -> Vector:
+        return self._at(self.slopes, point, {ROW: row})
+
+    @property
+    def _cells(self) -> dict[Node, Node]:
+        return {column_value(i): variable(f"cell{i}") for i in range(self.columns)}
+
+    def example_value(self, point: Vector) -> Node:
+        """For an example whose cells are inputs, and need not be in the table."""
+        return self._at([self.loss], point, self._cells).parts[0]
+
+    def example_gradient(self, point: Vector) -> Vector:
+        return self._at(self.slopes, point, self._cells)
