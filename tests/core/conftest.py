@@ -1,6 +1,7 @@
 import pytest
 
 from core.engines import choice
+from core.engines.native import compiler
 from tests.core.engines.host_cuda import HostCupy
 
 
@@ -17,7 +18,12 @@ def emulated_gpu(host_cupy):
 
 
 @pytest.fixture(params=["numpy", "native", "emulated", pytest.param("cupy", marks=pytest.mark.gpu)])
-def engine(request):
+def engine(request, monkeypatch):
+    if request.param == "optimised":  # as for every full map
+        monkeypatch.setattr(compiler, "LARGE_CELLS", 0)
+        return "native"
+    if request.param == "native":  # or a kernel that another test optimised would stand in
+        monkeypatch.setattr(compiler, "kernels", {})
     if request.param == "emulated":
         request.getfixturevalue("emulated_gpu")
         return "cupy"

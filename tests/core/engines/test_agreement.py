@@ -14,7 +14,7 @@ from core.optimizers import RULES
 from core.scene.gallery import GALLERY, gallery_scene
 from tests.support import path_of, sampler_of, scene_of
 
-OTHERS = ["native", "emulated", pytest.param("cupy", marks=pytest.mark.gpu)]
+OTHERS = ["native", "optimised", "emulated", pytest.param("cupy", marks=pytest.mark.gpu)]
 pytestmark = pytest.mark.parametrize("engine", OTHERS, indirect=True)
 FIRST_ORDER = [name for name, rule in RULES.items() if not rule.on_host]
 
