@@ -2,7 +2,7 @@
 
 from core.engines.program import Builder
 from core.expr.functions import larger, smaller, sqrt
-from core.expr.graph import ONE, ZERO, Node, constant, select
+from core.expr.graph import ONE, TRUE, ZERO, Node, apply, constant, select
 from core.expr.vector import Vector
 from core.kernels.rest import eigenvalues, newton_step, normalised
 from core.kernels.stepping import KernelSpec
@@ -12,6 +12,7 @@ from core.objectives.loss_graphs import LossGraphs
 LARGEST_CHANGE = 2
 # The true gradient's variance over the noise's, at a floor, for GD at 98% of its largest stable γ.
 LARGEST_GAIN = 50
+LARGEST_DRIFT = 0.1  # of a scheduled setting, over the later half
 FEWEST_SAMPLES = 4
 NEWTON_STEPS = 6
 
@@ -99,6 +100,16 @@ class FloorWatch:
         mean = total / count
         return mean, sqrt(larger(squares / count - mean * mean, 0))
 
+    def _settings_hold_still(self) -> Node:
+        """The floor moves with γ, β and the noise, so a run cannot be on it while they change."""
+        spec, steps, still = self._spec, self._spec.input("steps"), TRUE
+        for key in sorted(spec.scheduled):
+            last = spec.setting(key, steps)
+            for share in (0.5, 0.625, 0.75, 0.875):
+                earlier = spec.setting(key, apply("floor", share * steps))
+                still &= abs(earlier - last) <= LARGEST_DRIFT * abs(last)
+        return still
+
     def reached(self, w: Vector) -> Node:
         spec = self._spec
         mean, spread = self._mean_and_spread()
@@ -111,7 +122,7 @@ class FloorWatch:
             steepest = larger(eigenvalues(normalised(spec.loss.hessian(w)))[0], 0)
             friction = ONE - spec.rule.characteristic(spec.settings(steps), steepest)[1]
         *_, signal, noise = self._later
-        steady &= self._surrounding.is_complete()
+        steady &= self._surrounding.is_complete() & self._settings_hold_still()
         return steady & (friction > 0) & (signal * friction <= LARGEST_GAIN * noise)
 
     def touches(self, w: Vector) -> Node:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from core.analysis.advice.observation import JudgedRun, observe
+from core.analysis.advice.observation import JudgedRun, is_level, observe
 from core.analysis.advice.remedies import Remedy, Trace, affordable_steps, remedy_for
 from core.analysis.runs.judging import trace_path
 from core.analysis.runs.trajectory import Trajectory
@@ -16,6 +16,7 @@ from core.scene.model import Run, Scene
 from core.verdict import Verdict
 
 NUDGE = 1e-14  # of the start: a few dozen roundings
+MAGNIFIED = 1e4  # times the twins' gap after one step, which Adam's ε alone can make large
 CHAOTIC = 1e-6  # of the orbit's size: how far that nudge must grow
 LEFT = 1e-3  # of the way that a run came: how far it must go to have left its rest
 
@@ -71,7 +72,8 @@ def _is_chaotic(case: JudgedRun, trace: Trace) -> bool:
     """Whether it goes up and down to the end, and a twin from a nudged start parts from it."""
     scene, run, path, diagnosis, _ = case
     late = path.weights[path.last // 2 :]
-    is_restless = (np.diff(path.losses[-2 - path.last // 4 :]) > 0).sum() > 1
+    changes = np.diff(path.losses[-2 - path.last // 4 :])
+    is_restless = min((changes > 0).sum(), (changes < 0).sum()) > 1 and not is_level(path)
     if path.verdict != Verdict.UNFINISHED or run.is_noisy or diagnosis.motion or not is_restless:
         return False
     start = np.array(scene.start)
@@ -79,5 +81,6 @@ def _is_chaotic(case: JudgedRun, trace: Trace) -> bool:
     twin = trace(replace(scene, runs=(), start=tuple(nudged.tolist())), run)
     if not twin.complete:
         return True
-    parting = abs(twin.weights[path.last // 2 :] - late).sum(-1).max()
-    return bool(parting > CHAOTIC * max(np.ptp(late, axis=0).sum(), 1e-3 * abs(start).sum()))
+    gaps = abs(twin.weights - path.weights).sum(-1)
+    size = max(np.ptp(late, axis=0).sum(), 1e-3 * abs(start).sum())
+    return bool(gaps[path.last // 2 :].max() > max(CHAOTIC * size, MAGNIFIED * gaps[1]))

@@ -16,7 +16,11 @@ from core.scene.region import extent
 from core.verdict import Verdict
 
 QUICK, VISIBLE = 0.7, 0.5  # rates
-BARELY = 0.05  # of the view
+BARELY = 0.05  # of the view, and of the fall to the lowest minimum
+FAR = 3  # times the view
+STALLED = 1e-3  # of the loss above f*: its change over the later half of a run
+LAST_DIGITS = 1e-12
+SHARP = 1e-9  # of a run's fall: how well f* must be known, for the run to be said to be at it
 
 
 class JudgedRun(NamedTuple):
@@ -28,8 +32,26 @@ class JudgedRun(NamedTuple):
 
     @property
     def is_at_lowest(self) -> bool:
-        lowest = self.lowest
-        return bool(lowest and abs(self.path.late_loss - lowest.value) <= lowest.rounding)
+        path, lowest = self.path, self.lowest
+        return bool(
+            lowest
+            and abs(path.late_loss - lowest.value) <= lowest.rounding
+            and lowest.rounding <= SHARP * np.ptp(path.losses)
+        )
+
+    @property
+    def is_thrown(self) -> bool:
+        """Whether one step took it out of sight, and it is still out there, and no better off."""
+        path, losses = self.path, self.path.losses
+        if path.verdict != Verdict.UNFINISHED or not path.last:
+            return False
+        if not (losses[1:] - losses[:-1]).max() > LAST_DIGITS * abs(losses[0]):  # never uphill
+            return False
+        moves = abs(np.diff(path.weights, axis=0)).sum(-1)
+        if losses[-1] < losses[: moves.argmax() + 1].min():
+            return False
+        distance = min(moves.max(), abs(path.weights[-1] - path.weights[0]).sum())
+        return bool(distance > FAR * extent(region_with_start(self.scene)))
 
     @property
     def is_below_all_minima(self) -> bool:
@@ -71,10 +93,19 @@ def observe(case: JudgedRun) -> Message:
             return Message("Noise keeps it jittering around a minimum.")
     if case.is_at_lowest:
         return Message("Its loss is as low as rounding lets it be measured.")
+    if case.is_thrown:
+        return Message("A step that is too long throws it far away, and it has not come back.")
     step_sizes = run.values("lr", case.scene.steps)
     if step_sizes[-1] < 0.01 * step_sizes.max():
         return Message("Its γ has decayed to almost nothing.")
-    return _stopped(case) if path.is_still else _under_way(case)
+    return _stopped(case) if path.is_still or is_level(path) else _under_way(case)
+
+
+def is_level(path: Trajectory) -> bool:
+    """Whether the loss has lately changed in its last digits only."""
+    late = path.losses[-2 - path.last // 4 :]
+    change = np.ptp(late) / LAST_DIGITS
+    return bool(change <= abs(late[-1]) and change <= np.ptp(path.losses))
 
 
 def _damping(motion: Motion) -> Message:
@@ -135,12 +166,14 @@ def _stopped(case: JudgedRun) -> Message:
     if not run.values("lr", scene.steps).any():
         return Message("It does not move, since γ is 0.")
     decays = run.settings.get("weight_decay") and sampler.gradient(end) @ end < 0
-    if decays and abs(end).sum() > 0.01 * abs(path.weights).sum(-1).max():
+    if decays and path.is_still and abs(end).sum() > 0.01 * abs(path.weights).sum(-1).max():
         return Message("It is at rest, held off the minimum by the weight decay.")
-    if np.ptp(path.weights[-2:], axis=0).any():
-        return _under_way(case)
-    if case.is_below_all_minima and scene.landscape.loss.may_underflow:
+    moves = np.ptp(path.weights[-2:], axis=0).any()
+    has_grown = case.is_below_all_minima and abs(end).sum() > abs(path.weights[0]).sum()
+    if has_grown and scene.landscape.loss.may_underflow and (is_level(path) or not moves):
         return Message("The weights grew until rounding hid the slope. No minimum was found.")
+    if moves:
+        return _under_way(case)
     if not sampler.gradient(end).any():
         return Message("The slope here is too slight to be told from 0, so it has stopped.")
     if run.optimizer == "lbfgs":
@@ -154,18 +187,25 @@ def _under_way(case: JudgedRun) -> Message:
     path = case.path
     if path.is_wandering:
         return Message("It goes to and fro without settling.")
-    is_falling = _is_falling(path)
+    is_falling, lowest, first = _is_falling(path), case.lowest, path.losses[0]
     if is_falling and case.is_below_all_minima:
-        if case.lowest:
+        if lowest:
             return Message("Its loss is below every minimum that was found, and still falls.")
         sizes = abs(path.weights).sum(-1)
         if not path.noisy and (np.diff(sizes[path.last // 2 :]) > 0).all():
             return Message("The weights keep growing as the loss falls. No minimum was found.")
         return Message("Its loss keeps falling, and no minimum was found.")
-    travel = np.hypot.reduce(abs(path.weights - path.weights[0]), -1).max()
-    if travel < BARELY * extent(region_with_start(case.scene)):
-        return Message("It has moved only {distance} from its start.", distance=shown(travel, 2))
-    if is_falling:
+    base = lowest.value if lowest else 0
+    # Across a narrow valley, a short way is a long fall.
+    is_as_high = np.ptp(path.losses) <= BARELY * abs(first - base)
+    if is_as_high:
+        way = np.hypot.reduce(abs(path.weights - path.weights[0]), -1).max()
+        if way < BARELY * extent(region_with_start(case.scene)):
+            return Message("It has moved only {distance} from its start.", distance=shown(way, 2))
+    is_stalled = np.ptp(path.losses[path.last // 2 :]) < STALLED * (path.late_loss - base)
+    if is_stalled and path.late_loss < first and not is_as_high:
+        return Message("Its loss fell at first, but now hardly changes.")
+    if is_falling and (not path.noisy or _falls_beyond_noise(path)):
         return Message("Its loss is still falling.")
     if path.noisy:
         return Message("Noise moves it about, and it is not on a steady noise floor.")
@@ -181,3 +221,9 @@ def _is_falling(path: Trajectory) -> bool:
     return bool(
         quarters[-1] < min(quarters[:-1], default=0) and after.mean() < before.mean() and ends_lower
     )
+
+
+def _falls_beyond_noise(path: Trajectory) -> bool:
+    """By chance alone, the last quarter of a noisy run is often its lowest."""
+    before, after = np.array_split(path.losses[-2 - path.last // 2 :], 2)
+    return bool(before.mean() - after.mean() > after.std())

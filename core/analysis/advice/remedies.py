@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from core.analysis.advice.observation import JudgedRun, shown
+from core.analysis.defaults import suited
 from core.analysis.runs.trajectory import Trajectory
 from core.expr.numbers import rounded
 from core.limits import MOST_STEPS
@@ -20,6 +21,7 @@ Trace: TypeAlias = Callable[[Scene, Run], Trajectory]
 LONGER = 10  # times the steps
 LONGEST_TRIAL = 2e7  # steps × rows
 LONGEST_ON_HOST = 200  # steps of a rule that loops in Python
+DECADES = np.logspace(0, -3, 4)
 CLOSER = 0.8  # of the loss above the lowest minimum: what a change must bring it under
 
 
@@ -60,20 +62,53 @@ def remedy_for(case: JudgedRun, trace: Trace) -> Remedy | None:
     fastest = _setting(case, *theory.advice) if theory and theory.advice else None
     is_unstable = theory and theory.regime == "unstable" and (motion or path.stationary)
     if is_unstable or (motion and not run.is_noisy):
-        confirmed = (
-            fastest if fastest and not run.is_noisy and helps(case, tried(fastest)) else None
-        )
-        if remedy := _by_theory(case, confirmed):
+        if fastest and (
+            run.is_noisy
+            or not helps(case, trial := tried(fastest))
+            or not _lasts(case, fastest, trial, tried)
+        ):
+            fastest = None
+        if remedy := _by_theory(case, fastest):
             return remedy
         fastest = None
     if path.verdict == Verdict.CONVERGED or not path.reached:
         return None
-    if case.is_below_all_minima or case.is_at_lowest:
+    if case.is_at_lowest or (case.is_below_all_minima and not case.is_thrown):
         return None
     for change in (*filter(None, [fastest]), *_candidates(case)):
-        if helps(case, trial := tried(change)) and (words := _outcome(case, change, trial)):
+        trial = tried(change)
+        words = _outcome(case, change, trial) if helps(case, trial) else None
+        if words and _lasts(case, change, trial, tried):
             return Remedy(words, change)
     return None
+
+
+def _lasts(
+    case: JudgedRun, change: Trial, trial: Trajectory, tried: Callable[[Trial], Trajectory]
+) -> bool:
+    """Whether a longer run is no worse. A smaller γ may only put the failure off."""
+    scene, run, path = case[:3]
+    if trial.stationary == "minimum" or change.steps > scene.steps:
+        return True
+    needed = 0.0
+    if path.is_lost:  # the steps that the slower run needs to get to where this one failed, twice
+        descent = np.nan_to_num(path.losses, nan=np.inf).argmin()
+        survived = path.reached if path.verdict == Verdict.UNDEFINED else descent
+        needed = np.floor(2 * survived * np.divide(run.settings["lr"], change.run.settings["lr"]))
+    usual = LONGEST_ON_HOST if run.rule.on_host else LONGER * scene.steps
+    steps = affordable_steps(scene, max(usual, needed))
+    if steps < needed:
+        return False
+    longer = tried(change._replace(steps=steps)) if steps > scene.steps else trial
+    if longer.is_lost or longer.stationary == "minimum":
+        return not longer.is_lost
+    if path.is_lost or case.is_thrown:
+        to_beat = path.losses[0]
+    elif run.is_noisy:  # a larger γ buys its speed with a higher floor, which is a fair trade
+        to_beat = path.late_loss
+    else:
+        to_beat = np.fmin(path.late_loss, tried(Trial(change.words, run, steps)).late_loss)
+    return bool(longer.losses[-1 - longer.last // 4 :].mean() < to_beat)
 
 
 def _by_theory(case: JudgedRun, fastest: Trial | None) -> Remedy | None:
@@ -110,7 +145,8 @@ def _rounded_down(limit: float) -> str:
 def _candidates(case: JudgedRun) -> Iterator[Trial]:
     scene, run, path = case[:3]
     step_size, key = run.settings["lr"], run.rule.momentum_key
-    is_restless = path.is_lost or path.verdict == Verdict.CYCLING or path.is_wandering
+    has_failed = path.is_lost or case.is_thrown
+    is_restless = has_failed or path.verdict == Verdict.CYCLING or path.is_wandering
     if run.steering:
         yield Trial(Message("Without its steering"), replace(run, steering=()), scene.steps)
     if is_restless and key and run.settings[key] > 0.95:
@@ -119,14 +155,22 @@ def _candidates(case: JudgedRun) -> Iterator[Trial]:
     if not is_restless and steps > scene.steps:
         yield Trial(Message("With {steps} steps", steps=steps), run, steps)
     if run.rule.on_host:  # it is meant to run at γ = 1
-        if is_restless or step_size != 1:
-            yield _setting(case, "lr", 0.5 if step_size == 1 else 1)
+        if step_size != 1:
+            yield _setting(case, "lr", 1)
+        if is_restless:
+            yield from (_setting(case, "lr", value) for value in (0.5, 0.1) if value < step_size)
         return
     for factor in (0.5, 0.1, 0.01) if is_restless else (10, 3, 1.5, 0.3):
         if 0 < factor * step_size < 1e300:
             yield _setting(case, "lr", rounded(factor * step_size, 2))
     if is_restless and key and run.settings[key] > 0.5:
         yield _setting(case, key, 0.5)
+    if has_failed:
+        largest = min(suited(scene, run)["lr"], step_size / 1000)
+        yield from (_setting(case, "lr", value) for value in largest * DECADES if value > 0)
+    elif is_restless and not run.changing:  # no constant γ settles on a kink
+        words = Message("With the cosine schedule for γ")
+        yield Trial(words, replace(run, schedule="cosine"), scene.steps)
 
 
 def helps(case: JudgedRun, trial: Trajectory) -> bool:
@@ -134,7 +178,7 @@ def helps(case: JudgedRun, trial: Trajectory) -> bool:
     path, lowest = case.path, case.lowest
     if trial.is_lost or trial.stationary in ("saddle", "maximum", "undecided"):
         return False
-    if path.is_lost:
+    if path.is_lost or case.is_thrown:
         return bool(trial.late_loss < np.nanmin(path.losses[[0, -1]]))
     if trial.stationary == "minimum":
         is_as_deep = trial.losses[-1] <= path.losses[-1] + 1e-9 * abs(
@@ -161,7 +205,7 @@ def _outcome(case: JudgedRun, change: Trial, trial: Trajectory) -> Message | Non
         )
     if change.steps > case.scene.steps:  # that more steps go further is no news
         return None
-    if case.path.is_lost:
+    if case.path.is_lost or case.is_thrown:
         return Message("{change}, it goes downhill instead.", change=change.words)
     return Message("{change}, it ends at a lower loss.", change=change.words)
 

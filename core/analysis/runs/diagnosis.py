@@ -9,6 +9,7 @@ import numpy as np
 from core.analysis.runs.trajectory import Trajectory
 from core.analysis.terrain.sample import Sampler, compass
 from core.arrays import Array
+from core.limits import MOST_STEPS
 from core.scene.model import Run
 from core.theory.roots import Regime, StabilityMarks, rate, regime_of, roots, stability_marks
 from core.verdict import Verdict
@@ -118,6 +119,8 @@ def _motion(path: Trajectory, quadratic: LocalQuadratic, theory: Theory) -> Moti
     passes = ((errors > grain).any(0) & (errors < -grain).any(0))[counts]
     rates = np.nan_to_num(abs(theory.roots[counts, 0]), nan=np.inf)
     regimes, slowest = list(map(regime_of, theory.roots[counts])), rates.round(9).argmax()
+    if abs(theory.roots[counts, 0][slowest] - 1) < 1e-15:  # 1 − γλ has rounded to 1
+        return None
     is_stable = regimes[slowest] != "unstable"
     if path.verdict != Verdict.UNFINISHED and is_stable != (path.verdict in _SETTLED):
         return None
@@ -144,7 +147,9 @@ def _theory(run: Run, quadratic: LocalQuadratic) -> Theory:
                 (float(rate(rule, settings | {key: value}, curvatures)), value)
                 for value in _short_neighbours(key, each.best)
             )
-            if not present < 1 or better < present**WORTHWHILE - 1e-6 * (present < 1e-3):
+            is_faster = not present < 1 or better < present**WORTHWHILE - 1e-6 * (present < 1e-3)
+            # In a very narrow valley no value settles, and the best one only zigzags for ever.
+            if is_faster and better < 1 - 1 / MOST_STEPS:
                 advice = key, value
     return Theory(pairs, present, regime_of(slowest), marks, advice)
 

@@ -46,7 +46,24 @@ def _by_heights(sampler: Sampler, points: Array, radii: Array) -> Array:
     # Around a smooth stationary point the loss falls faster than along a plain slope.
     slopes = (drops[:, 0] < 0) & (abs(drops[:, 1]) < 2 * GROWTH * abs(drops[:, 0]))
     kinds[slopes & sampler.landscape.loss.is_smooth] = "undecided"
+    # A slope that fades away, like that of exp(−x), passes for a level valley floor.
+    hidden = (drops[:, 0] == 0) & (_first(drops) <= 0) & sampler.landscape.loss.may_underflow
+    if hidden.any():
+        is_floor = (_first(drops[hidden]) == 0) & _is_valley_floor(sampler, points[hidden])
+        kinds[hidden] = np.where(is_floor, kinds[hidden], "undecided")
     return np.where(is_flat, "flat", kinds)
+
+
+def _is_valley_floor(sampler: Sampler, points: Array) -> Array:
+    """Whether level ground leaves a wide circle both ways, or neither. A slope leaves one way."""
+    radii = 1 + 2 * np.hypot.reduce(abs(points), -1)  # clear of a ring around the origin
+    found, heights = _search_quarters(sampler, points, radii, 1)
+    exits = np.take_along_axis(found, heights.argmin(-1)[..., None, None], -2)[..., 0, :]
+    rises = heights.min(-1) - sampler.value_without_offset(points)[:, None]
+    doubt = sampler.rounding(exits) + sampler.rounding(points)[:, None] + _doubt(sampler, heights)
+    ways = np.einsum("nki,ni->nk", exits - points[:, None], sampler.curvatures(points)[1][..., 0])
+    ahead, behind = (((rises <= 4 * doubt) & side).any(-1) for side in (ways > 0, ways < 0))
+    return np.asarray(ahead == behind)
 
 
 def _changes(sampler: Sampler, points: Array, circles: Array, sign: int) -> Array:
@@ -65,9 +82,25 @@ def _first(changes: Array) -> Array:
 def lowest_on_circles(
     sampler: Sampler, centres: Array, radii: Array, sign: int = 1
 ) -> tuple[Array, Array, Array]:
-    """The point, its height, and how much lower the true least height may be.
+    """The point, its height, and how much lower the true least height may be."""
+    points, heights = _search_quarters(sampler, centres, radii, sign)
+    quarter = heights.min(-1).argmin(-1)[..., None, None]
+    heights = np.take_along_axis(heights, quarter, -2)[..., 0, :]
+    points = np.take_along_axis(points, quarter[..., None], -3)[..., 0, :, :]
+    lowest = np.take_along_axis(points, heights.argmin(-1)[..., None, None], -2)[..., 0, :]
+    return lowest, heights.min(-1), _doubt(sampler, heights)
 
-    Each quarter of a circle is searched by itself, since a valley leaves it in two places.
+
+def _doubt(sampler: Sampler, heights: Array) -> Array:
+    return np.asarray(np.nan_to_num(np.ptp(heights, axis=-1), posinf=0) * (sampler.dimension - 1))
+
+
+def _search_quarters(
+    sampler: Sampler, centres: Array, radii: Array, sign: int
+) -> tuple[Array, Array]:
+    """The last points tried in each quarter of a circle, and their heights.
+
+    Each quarter is searched by itself, since a valley leaves a circle in two places.
     """
     centres, radii = centres[..., None, None, :], radii[..., None, None, None]
     angles = np.broadcast_to(np.pi / 2 * np.arange(4.0), (*radii.shape[:-3], 4))
@@ -81,9 +114,4 @@ def lowest_on_circles(
         )
         angles = np.take_along_axis(tried, heights.argmin(-1)[..., None], -1)[..., 0]
         reach /= 8
-    quarter = heights.min(-1).argmin(-1)[..., None, None]
-    heights = np.take_along_axis(heights, quarter, -2)[..., 0, :]
-    points = np.take_along_axis(points, quarter[..., None], -3)[..., 0, :, :]
-    lowest = np.take_along_axis(points, heights.argmin(-1)[..., None, None], -2)[..., 0, :]
-    doubt = np.nan_to_num(np.ptp(heights, axis=-1), posinf=0) * (sampler.dimension - 1)
-    return lowest, heights.min(-1), doubt
+    return points, heights

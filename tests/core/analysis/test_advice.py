@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -14,6 +15,7 @@ from tests.support import ROOT, advice_on, scene_of
 OSCILLATES = "It is underdamped: it overshoots and oscillates. At this γ, β = 0.78 settles fastest."
 FROM = "--start -1.85,1.15 --steps 201"
 CROSS_IN_TRAY = "-0.0001(|sin(x) sin(y) exp(|100 - sqrt(x^2 + y^2)/pi|)| + 1)^0.1"
+EXPONENTIAL = f"'(a exp(b hours) - score)^2' --data {ROOT}/tests/cases/tables/clean.csv"
 SEPARABLE = f"logistic --data {ROOT}/tests/cases/tables/separable.csv"
 
 # The loss and other options, the optimizer, what the card says, and the regime.
@@ -32,6 +34,7 @@ CARDS = [
     ("bowl", "gd:lr=0.0765", "zigzags across the valley, and creeps along", "overdamped"),
     ("bowl", "gd:lr=0.079", "overshoots at every step", "zigzagging"),
     ("bowl", "gd:lr=0.04", "overdamped, and creeps in", "overdamped"),
+    ("'x^2 + 1e-12y^2' --start 1,1", "gd:lr=1e-6", "moved only", None),
     ("bowl", "gd:lr=0", "does not move", None),
     ("bowl", "gd:lr=0.1", "Keep γ below 0.08; 0.0769 settles fastest", "unstable"),
     ("bowl", "momentum:lr=0.014,beta=1.05", "Keep β below 1; 0.78 settles fastest", "unstable"),
@@ -62,6 +65,12 @@ CARDS = [
     ("'(x^2 - 1)^2/4' --start 0.3 --steps 2000", "gd:lr=1.1", "the same 2 points", None),
     ("-log(x) --start 1", "sgd:lr=0.044,noise=0.5", "no minimum was found", None),
     ("'x^4 - 4x^3 + 6x^2 - 4x + 1' --start -1", "lbfgs", "as low as rounding", None),
+    (EXPONENTIAL, "gd", "has not come back. With γ", None),
+    (EXPONENTIAL, "momentum", "has not come back. With γ", None),
+    ("'x + 1/x' --start 0.01", "gd:lr=1", "has not come back. With γ", None),
+    ("'x - log(x)' --start 3", "newton", "With γ = 0.1, it converges", None),
+    ("'exp(x^2)' --start 3", "gd:lr=0.1", "it goes downhill instead", None),
+    ("'|x|'", "gd", "With the cosine schedule for γ, it ends at a lower loss", None),
     ("'log(x)' --start -1", "gd:lr=1", "Move the start", None),
 ]
 
@@ -114,3 +123,71 @@ def test_the_gallerys_advice_helps(entry):
                 p.losses[-1 - p.last // 4 :].mean() for p in (case.path, better.average or better)
             )
             assert better.reached < case.path.reached or after < before
+
+
+def table(folder, xs, ys):
+    path = folder / "table.csv"
+    np.savetxt(path, np.c_[xs, ys], "%.12g", ",", header="t,v", comments="")
+    return f"--data {path}"
+
+
+def line_through(folder, first, spacing, slope):
+    rows = np.arange(20)
+    data = table(folder, first + spacing * rows, slope * (7 + rows + np.sin(rows) / 3))
+    return f"'(a t + b - v)^2/2' {data}"
+
+
+@pytest.mark.parametrize("spec", ["gd", "newton", "lbfgs", "adam"])
+def test_a_fit_that_is_stuck_on_unix_times_does_not_blame_the_losss_rounding(spec, cli, tmp_path):
+    run = card(cli, line_through(tmp_path, 1.7e9, 60, 0.3), spec)
+    assert run["final_loss"] > 1 and "as low as" not in run["advice"]
+
+
+@pytest.mark.parametrize(
+    ("line", "spec", "words"),
+    [
+        ((800, 110, 2e4), "sgd", "Noise moves it about"),
+        ((2000, 1, 3), "sgd", "Noise moves it about"),
+        ((2000, 1, 3), "adam", "fell at first"),
+        ((1.7e9, 86400, 0.3), "gd", "fell at first"),
+        ((800, 110, 2e4), "adam", "moved only"),
+    ],
+)
+def test_a_short_way_with_a_long_fall_is_not_belittled(line, spec, words, cli, tmp_path):
+    assert words in card(cli, line_through(tmp_path, *line), spec)["advice"]
+
+
+@pytest.mark.parametrize("spec", ["gd:lr=1e-6", "gd:lr=1e-9", "momentum:lr=1e-5"])
+def test_nothing_settles_fastest_where_nothing_settles(spec, cli, tmp_path):
+    run = card(cli, line_through(tmp_path, 2000, 1, 3), spec)
+    assert "fastest" not in run["advice"]
+    assert ("Keep γ below" in run["advice"]) == (run["verdict"] == "diverged")
+
+
+@pytest.mark.parametrize("steps", [60, 200, 500])
+def test_a_smooth_run_from_a_minimum_is_not_called_chaotic(steps, cli):
+    run = card(cli, f"(x-3)^2 --start 3 --steps {steps}", "adamw:lr=0.1,weight_decay=0.5")
+    assert "chao" not in run["advice"]
+
+
+@pytest.mark.parametrize("spec", ["newton", "lbfgs"])
+@pytest.mark.parametrize("xs", [(-2, -1, 0, 0, 1, 2.5), (1, 2, 3, 3, 4, 5)])
+def test_a_run_on_a_faded_slope_is_neither_chaotic_nor_thrown(xs, spec, cli, tmp_path):
+    data = table(tmp_path, xs, [0, 0, 0, 1, 1, 1])
+    assert "until rounding hid the slope" in card(cli, f"logistic {data}", spec)["advice"]
+
+
+@pytest.mark.parametrize("spec", ["gd", "momentum", "gd:lr=10"])
+@pytest.mark.parametrize("loss", ["sqrt(x)", "x^1.5"])
+def test_a_change_that_only_puts_the_failure_off_is_not_advised(loss, spec, cli):
+    assert card(cli, loss, spec)["advice"] == "A step takes it out of the formula's domain."
+
+
+def test_noise_alone_is_not_taken_for_a_fall():
+    scene = scene_of("x^2 + 1e-9y^2", (1, 1e3), "sgd:lr=0.3,noise=1,schedule=1-k/K/3")
+    cards = [str(advice_on(replace(scene, seed=seed))[0][1]) for seed in range(20)]
+    assert not any("still falling" in text for text in cards)
+
+
+def test_a_step_size_that_gains_at_first_and_never_settles_is_not_advised(cli):
+    assert "0.006" not in card(cli, "rosenbrock --steps 200", "gd:lr=0.002")["advice"]

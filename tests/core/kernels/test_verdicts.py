@@ -124,11 +124,26 @@ TABLE = [
     ("exp(-x - y) + (x - y)^2", (0, 1), "newton", 200, "unfinished", {}),
     ("1 - exp(-x^2)", 40, "gd:lr=0.1", 200, "unfinished", {}),
     ("softplus(x) - x", 0, "gd:lr=100", 200, "unfinished", {}),
+    ("exp((x + y)^2)", (0.5, 0.3), "gd:lr=0.1", 200, "converged", {"stationary": "minimum"}),
+    (
+        "-exp(-(x^2 + y^2 - 1)^2)",
+        (1, 0.5),
+        "gd:lr=0.1",
+        200,
+        "converged",
+        {"stationary": "minimum"},
+    ),
+    ("(tanh(x y) - 0.5)^2", (1, 2), "lbfgs", 200, "converged", {"stationary": "minimum"}),
     # A noise floor needs a minimum that the run surrounds.
     ("exp(-x)", -1.85, "sgd:lr=0.14,noise=0.42", 200, "unfinished", {}),
     ("exp(-x - y) + (x - y)^2", (0, 0), "sgd:lr=0.14,noise=0.4", 2000, "unfinished", {}),
     (ROSENBROCK, (-1.2, 1), "sgd:lr=0.0001,noise=300", 1000, "unfinished", {}),
     ("(x + y)^2", (1, 1), "sgd:lr=0.1,noise=1", 500, "noise-floor", {}),
+    # The floor sinks for as long as γ does.
+    ("x^2", -1.85, "sgd:lr=1,noise=0.13,schedule=1/(k+1)", 200, "unfinished", {}),
+    ("x^2", -1.85, "sgd:lr=0.45,noise=0.13,schedule=inverse-sqrt", 201, "unfinished", {}),
+    ("x^2", -1.85, "sgd:lr=0.45,noise=0.13,schedule=step", 200, "unfinished", {}),
+    ("x^2", -1.85, "sgd:lr=0.45,noise=0.13,schedule=warmup", 201, "noise-floor", {}),
     ("|x| + |y|", (1, 1), "sgd:lr=0.05,noise=1", 500, "noise-floor", {}),
 ]
 
@@ -258,6 +273,14 @@ def test_a_cycle_begins_when_the_run_stays_on_it():
 def test_separable_classes_have_no_minimum(loss, spec):
     data = open_table(ROOT / "tests/cases/tables/separable.csv").data
     assert path_of(loss, (0, 0), spec, 2000, data=data).verdict != Verdict.CONVERGED
+
+
+@pytest.mark.parametrize("spec", ["newton", "lbfgs"])
+@pytest.mark.parametrize("xs", [(1, 2, 3, 3, 4, 5), (-2, -1, 0, 0, 1, 3), (10, 31, 47, 47, 58, 70)])
+def test_classes_that_touch_at_one_value_have_no_minimum(xs, spec):
+    data = read_table("x,y\n" + "".join(f"{x},{i // 3}\n" for i, x in enumerate(xs)), "rows").data
+    path = path_of("softplus(a x + b) - y (a x + b)", (0, 0), spec, data=data)
+    assert path.verdict == Verdict.UNFINISHED
 
 
 def test_a_short_run_is_not_put_on_a_floor_that_it_has_yet_to_reach():

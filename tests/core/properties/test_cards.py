@@ -77,8 +77,8 @@ CLAIMS = {
     r"chaotic": lambda s, p: p.verdict.label == "unfinished" and (np.diff(p.losses) > 0).any(),
     r"creeps in": lambda s, p: p.losses[-1] <= p.losses[0],
     r"falling|falls": lambda s, p: (
-        np.nanmean(p.losses[-1 - p.last // 8 :]) < np.nanmean(p.losses[: 1 + p.last // 2])
-        or p.is_lost
+        p.is_lost
+        or np.nanmean(p.losses[-1 - p.last // 8 :]) < np.nanmean(p.losses[: 1 + p.last // 2])
     ),
     r"weights keep growing": lambda s, p: (
         abs(p.weights[-1]).sum() > abs(p.weights[p.last // 2]).sum()
@@ -106,6 +106,8 @@ def followed(scene, text):
         run = replace(run, settings=run.settings | {keys[found[1]]: float(found[2])})
     elif found := re.search(r"With (\d+) steps", text):
         scene = replace(scene, steps=int(found[1]))
+    elif found := re.search(r"With the (\w+) schedule", text):
+        run = replace(run, schedule=found[1])
     return replace(scene, runs=(run,)) if found else None
 
 
@@ -120,6 +122,9 @@ def test_a_card_is_true_and_its_advice_helps(scene):
     if better := followed(scene, text):
         trial = trace_path(better, better.runs[0], Engines())
         assert not trial.is_lost, text
+        if re.search(r"downhill instead|lower loss", text) and not better.runs[0].rule.on_host:
+            longer = replace(better, steps=10 * better.steps)
+            assert not trace_path(longer, longer.runs[0], Engines()).is_lost, text
         if step := re.search(r"(converges at|floor from) step (\d+)", text):
             assert trial.reached == int(step[2]), text
         before, after = (p.losses[-1 - p.last // 4 :] for p in (path, trial))
