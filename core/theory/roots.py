@@ -57,6 +57,8 @@ def rate(rule: Rule, settings: Settings, curvatures: Array) -> Array:
 
 def regime_of(pair: Array) -> Regime:
     larger, smaller = pair
+    if larger == 1 and abs(smaller) < 1:  # 1 − γλ, for a γλ too small to show in it
+        return "overdamped"
     if not abs(larger) < 1:
         return "unstable"
     if abs(larger - smaller) <= CRITICAL_GAP * abs(1 - abs(larger)) and larger.real >= 0:
@@ -109,12 +111,14 @@ def stability_marks(
 
 def _fastest(
     rule: Rule, settings: Settings, key: str, curvatures: Array, low: float, high: float
-) -> float:
+) -> float | None:
     """The smallest value with the best rate over all directions, by narrowing grids."""
     for _ in range(4):
         values = np.linspace(low, high, 201)
         rates = rate(rule, {**settings, key: values}, curvatures)
-        best = int(np.argmax(rates <= rates.min() + 1e-12))
+        if (gain := 1 - rates.min()) < 1e-12:  # rounding hides which is best
+            return None
+        best = int(np.argmax(rates <= rates.min() + min(1e-12, 1e-3 * gain)))
         low, high = values[max(best - 1, 0)], values[min(best + 1, 200)]
     return float(values[best])
 

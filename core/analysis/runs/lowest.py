@@ -42,7 +42,7 @@ def _at(landscape: Landscape, point: tuple[float, ...]) -> Lowest:
     size = extent(default_region(landscape))
     minimum = polished(sampler, np.array(point), size)
     # Rounding stalls a run a little way off, and a kink is located only so closely.
-    stall = STALL * abs(minimum).sum() + (0 if landscape.loss.is_smooth else EPSILON * size)
+    stall = STALL * abs(minimum) + (0 if landscape.loss.is_smooth else EPSILON * size)
     heights = sampler.value_without_offset(minimum + stall * compass(sampler.dimension, 4))
     stalled = np.nan_to_num(abs(heights - sampler.value_without_offset(minimum))).max()
     value = float(sampler.value(minimum))

@@ -10,7 +10,7 @@ from core.cancel import CancelToken
 from core.optimizers import RULES
 from core.scene.edits import with_setting
 from core.scene.gallery import OPENING, gallery_scene
-from core.theory.roots import rate, roots, sharpest_stable, stability_marks
+from core.theory.roots import rate, regime_of, roots, sharpest_stable, stability_marks
 from core.verdict import Verdict
 from tests.support import scene_of
 
@@ -154,3 +154,11 @@ def test_sharpness_and_its_threshold():
     sharpness = sharpness_of(scene, scene.runs[0], path, CancelToken())
     np.testing.assert_allclose(sharpness.along_path, 12 * path.weights[:, 0] ** 2 + 2)
     np.testing.assert_allclose(sharpness.threshold, 300 * np.arange(1, 21))
+
+
+@pytest.mark.parametrize("condition", [1e3, 1e11, 1e20])
+def test_in_a_very_narrow_valley_the_best_step_is_right_or_is_not_named(condition):
+    curvatures, settings = np.array([1 / condition, 1]), {"lr": 0.5}
+    best = stability_marks(RULES["gd"], settings, "lr", curvatures).best
+    assert best == (pytest.approx(2 / curvatures.sum(), rel=0.01) if condition < 1e15 else None)
+    assert regime_of(roots(RULES["gd"], settings, curvatures)[0]) == "overdamped"

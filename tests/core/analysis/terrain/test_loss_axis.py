@@ -3,6 +3,7 @@ import pytest
 from msgspec.structs import replace
 
 from core.analysis.outcome import outcome_of
+from core.analysis.runs.lowest import lowest_known
 from core.analysis.terrain.loss_axis import LogAxis, fit_loss_axis
 from core.cancel import CancelToken
 from core.scene.gallery import GALLERY, OPENING, gallery_scene
@@ -71,3 +72,9 @@ def test_the_axis_holds_negative_losses(losses, lowest, is_log):
 def test_a_diverging_run_does_not_flatten_the_others():
     calm, wild = 0.5 ** np.arange(10), 10.0 ** np.arange(300)
     assert fit_loss_axis([calm], [wild], (0, 0)).top <= fit_loss_axis([calm], [], (0, 0)).top + 3
+
+
+def test_a_large_weight_does_not_blur_the_lowest_loss_along_a_small_one():
+    lowest = lowest_known(scene_of("1e16 x^2 + (y - 1e6)^2 + 3", (1, 1), "gd", 1).landscape, [])
+    assert lowest.value == pytest.approx(3, abs=1e-9)
+    assert lowest.rounding < 1e-9
