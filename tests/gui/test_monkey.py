@@ -23,14 +23,15 @@ SHORTEST_SOAK = 600  # seconds; before that, caches are still filling
 
 
 class Reading(NamedTuple):
-    megabytes: int
-    threads: int
-    kernels: int
-    widgets: int
+    megabytes: float
+    threads: float
+    kernels: float
+    widgets: float
 
 
-# How far the last third of a soak may lie above the middle third: a share, and an amount.
-ALLOWED_RISE = 0.1, Reading(megabytes=10, threads=8, kernels=8, widgets=150)
+# How far the last third of a soak may lie above the middle third.
+ALLOWED_SHARE = Reading(megabytes=0.02, threads=0, kernels=0.1, widgets=0.1)
+ALLOWED_AMOUNT = Reading(megabytes=0, threads=4, kernels=8, widgets=150)
 
 
 def reading():
@@ -46,8 +47,7 @@ def reading():
 
 def still_rising(readings):
     _, middle, last = (np.median(part, axis=0) for part in np.array_split(readings, 3))
-    share, amounts = ALLOWED_RISE
-    rising = last > middle * (1 + share) + amounts
+    rising = last > middle * (1 + np.array(ALLOWED_SHARE)) + ALLOWED_AMOUNT
     return [name for name, rises in zip(Reading._fields, rising, strict=True) if rises]
 
 
