@@ -67,7 +67,7 @@ TYPED_LOSSES = {
 LOSSES = GALLERY_LOSSES | TYPED_LOSSES
 
 
-class JudgedRun(NamedTuple):
+class Case(NamedTuple):
     name: str
     scene: Scene
     run: Run
@@ -84,4 +84,4 @@ def case_of(name, optimizer, side=512, steps=STEPS):
         inset = (high - low) / side / 2
         ends = dimension.value([low + inset, high - inset]).tolist()
         axes.append(SweepAxis(dimension.name, *ends, side, dimension.logarithmic))
-    return JudgedRun(name, scene, run, axes)
+    return Case(name, scene, run, axes)

@@ -1,4 +1,4 @@
-"""From a formula that the process has never seen to its first map, beside JAX's first call."""
+"""From Enter on a new formula to its paths and its first map, beside JAX's first call."""
 
 import gc
 import re
@@ -13,6 +13,7 @@ from benchmarks.peers.with_jax import jax_sweep
 from benchmarks.timing import report, timed
 from core.analysis.maps.sweep_map import dimensions_of, sweep_maps_of
 from core.cancel import CancelToken
+from core.engines.native.compiler import kernels
 from core.scene.edits import with_view
 from core.scene.gallery import GALLERY, gallery_scene
 from core.scene.model import Run, Scene
@@ -63,10 +64,16 @@ if __name__ == "__main__":
         )
         alone = timed(partial(map_alone, formula))[0]
         print(formula)
-        report("  the first map alone", alone, "JAX's first 512×512", large, 5)
-        report("  in the window, after three paths", first, "JAX's first 512×512", large, 5)
-        print(
-            f"  paths after {paths:.0f} ms, 512×512 after {full:.0f}; "
-            f"JAX's first {side}×{side}: {small:.0f}"
-        )
+        peer = f"JAX's first {side}×{side}"
+        report("  Enter to the paths", paths, peer, small, 1.5)
+        report("  Enter to the first map", first, peer, small, 1)
+        report("  that map alone", alone, peer, small, 1)
+        report("  Enter to the 512×512 map", full, "JAX's first 512×512", large, 1)
+        edited, compiled = re.sub(r"(?<![\^.\d])4", "5", formula), len(kernels)
+        if edited != formula:
+            paths, first, *_ = typed(window, edited)
+            print(
+                f"  a number edited: paths after {paths:.0f} ms, the first map after {first:.0f}; "
+                f"{len(kernels) - compiled} kernels compiled"
+            )
     screen.close(window)

@@ -75,6 +75,6 @@ def at_rest():
 if __name__ == "__main__":
     runs = [(*start_once(OURS), *start_once(BARE)) for _ in range(STARTS)]
     ours, our_memory, bare, bare_memory = map(statistics.median, zip(*runs, strict=True))
-    report("start to first painted path", ours, "bare window", bare, 1 / 1.25)
+    report("start to first painted path", ours, "bare window", bare, 1 / 1.15)
     report("memory", our_memory, "bare window", bare_memory, 1 / 1.5, "MB")
     at_rest()
