@@ -14,6 +14,7 @@ from gui.i18n.text import tr
 from gui.state.session import Session
 from gui.style.theme import Theme, faded
 from gui.views import marks
+from gui.views.draft import wants_draft
 from gui.views.geometry import Frame
 from gui.views.landscape_plot import LandscapePlot
 
@@ -57,9 +58,10 @@ class ContourView(LandscapePlot):
             int(side * min(self.zoom, 1.5) / PIXELS_A_SAMPLE) + 2
             for side in (frame.rect.width(), frame.rect.height())
         )
+        draft = wants_draft(self, self.landscape, landscape)
         self.sampling.submit_stages(
             lambda token: contours_of(
-                Sampler(landscape, token=token), region, frame.window, (columns, rows)
+                Sampler(landscape, token=token), region, frame.window, (columns, rows), draft=draft
             ),
             self._receive,
             key,

@@ -1,6 +1,7 @@
 """A landscape sampled for drawing: as a surface, as contours, or as a curve.
 
-Each comes in stages. A large table is first summed at few points, and then at more.
+Each comes in stages. A large table is first summed at few points, and then at more. Any other
+landscape can begin with a draft, which is quick enough to follow a slider.
 """
 
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from core.scene.region import Region
 
 BANDS = 16  # contour intervals between the lowest and the highest loss in the region
 SURFACE_POINTS = 257
+DRAFT = 4  # times fewer points along a side
 # Points × rows.
 QUICK_STAGE = 2e7
 LARGEST_STAGE = 5e9
@@ -30,7 +32,7 @@ class Resolution(NamedTuple):
 
 
 def _stages(
-    sampler: Sampler, window: Region, counts: tuple[int, ...]
+    sampler: Sampler, window: Region, counts: tuple[int, ...], draft: bool = False
 ) -> Iterator[tuple[Array, Resolution]]:
     """Of the loss less its constant terms, whose size could round its shape away."""
     rows = sampler.landscape.rows
@@ -38,6 +40,9 @@ def _stages(
     sides = [n for n in (9, 17, 33, 65, 129) if n < min(counts)] if whole > QUICK_STAGE else []
     costs = {side: side ** len(counts) * rows for side in sides}
     sides = [n for n in sides if QUICK_STAGE / 4 <= costs[n] <= LARGEST_STAGE]
+    if draft and not sides:
+        fewer = tuple(max((count - 1) // DRAFT, 8) + 1 for count in counts)
+        yield sampler.value_without_offset(grid(window, fewer)), Resolution(0, final=False)
     for side in sides:
         values = sampler.value_without_offset(grid(window, side))
         for axis, count in enumerate(counts):
@@ -95,8 +100,8 @@ class Surface:
     height_scale: HeightScale  # from loss to height
 
 
-def surfaces_of(sampler: Sampler, region: Region) -> Iterator[Surface]:
-    for offset_free, _ in _stages(sampler, region, (SURFACE_POINTS, SURFACE_POINTS)):
+def surfaces_of(sampler: Sampler, region: Region, *, draft: bool = False) -> Iterator[Surface]:
+    for offset_free, _ in _stages(sampler, region, (SURFACE_POINTS, SURFACE_POINTS), draft):
         shading, values = (
             _shading(sampler.landscape, region),
             _losses(sampler, region, offset_free),
@@ -121,11 +126,16 @@ class Contours:
 
 
 def contours_of(
-    sampler: Sampler, region: Region, window: Region, counts: tuple[int, int]
+    sampler: Sampler,
+    region: Region,
+    window: Region,
+    counts: tuple[int, int],
+    *,
+    draft: bool = False,
 ) -> Iterator[Contours]:
     """`region` sets the levels, and `window` is what is sampled."""
     levels = (np.arange(-BANDS // 2, 3 * BANDS // 2) + 0.5) / BANDS
-    for offset_free, resolution in _stages(sampler, window, counts):
+    for offset_free, resolution in _stages(sampler, window, counts, draft):
         shades = _shading(sampler.landscape, region).height_scale(offset_free)
         yield Contours(sampler.landscape, window, shades, level_lines(shades, levels), resolution)
 

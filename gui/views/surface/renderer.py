@@ -37,8 +37,8 @@ class Renderer:
         self._vertices.create()
         self._pen, self._sprites, self._buffers = Pen(), Sprites(self._gl), gl.Buffers()
         self._ground, self._trails = SurfaceMesh(self._pen), Trails(self._pen)
-        self._seen: object = None  # the ground of the last frame
-        self._kept: object = None  # and the one in its buffer
+        self._seen: FrameSpec | None = None  # the last frame
+        self._kept: object = None  # the ground in its buffer
         self.canvas: Layer[TrailPart, QOpenGLFramebufferObject] = Layer(self._sheet)
 
     def release(self) -> None:
@@ -69,10 +69,10 @@ class Renderer:
         self._ground.bind(frame_spec.projection.surface)
         self._pen.begin(frame_spec)
         marks = self._trails.marks(frame_spec)
-        fleeting, self._seen = (
-            frame_spec.draft and frame_spec.ground != self._seen,
-            frame_spec.ground,
-        )
+        seen, self._seen = self._seen, frame_spec
+        is_same_surface = seen and seen.projection.surface is frame_spec.projection.surface
+        fleeting = bool(seen and is_same_surface and seen.projection is not frame_spec.projection)
+        fleeting &= frame_spec.draft
         if fleeting:
             self._draw_labels(frame_spec, self._draw_ground(frame_spec, target))
             self._trails.ink(

@@ -5,9 +5,10 @@ import os
 
 import numpy as np
 from msgspec.structs import replace
-from PySide6.QtCore import QObject, QPointF, QSizeF, Qt, QTimer, Signal
+from PySide6.QtCore import QPointF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QExposeEvent, QMouseEvent, QWheelEvent
 from PySide6.QtOpenGL import QOpenGLFramebufferObject, QOpenGLWindow
+from PySide6.QtWidgets import QWidget
 
 from core.analysis.terrain.sample import Sampler
 from core.analysis.terrain.surfaces import Surface, surfaces_of
@@ -19,6 +20,7 @@ from gui.state.scheduler import Priority
 from gui.state.session import Session
 from gui.state.task_slot import TaskSlot
 from gui.views.anatomy import paused_step
+from gui.views.draft import wants_draft
 from gui.views.geometry import SLIP
 from gui.views.surface.frame_spec import FrameSpec
 from gui.views.surface.projection import Projection
@@ -31,14 +33,14 @@ DEGREES_A_PIXEL = 0.4
 class SurfaceView(QOpenGLWindow):
     failed = Signal(object)
 
-    def __init__(self, session: Session, host: QObject) -> None:
+    def __init__(self, session: Session, host: QWidget) -> None:
         super().__init__()
         # Qt would idle 5 ms before each frame, but the playhead already paces them.
         os.environ.setdefault("QT_QPA_UPDATE_IDLE_TIME", "0")
         wanted = surface_format()
         wanted.setDepthBufferSize(24)
         self.setFormat(wanted)
-        self.session = session
+        self.session, self._host = session, host
         self.surface: Surface | None = None
         self.projection: Projection | None = None
         self.complete = False
@@ -87,8 +89,10 @@ class SurfaceView(QOpenGLWindow):
     def sample(self) -> None:
         landscape, region = self.session.scene.landscape, self.session.scene.view.region
         if len(region) == 2:
+            shown = self.surface.landscape if self.surface else None
+            draft = wants_draft(self._host, shown, landscape)
             self.sampling.submit_stages(
-                lambda token: surfaces_of(Sampler(landscape, token=token), region),
+                lambda token: surfaces_of(Sampler(landscape, token=token), region, draft=draft),
                 self._receive,
                 (landscape, region),
             )
