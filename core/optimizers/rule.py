@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 from core.arrays import Array
@@ -102,7 +103,7 @@ class Rule:
     step_in_weights: float = 0  # where γ is a distance: the share of the view that suits it
     on_host: Callable[[Array, Mapping[str, float], HostOracle], Iterator[Array]] | None = None
 
-    @property
+    @cached_property
     def momentum_key(self) -> str | None:
         return next((key for key in ("beta", "beta1") if key in self.accepted), None)
 

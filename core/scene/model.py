@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import Annotated, Literal, TypeAlias
 
 import numpy as np
@@ -191,7 +192,7 @@ class View(Frozen, frozen=True):
         _check_spans("region", self.region)
 
 
-class Scene(Frozen, frozen=True, omit_defaults=False):
+class Scene(Frozen, frozen=True, omit_defaults=False, dict=True):
     loss: str
     constants: dict[str, float] = {}
     start: tuple[float, ...] = ()
@@ -243,7 +244,7 @@ class Scene(Frozen, frozen=True, omit_defaults=False):
         for schedule in filter(None, (run.schedule, run.beta_schedule)):
             factors(schedule, self.steps)
 
-    @property
+    @cached_property
     def landscape(self) -> Landscape:
         return landscape_of(self.loss, self.constants, self.data)
 

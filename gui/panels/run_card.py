@@ -6,7 +6,6 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QFrame, QMenu, QSizePolicy, QWidget
 
-from core.analysis.paths import problem_of
 from core.analysis.runs.diagnosis import Diagnosis
 from core.optimizers.rule import MOMENTUM as BETA
 from core.optimizers.rule import Hyperparameter
@@ -121,7 +120,8 @@ class RunCard(QFrame):
             session.steering,
             [slider.track.isSliderDown() for slider in self.sliders.values()],
         )
-        shown = run, title, problem_of(scene), view, result, session.theme, hand
+        problem = scene.landscape.loss, scene.landscape.rows, scene.steps
+        shown = run, title, problem, view, result, session.theme, hand
         if shown == self._shown:  # another run's slider is moving
             return
         self._shown = shown

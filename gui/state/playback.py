@@ -94,7 +94,7 @@ class Playback(QObject):
     def _tick(self) -> None:
         if self.playing:
             now = time.monotonic()
-            if scheduler().is_gathering and now - self._last_tick < LONGEST_WAIT:
+            if scheduler().is_answering and now - self._last_tick < LONGEST_WAIT:
                 self._timer.start(1)
                 return
             elapsed, self._last_tick = now - self._last_tick, now

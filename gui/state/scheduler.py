@@ -25,20 +25,27 @@ class Priority(IntEnum):
 
     PATHS = 0
     LANDSCAPE = 1
-    VERDICTS = 2
-    DETAILS = 3  # typeset mathematics, overlays, advice, files
-    SWEEPS = 4  # maps, clouds and tuning; and any other task's later stages
-    REFINEMENT = 5  # a sweep's later stages
+    FIRST_MAP = 2  # coarse
+    VERDICTS = 3
+    DETAILS = 4  # typeset mathematics, overlays, advice, files
+    SWEEPS = 5  # basins, clouds and tuning; and the later stages of all but these and maps
+    REFINEMENT = 6  # their later stages
+
+    @property
+    def of_later_stages(self) -> "Priority":
+        is_sweep = self in (Priority.FIRST_MAP, Priority.SWEEPS)
+        return Priority.REFINEMENT if is_sweep else Priority.SWEEPS
 
 
-THREADS = 8
-# Paths and the landscape are urgent: other work pauses for them, and for the frame that shows them.
-URGENT = Priority.LANDSCAPE
-RIGHT_OF_WAY = 0.25  # seconds, after which an urgent task counts as a long one
-LONGEST_HANDOVER = 2.0  # seconds that its result may wait for a busy interface
+THREADS = 9
+URGENT = Priority.LANDSCAPE  # and above: what the frame that answers an edit must show
+# Python runs one thread at a time, so a task pauses for any that comes before it.
+RIGHT_OF_WAY = 0.25  # seconds, after which a task counts as a long one and pauses no other
+LONGEST_HANDOVER = 2.0  # seconds that an urgent result keeps it, while the interface is busy
 FRAME = 17  # milliseconds
-GATHERING = 20  # milliseconds that an edit's urgent results wait for each other, to share a frame
-MOST_EDITS = 3  # that all but a refinement gives way to, or a steady drag would never see it
+GATHERING = 25  # milliseconds that an edit's urgent results wait for each other, to share a frame
+DRAG = 0.2  # seconds; requests closer than this are a drag
+MOST_EDITS = 6  # that all but a refinement pauses for, or a steady drag would never see it
 
 
 @dataclass(eq=False)
@@ -49,6 +56,7 @@ class Task:
     lane: object  # tasks with the same lane run one at a time
     report: Callable[["Task"], object]  # called on the interface thread after each stage
     is_single: bool  # whether its first result is known to be its last
+    is_dragged: bool  # whether it closely follows its slot's last request
     asked_at_edit: int
     not_before: float = 0.0  # on the monotonic clock
     started_at: float | None = None
@@ -59,21 +67,24 @@ class Task:
 
 
 class Scheduler(QObject):
+    gathered = Signal()  # an edit's urgent results have been delivered, or are late
     _stage_ended = Signal(int)
 
     def __init__(self) -> None:
         super().__init__()
-        self.edits = 0  # how many have had their urgent results
+        self.edits = 0  # how many times urgent work has been asked for
+        self._edited_at = -DRAG
+        self._is_dragged = False
         self._tasks: dict[int, Task] = {}  # changed only on the interface thread
         self._numbers = count()
         self._changed = threading.Condition()  # guards the three below
         self._queued: list[int] = []
         self._running: dict[int, object] = {}  # their lanes
-        self._urgent_until: dict[int, float] = {}
+        self._right_of_way: dict[int, tuple[Priority, float]] = {}  # and until when
         self._pool = ThreadPoolExecutor(THREADS, "scheduler")
         self._clock = QTimer(self, singleShot=True, interval=FRAME)
         self._clock.timeout.connect(self.wake)
-        self._gathered: list[int] = []
+        self._ended: list[int] = []  # urgent tasks, waiting for the others
         self._gathering = QTimer(self, singleShot=True, interval=GATHERING)
         self._gathering.timeout.connect(self._report_gathered)
         self._stage_ended.connect(self._receive, Qt.ConnectionType.QueuedConnection)
@@ -84,20 +95,31 @@ class Scheduler(QObject):
 
     @property
     def is_gathering(self) -> bool:
-        """Whether an edit's results are about to come, and the next frame had better wait."""
+        """Whether an edit's results are about to come, so that painting had better wait."""
         return self._gathering.isActive()
+
+    @property
+    def is_answering(self) -> bool:
+        """Whether urgent work is under way, and has not yet taken long."""
+        return self._urgent_tasks() > 0 and time.monotonic() < self._edited_at + RIGHT_OF_WAY
+
+    def _urgent_tasks(self) -> int:
+        return sum(task.priority <= URGENT for task in self._tasks.values())
 
     def queue(self, task: Task) -> None:
         """Its next stage."""
-        number = next(self._numbers)
+        number, now = next(self._numbers), time.monotonic()
         task.token.on_check = partial(self._give_way, number)
         with self._changed:
             self._tasks[number] = task
             self._queued.append(number)
             if task.priority <= URGENT:
-                self._urgent_until[number] = time.monotonic() + RIGHT_OF_WAY
-                if not self.is_gathering:
-                    self._gathering.start()
+                self._right_of_way[number] = task.priority, now + RIGHT_OF_WAY
+        if task.priority <= URGENT and not self.is_gathering:
+            self.edits += 1
+            self._is_dragged = task.is_dragged
+            self._edited_at = now
+            self._gathering.start()
         self.wake()
 
     def wake(self) -> None:
@@ -108,12 +130,14 @@ class Scheduler(QObject):
                 self._clock.start()
 
     def _must_give_way(self, number: int) -> bool:
-        task = self._tasks[number]
+        task, now = self._tasks[number], time.monotonic()
         has_waited = self.edits - task.asked_at_edit >= MOST_EDITS
         is_owed = has_waited and task.priority < Priority.REFINEMENT
         if task.priority <= URGENT or task.token.is_cancelled or is_owed:
             return False
-        return max(self._urgent_until.values(), default=0) > time.monotonic()
+        return any(
+            ahead < task.priority and now < until for ahead, until in self._right_of_way.values()
+        )
 
     def _give_way(self, number: int) -> None:
         with self._changed:
@@ -135,17 +159,20 @@ class Scheduler(QObject):
         self._changed.notify_all()
         for number in sorted(self._queued, key=lambda number: self._tasks[number].priority):
             if self._may_start(number):
+                task = self._tasks[number]
                 self._queued.remove(number)
-                self._running[number] = self._tasks[number].lane
-                self._tasks[number].started_at = time.monotonic()
+                self._running[number], task.started_at = task.lane, time.monotonic()
+                if task.is_first_stage:
+                    self._right_of_way[number] = task.priority, task.started_at + RIGHT_OF_WAY
                 self._pool.submit(self._work, number)
 
     def _work(self, number: int) -> None:
         _run_stage(self._tasks[number])
         with self._changed:
             del self._running[number]
-            if number in self._urgent_until:
-                self._urgent_until[number] = time.monotonic() + LONGEST_HANDOVER
+            self._right_of_way.pop(number, None)
+            if (priority := self._tasks[number].priority) <= URGENT:
+                self._right_of_way[number] = priority, time.monotonic() + LONGEST_HANDOVER
             self._stage_ended.emit(number)
             self._dispatch()
 
@@ -153,32 +180,32 @@ class Scheduler(QObject):
         if self._tasks[number].priority > URGENT:
             self._report(number)
             return
-        self._gathered.append(number)
-        urgent = sum(task.priority <= URGENT for task in self._tasks.values())
-        if len(self._gathered) == urgent or not self.is_gathering:
+        self._ended.append(number)
+        if len(self._ended) == self._urgent_tasks() or not self.is_gathering:
             self._report_gathered()
 
     def _report_gathered(self) -> None:
         self._gathering.stop()
-        self.edits += bool(self._gathered)
         try:
-            while self._gathered:
-                self._report(self._gathered.pop(0))
+            while self._ended:
+                # It keeps the right of way for the frame that shows it, and for a drag's next move.
+                number, frames = self._ended.pop(0), 4 if self._is_dragged else 1
+                QTimer.singleShot(frames * FRAME, self, partial(self._end_right_of_way, number))
+                self._report(number)
         finally:
-            if self._gathered:  # a bug in one receiver must not strand the others
+            if self._ended:  # a bug in one receiver must not strand the others
                 self._gathering.start()
+            self.gathered.emit()
 
     def _report(self, number: int) -> None:
         with self._changed:
             task = self._tasks.pop(number)
         task.token.on_check = None
-        if task.priority <= URGENT:
-            QTimer.singleShot(FRAME, self, partial(self._end_right_of_way, number))
         task.report(task)
 
     def _end_right_of_way(self, number: int) -> None:
         with self._changed:
-            del self._urgent_until[number]
+            del self._right_of_way[number]
         self.wake()
 
 

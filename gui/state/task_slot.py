@@ -9,14 +9,12 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from core.cancel import CancelToken
 from core.errors import Cancelled, UserError
-from gui.state.scheduler import Priority, Task, scheduler
+from gui.state.scheduler import DRAG, Priority, Task, scheduler
 
 T = TypeVar("T")
 
 # Seconds that a task gets for its first result, or a steady drag would never see one.
 PATIENCE = 0.3
-# Requests closer than this are a drag, and their later stages wait as long for it to end.
-DRAG = 0.2
 
 
 class TaskSlot(QObject):
@@ -39,6 +37,11 @@ class TaskSlot(QObject):
     @property
     def busy(self) -> bool:
         return bool(self._tasks)
+
+    @property
+    def is_dragged(self) -> bool:
+        """Whether a request made now would closely follow the last."""
+        return time.monotonic() - self._asked_at < DRAG
 
     def submit(
         self, work: Callable[[CancelToken], T], deliver: Callable[[T], object], key: object = None
@@ -78,7 +81,7 @@ class TaskSlot(QObject):
         if self._closed or (key is not None and key == self._key):
             return
         token, now = CancelToken(), time.monotonic()
-        calm_from = now + DRAG if now - self._asked_at < DRAG else 0.0
+        calm_from = now + DRAG if self.is_dragged else 0.0  # later stages wait for a drag to end
         self._key, self._asked_at = key, now
         if self._unanswered_since is None or not self._tasks:
             self._unanswered_since = scheduler().edits
@@ -95,6 +98,7 @@ class TaskSlot(QObject):
             self._lane,
             partial(self._after_stage, work, deliver, calm_from),
             is_single,
+            calm_from > 0,
             self._unanswered_since,
             calm_from if self._after_drags else 0.0,
         )
@@ -112,7 +116,7 @@ class TaskSlot(QObject):
         else:
             if not is_newest:
                 task.token.cancel()
-            task.priority = Priority(max(self._priority + 1, Priority.SWEEPS))
+            task.priority = self._priority.of_later_stages
             task.is_first_stage, task.not_before = False, calm_from
             scheduler().queue(task)
         if is_wanted and results:

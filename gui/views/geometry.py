@@ -27,7 +27,9 @@ class Frame(NamedTuple):
         # A point too far for pixels is drawn in along its direction, which the arrow shows.
         reach = abs(offsets) / 1e100 / (high - low)
         excess = np.maximum(reach[..., :1], reach[..., 1:])
-        return self.place(offsets / np.nan_to_num(excess, nan=1, posinf=1).clip(1) / (high - low))
+        return self.place(
+            offsets / np.where((excess > 1) & (excess < np.inf), excess, 1) / (high - low)
+        )
 
     @np.errstate(all="ignore")
     def place(self, shares: Array) -> Array:
@@ -56,7 +58,7 @@ class Strokes(NamedTuple):
     times: Array
 
     def count_until(self, step: float) -> int:
-        return int(np.searchsorted(self.times, step, side="right"))
+        return int(self.times.searchsorted(step, side="right"))
 
 
 def corners(rect: QRectF) -> tuple[Array, Array]:

@@ -19,6 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QGraphicsView
 
 from gui.i18n.text import tick_label
+from gui.state.scheduler import scheduler
 from gui.state.session import Session
 from gui.style.theme import font
 from gui.views import marks
@@ -62,6 +63,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.zoom = 1.0  # widget pixels for each of the pixels that subclasses paint in
         self.direct = False  # painting without cached layers, for export
         self.pressed_at = QPointF()
+        self._redraw_due = False
         self._still: QImage | None = None
         self._still_frame: object = None
         axes = {side: PlotAxis(side) for side in ("left", "bottom")}
@@ -82,6 +84,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         axes["left"].setWidth(42)
         axes["bottom"].setHeight(22)
         session.theme_changed.connect(self.restyle)
+        scheduler().gathered.connect(self._redraw_if_due)
         self.restyle()
 
     def set_zoom(self, zoom: float) -> None:
@@ -134,7 +137,13 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.redraw()
 
     def redraw(self) -> None:
-        self.viewport().update()
+        self._redraw_due = scheduler().is_gathering
+        if not self._redraw_due:
+            self.viewport().update()
+
+    def _redraw_if_due(self) -> None:
+        if self._redraw_due:
+            self.redraw()
 
     def blank_layer(self) -> QImage:
         ratio = self.devicePixelRatioF()

@@ -134,5 +134,5 @@ def test_paths_are_drawn_while_their_verdicts_are_still_awaited(app, qtbot, monk
     weights = results.paths.paths[0].weights
     gate.set()
     app.settle()
-    assert results.paths is results.outcome
+    assert results.outcome.scene == scene
     assert (results.outcome.paths[0].weights == weights).all()

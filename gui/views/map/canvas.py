@@ -58,7 +58,7 @@ class MapCanvas(Plot):
         self.failure: UserError | None = None
         super().__init__(session, tr("Map of the hyperparameters"))
         self.setMinimumWidth(210)
-        self.sweeping = TaskSlot(self, Priority.SWEEPS)
+        self.sweeping = TaskSlot(self, Priority.FIRST_MAP)
         self._colouring = TaskSlot(self, Priority.DETAILS)
         self._theory = TaskSlot(self, Priority.DETAILS)
         self.sweeping.failed.connect(self._fail)
@@ -78,6 +78,10 @@ class MapCanvas(Plot):
         return bool(self.painted and self.map_spec and self.painted.basis == self.map_spec.basis)
 
     @property
+    def _is_veiled(self) -> bool:
+        return not self.is_fresh or (self._veil.isActive() and not self.direct)
+
+    @property
     def has_legend(self) -> bool:
         """Only while the cells would still be wider than it is."""
         return bool(self.width() / self.zoom > 2.6 * legend.WIDTH)
@@ -92,7 +96,7 @@ class MapCanvas(Plot):
         self._follow_scene()
 
     def _follow_scene(self) -> None:
-        session, before, was_fresh = self.session, self.map_spec, self.is_fresh
+        session, before, was_veiled = self.session, self.map_spec, self._is_veiled
         paths, scene = session.paths_on(session.scene.landscape), session.scene
         self.map_spec = map_spec = (
             map_spec_of(scene, paths.default_step) if paths and self.isVisible() else None
@@ -108,8 +112,10 @@ class MapCanvas(Plot):
             self.box.setRange(xRange=map_spec.window[0], yRange=map_spec.window[1], padding=0)
         if not self.is_fresh and self.painted:
             self._veil.start()
-        if was_fresh != self.is_fresh or before is None or before.dimensions != map_spec.dimensions:
+        if before is None or before.dimensions != map_spec.dimensions:
             self.invalidate(reframe=True)
+        elif was_veiled != self._is_veiled:
+            self.invalidate()
         basis, choice, style = (
             map_spec.basis,
             session.results.choice,
@@ -197,9 +203,7 @@ class MapCanvas(Plot):
         theme, painted = self.session.theme, self.painted
         if self.map_spec is None or painted is None:
             return
-        painter.setOpacity(
-            1 if self.is_fresh and (self.direct or not self._veil.isActive()) else 0.55
-        )
+        painter.setOpacity(0.55 if self._is_veiled else 1)
         coarse = painted.sweep_map.side < frame.rect.width() / 2
         marks.draw_cells(
             painter,
