@@ -88,6 +88,7 @@ class LossView(StepPlot):
         if (scale, unit, rows) != (self.scale, self._unit, self._rows):
             self.scale, self._unit, self._rows = scale, unit, rows
             self.invalidate(reframe=True)
+            self.settling.start()  # or each move of a drag would rescale it again
         self.by_step = unit == "steps"
         across = (
             scene.steps if self.by_step else max([1, *(self._across(path)[-1] for path in paths)])
