@@ -14,7 +14,7 @@ from core.data.source import Data
 from core.expr.formula import free_names
 from core.expr.numbers import rounded
 from core.objectives.landscape import Landscape, loss_of
-from core.optimizers.rule import BATCH, NOISE
+from core.optimizers.rule import BATCH, NOISE, STEP_SIZE
 from core.scene.gallery import entry_with
 from core.scene.model import Run, Scene
 from core.scene.region import Region, extent, including
@@ -75,13 +75,21 @@ def _completed_run(run: Run, scene: Scene) -> Run:
     return replace(run, settings=settings)
 
 
+def usual_step_size(scene: Scene, run: Run) -> float:
+    """Where to centre a search for the rule's step size, whatever the rule calls it."""
+    key = run.rule.step_key
+    assert key is not None
+    return suited(scene, run).get(key) or abs(run.settings[key]) or 1.0
+
+
 def suited(scene: Scene, run: Run) -> dict[str, float]:
     """A step size and a noise level that suit the rule on this landscape."""
     default_step, rule = default_step_of(scene), run.rule
-    step_size = rule.accepted["lr"].default or default_step.step_size
+    usual = rule.accepted.get("lr", STEP_SIZE).default
+    step_size = usual or default_step.step_size
     if rule.step_in_weights:
         step_size = extent(region_with_start(scene)) * rule.step_in_weights
-    elif "batch" in run.settings and rule.accepted["lr"].default is None:
+    elif "batch" in run.settings and usual is None:
         step_size /= 20 if rule.momentum_key else 5  # one row can be far sharper than the mean
     return {"lr": rounded(step_size, 2), "noise": default_step.noise}
 

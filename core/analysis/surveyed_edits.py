@@ -12,6 +12,7 @@ from core.analysis.defaults import (
     framed,
     starting_constants,
     suited,
+    usual_step_size,
 )
 from core.analysis.terrain.sample import Sampler
 from core.data.source import Data
@@ -35,19 +36,22 @@ def with_option(scene: Scene, index: int, key: str, wanted: bool) -> Scene:
 def with_new_run(scene: Scene, optimizer: str) -> Scene:
     """Its step size suits the landscape: PyTorch's defaults would barely move here."""
     scene = completed(replace(scene, runs=(*scene.runs, Run(optimizer))))
-    return with_setting(scene, -1, "lr", suited(scene, scene.runs[-1])["lr"])
+    run = scene.runs[-1]
+    return (
+        with_setting(scene, -1, "lr", suited(scene, run)["lr"]) if "lr" in run.settings else scene
+    )
 
 
 def with_step_size_series(scene: Scene, index: int) -> Scene:
     """Hides the scene's runs, and adds copies of one with γ at five powers of ten."""
     run = replace(scene.runs[index], hidden=False, locked=False, steering=())
-    lowest = round(math.log10(suited(scene, run)["lr"])) - 3
+    lowest = round(math.log10(usual_step_size(scene, run))) - 3
     first_id = max(each.id for each in scene.runs) + 1
     # The copies come first, so that they get the first colours.
     copies = [
         replace(
             run,
-            settings=run.settings | {"lr": float(f"1e{lowest + n}")},
+            settings=run.settings | {str(run.rule.step_key): float(f"1e{lowest + n}")},
             style=n,
             own_id=first_id + n,
         )

@@ -37,6 +37,7 @@ def _in_words(run: Run, path: Trajectory) -> str:
     detail = f" with period {path.period}" if path.period else ""
     detail += f" ({path.stationary})" if path.stationary else ""
     detail += " (not settling)" if path.is_wandering else ""
+    detail += " (at rest where the gradient is not 0)" if path.rests_on_slope else ""
     detail += f", after {path.evaluations} evaluations" if run.rule.on_host else ""
     return f"{path.verdict.label} at step {path.reached}{detail}"
 

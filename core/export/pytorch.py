@@ -9,23 +9,11 @@ from collections.abc import Mapping, Sequence
 
 from core.errors import UserError
 from core.expr.formula import column_value, constant_variable, weight_variable
-from core.expr.graph import ZERO, Node, ordered, variable
-from core.expr.vector import Vector
+from core.expr.graph import Node, ordered
+from core.optimizers.notation.statements import read_statements
+from core.optimizers.notation.template import K, W, setting_variable, template_of
 from core.scene.model import Run, Scene
 
-# The class in torch.optim, and what it is told besides our settings.
-_OPTIMIZERS = {
-    "gd": ("SGD", ""),
-    "sgd": ("SGD", ""),
-    "momentum": ("SGD", ""),
-    "nesterov": ("SGD", ", nesterov=True"),
-    "adagrad": ("Adagrad", ""),
-    "rmsprop": ("RMSprop", ""),
-    "adadelta": ("Adadelta", ""),
-    "adam": ("Adam", ""),
-    "adamw": ("AdamW", ""),
-    "amsgrad": ("Adam", ", amsgrad=True"),
-}
 _SYNTAX = {
     **{
         op: f"({{}} {sign} {{}})"
@@ -43,10 +31,20 @@ _SYNTAX = {
     "atan2": "torch.atan2(torch.as_tensor({}), torch.as_tensor({}))",
     "select": "torch.where({}, {}, {})",
 }
+_CALLS = {
+    "grad": "torch.autograd.functional.jacobian(loss, {})",
+    "hvp": "torch.autograd.functional.hvp(loss, w, {})[1]",
+    "loss": "loss({})",
+    "norm": "{}.norm()",
+    "dot": "{} @ {}",
+    "total": "{}.sum()",
+}
 LONGEST_EXPRESSION = 70
 
 
-def _code(roots: Sequence[Node], names: Mapping[Node, str]) -> tuple[list[str], list[str]]:
+def _code(
+    roots: Sequence[Node], names: Mapping[Node, str], prefix: str = "t"
+) -> tuple[list[str], list[str]]:
     """Statements for what is shared or long, and an expression for each root."""
     nodes = ordered(roots, names.__contains__)
     uses = Counter(arg for node in nodes for arg in node.args)
@@ -62,8 +60,8 @@ def _code(roots: Sequence[Node], names: Mapping[Node, str]) -> tuple[list[str], 
             _SYNTAX[node.op].format(*args) if node.op in _SYNTAX else f"torch.{node.op}({args[0]})"
         )
         if uses[node] > 1 or len(text) > LONGEST_EXPRESSION:
-            lines.append(f"t{len(lines)} = {text}")
-            text = f"t{len(lines) - 1}"
+            lines.append(f"{prefix}{len(lines)} = {text}")
+            text = f"{prefix}{len(lines) - 1}"
         texts[node] = text
     return lines, [texts[root] for root in roots]
 
@@ -109,16 +107,17 @@ def pytorch_script(scene: Scene, run: Run) -> str:
         settings[key] = f"{key}_at[step]"
     lines.append(f"w = torch.tensor({list(map(float, scene.start))}, requires_grad=True)")
     # torch.optim drops its momentum at β = 0, refuses β < 0, and has one β for Adam's bias.
-    usual = (
-        run.optimizer in _OPTIMIZERS and run.changing <= {"lr"} and run.settings.get("beta", 1) > 0
-    )
-    setup, step = _with_optim(run, settings) if usual else _written_out(scene, run, settings)
+    is_usual = run.changing <= {"lr"} and run.settings.get("beta", 1) > 0
+    is_usual &= run.settings.get("centered", 0) in (0, 1)
+    twin = run.rule.in_pytorch if is_usual else None
+    setup, step = _with_optim(run, settings, *twin) if twin else _written_out(run, settings)
     lines += [*setup, f"for step in range({scene.steps}):", *(f"    {line}" for line in step)]
     return "\n".join([*lines, "print(w.tolist(), loss(w).item())", ""])
 
 
-def _with_optim(run: Run, settings: dict[str, str]) -> tuple[list[str], list[str]]:
-    name, extra = _OPTIMIZERS[run.optimizer]
+def _with_optim(
+    run: Run, settings: dict[str, str], name: str, extra: str
+) -> tuple[list[str], list[str]]:
     arguments = {"momentum" if key == "beta" else key: value for key, value in settings.items()}
     if "beta1" in arguments:
         arguments["betas"] = f"({arguments.pop('beta1')}, {arguments.pop('beta2')})"
@@ -126,46 +125,29 @@ def _with_optim(run: Run, settings: dict[str, str]) -> tuple[list[str], list[str
     if run.changing:
         step.insert(0, f'optimizer.param_groups[0]["lr"] = {arguments.pop("lr")}')
     listed = "".join(f", {key}={value}" for key, value in arguments.items())
-    return [f"optimizer = torch.optim.{name}([w]{listed}{extra})"], step
+    listed += f", {extra}" if extra else ""
+    return [f"optimizer = torch.optim.{name}([w]{listed})"], step
 
 
-class _Autograd:
-    def __init__(self, answer: Vector) -> None:
-        self.point = self.answer = answer
-
-    def gradient(self, point: Vector) -> Vector:
-        self.point = point
-        return self.answer
-
-
-def _written_out(scene: Scene, run: Run, settings: dict[str, str]) -> tuple[list[str], list[str]]:
-    """The rule's own arithmetic, with PyTorch supplying the gradient."""
-
-    def symbols(text: str, count: int) -> Vector:
-        return Vector(variable(f"{text}[{index}]") for index in range(count))
-
-    def stacked(expressions: list[str]) -> str:
-        return f"torch.stack([torch.as_tensor(v) for v in ({', '.join(expressions)},)]).detach()"
-
-    w, oracle = symbols("w", len(scene.start)), _Autograd(symbols("g", len(scene.start)))
-    initial = run.rule.memory(w)
-    memory = {name: symbols(name, len(vector)) for name, vector in initial.items()}
-    taken = run.rule.step(w, memory, {key: variable(key) for key in settings}, ZERO, oracle)
-    vectors = {"w": taken.iterate, **taken.memory}
-    roots = [*oracle.point, *(part for vector in vectors.values() for part in vector)]
-    names = {node: node.name for node in ordered(roots) if node.op == "var"}
-
-    setup = [
-        f"{name} = {stacked(_code(vector.parts, names)[1])}" for name, vector in initial.items()
-    ]
-    probing, point = _code(oracle.point.parts, names)
-    updating, results = _code(roots[len(w) :], names)
-    remaining = iter(results)
-    updated = ", ".join(stacked([next(remaining) for _ in vector]) for vector in vectors.values())
-    step = [f"{key} = torch.tensor({value})" for key, value in settings.items()]
-    step += [
-        *probing,
-        f"point = {stacked(point)}.requires_grad_()",
-        "(g,) = torch.autograd.grad(loss(point), point)",
-    ]
-    return setup, [*step, *updating, f"{', '.join(vectors)} = {updated}"]
+def _written_out(run: Run, settings: dict[str, str]) -> tuple[list[str], list[str]]:
+    """The rule's own arithmetic, with PyTorch supplying the loss's derivatives."""
+    template = template_of(read_statements(run.rule.definition.text))
+    # A typed name could be a word of Python's, so each gets a prefix.
+    names = {W: "w", K: "k"} | {setting_variable(key): f"h_{key}" for key in template.keys}
+    names |= {kept.before: f"m_{name}" for name, kept in template.memory.items()}
+    setup = ["w = w.detach()"]
+    for name, kept in template.memory.items():
+        lines, (initial,) = _code([kept.initial], names, "s")
+        setup += [*lines, f"m_{name} = torch.zeros(()) + {initial}"]
+    step = [f"h_{key} = torch.tensor({settings[key]})" for key in template.keys]
+    step.append("k = torch.tensor(float(step))")
+    for index, (function, arguments, result) in enumerate(template.calls):
+        lines, texts = _code(arguments, names, f"a{index}_")
+        names[result] = f"{function}{index}"
+        vectors = (f"(torch.zeros_like(w) + {text})" for text in texts)
+        step += [*lines, f"{names[result]} = {_CALLS[function].format(*vectors)}"]
+    roots = [template.iterate, *(kept.after for kept in template.memory.values())]
+    lines, (iterate, *memory) = _code(roots, names)
+    targets = ", ".join(["w", *(f"m_{name}" for name in template.memory)])
+    values = [f"torch.zeros_like(w) + {iterate}", *(f"torch.as_tensor({m})" for m in memory)]
+    return setup, [*step, *lines, f"{targets} = {', '.join(values)}"]

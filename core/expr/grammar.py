@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 from core.errors import FormulaError
 from core.expr.tokens import Token
-from core.expr.vocabulary import FUNCTIONS, INVERTIBLE
+from core.expr.vocabulary import FUNCTIONS, INVERTIBLE, OF_RULES
 
 DEEPEST_NESTING = 40
 LONGEST_SERIES = 1000  # tokens, in all the terms of a formula's sums and products
@@ -402,14 +402,14 @@ class _Parser:
         return False
 
     def check_count(self, name: str, at: int, count: int, first: int) -> None:
-        function = FUNCTIONS[name]
-        if count > function.fewest:
+        fewest, most = (OF_RULES[name],) * 2 if name in OF_RULES else FUNCTIONS[name][1:]
+        if count > fewest:
             depth = 0
             for index in range(first, self.index):
                 text = self.tokens[index].text
                 depth += (text in ("(", "[", "{")) - (text in (")", "]", "}"))
                 if depth == 1 and self.is_decimal_comma(index):
-                    if count > function.most:
+                    if count > most:
                         raise _decimal_comma(self.tokens[index])
                     raise FormulaError(
                         "this may be a decimal comma: write “{a}.{b}” for one number, "
@@ -418,12 +418,12 @@ class _Parser:
                         a=self.tokens[index - 1].text,
                         b=self.tokens[index + 1].text,
                     )
-        if not function.fewest <= count <= function.most:
+        if not fewest <= count <= most:
             raise FormulaError(
                 "{name} takes {wanted} argument(s), not {count}",
                 at,
                 name=name,
-                wanted=function.fewest,
+                wanted=fewest,
                 count=count,
             )
 

@@ -21,6 +21,11 @@ _ENCLOSURES = {
     "ceil": r"\lceil %s\rceil ",
     "sqrt": r"\sqrt{%s}",
     "cbrt": r"\sqrt[3]{%s}",
+    "grad": r"{∇}f(%s)",
+    "loss": "f(%s)",
+    "hvp": r"H(%s)",
+    "norm": r"\Vert %s\Vert ",
+    "total": r"\mathrm{sum}(%s)",
 }
 
 
@@ -30,6 +35,11 @@ def symbol_latex(name: str) -> str:
         word = rf"\text{{{re.sub('[_{}]', ' ', stem)}}}"
         return rf"\,{{{word}}}_{{{index}}}" if index else rf"\,{word}\,"
     return re.sub(r"\[?([0-9]+)\]?$", r"_{\1}", name)
+
+
+def factor_latex(tree: Syntax) -> str:
+    """In brackets, if it would need them in a product."""
+    return _inside(tree, _PRODUCT)
 
 
 def to_latex(tree: Syntax) -> str:

@@ -32,11 +32,17 @@ def graph_of(tree: Syntax, meanings: Mapping[str, Node]) -> Node:
 
 
 def _lower(tree: Syntax, meanings: Mapping[str, Node]) -> Node:
-    parts = [_lower(part, meanings) for part in tree.parts]
+    if tree.form in ("symbol", "column") and tree.text in meanings:
+        return meanings[tree.text]
+    return node_of(tree, [_lower(part, meanings) for part in tree.parts])
+
+
+def node_of(tree: Syntax, parts: list[Node]) -> Node:
+    """Of one piece of a formula, given those of its parts."""
     numbers = [as_number(part) for part in parts]
     match tree.form:
-        case "symbol" | "column":
-            return meanings[tree.text] if tree.text in meanings else constant(NUMBERS[tree.text])
+        case "symbol":
+            return constant(NUMBERS[tree.text])
         case "undefined":
             return NAN
         case "number":

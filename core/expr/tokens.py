@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from typing import Literal, NamedTuple
 
 from core.errors import FormulaError
@@ -135,12 +135,23 @@ def _plain(character: str) -> str:
 
 
 def tokenize(
-    text: str, position: int = 0, columns: Sequence[str] = (), declared: Set[str] = frozenset()
+    text: str,
+    position: int = 0,
+    columns: Sequence[str] = (),
+    declared: Set[str] = frozenset(),
+    read_name: Callable[[str, int], tuple[Token, int] | None] | None = None,
 ) -> list[Token]:
-    """Tokens of `plain_characters` text, from a position on. `declared` names are read whole."""
+    """Tokens of `plain_characters` text, from a position on. `declared` names are read whole.
+
+    `read_name` gets the first look at each position, and may return a token and where it ends.
+    """
     tokens: list[Token] = []
     spellings = {plain_characters(name).strip(): name for name in sorted(columns, key=len)[::-1]}
     while position < len(text):
+        if read_name and (found := read_name(text, position)):
+            token, position = found
+            tokens.append(token)
+            continue
         if named := _column(text, position, spellings):
             tokens.append(Token("column", quote(named[0]), position))
             position = named[1]

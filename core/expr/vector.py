@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
+from itertools import combinations_with_replacement
 
 from core.expr.graph import Node, Operand, select
 
@@ -50,3 +51,11 @@ class Vector:
 
     def where(self, condition: Node, otherwise: Vector | Operand) -> Vector:
         return self.map(lambda a, b: select(condition, a, b), otherwise)
+
+
+def symmetric_times(upper: Vector, vector: Vector) -> Vector:
+    """A symmetric matrix, given as the rows of its upper triangle, times a vector."""
+    size = len(vector)
+    entries = dict(zip(combinations_with_replacement(range(size), 2), upper, strict=True))
+    rows = (Vector(entries[min(i, j), max(i, j)] for j in range(size)) for i in range(size))
+    return Vector((row * vector).total() for row in rows)

@@ -73,6 +73,8 @@ FUNCTIONS: dict[str, Function] = {
     "log_sigmoid": Function(lambda x: -fn.softplus(-x)),
     "if": Function(lambda test, a, b: select(as_condition(test), a, b), 3, 3),
 }
+# Only an optimizer's rule has these: how many arguments each takes.
+OF_RULES = {"grad": 1, "loss": 1, "hvp": 1, "norm": 1, "total": 1, "dot": 2}
 SYNONYMS = {
     **{f"arc{name}": f"a{name}" for name in INVERTIBLE},
     **{f"ar{name}": f"a{name}" for name in INVERTIBLE if name.endswith("h")},

@@ -244,7 +244,9 @@ class _ProgramWriter:
                 with code.when(case & seeking):
                     code.set({found: found | (case & test)})
             outside = spec.loss.is_undefined(traced.probe)
-            left = seeking & ends & outside
+            # From a sound gradient, only the rule's own arithmetic, such as 0/0, makes a NaN.
+            no_step = ~equal(move, move) & is_finite(traced.gradient.norm1()) & ~self.is_far()
+            left = seeking & ends & (outside | no_step)
             first = smaller(select(found, k, select(ends, k + 1, reached)), reached)
             # A run that was lost far away may yet turn out to have left the domain.
             over = found if outside is FALSE else found & ~self.lost

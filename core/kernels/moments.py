@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from core.expr.graph import ZERO
-from core.expr.vector import Vector
+from core.expr.vector import Vector, symmetric_times
 from core.objectives.loss_graphs import LossGraphs
 
 
@@ -12,9 +12,7 @@ class _FromMoments(LossGraphs):
 
     def gradient(self, point: Vector) -> Vector:
         origin = point.map(lambda _: ZERO)
-        upper = self.hessian(origin).parts
-        rows = (Vector(upper[axis : axis + len(point)]) for axis in range(len(point)))
-        return super().gradient(origin) + Vector((row * point).total() for row in rows)
+        return super().gradient(origin) + symmetric_times(self.hessian(origin), point)
 
 
 @lru_cache(maxsize=64)

@@ -8,7 +8,7 @@ from functools import reduce
 from core.expr.functions import larger, smaller, sqrt
 from core.expr.graph import FALSE, ZERO, Node, constant, equal, select
 from core.expr.rounding import EPSILON
-from core.expr.vector import Vector
+from core.expr.vector import Vector, symmetric_times
 from core.kernels.stepping import KernelSpec
 from core.objectives.loss_graphs import LossGraphs
 from core.theory.roots import margins
@@ -69,8 +69,7 @@ def only_seems_at_rest(loss: LossGraphs, w: Vector, start: Vector) -> Node:
     away = 32 * larger(tolerance(w, start, REST), select(equal(travel, 0), REST, 0))
     steeper = loss.gradient(w + away * uphill).norm1()
     # So far out that whole waves lie between two floats, a slope is steeper only by chance.
-    upper = loss.hessian(w).parts
-    bend = Vector((Vector(upper[i : i + len(w)]) * uphill).total() for i in range(len(w))).norm1()
+    bend = symmetric_times(loss.hessian(w), uphill).norm1()
     aliased = (resolution(w) > REST * LONGEST_TRAVEL) & (steeper < 0.01 * away * bend)
     is_flat = FALSE if loss.may_underflow else level
     return ~is_flat & (~(steeper > 2 * slope) | aliased)

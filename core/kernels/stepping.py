@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from core.expr.functions import is_finite, smaller
 from core.expr.graph import FALSE, ROW, TRUE, Node, load, mean, select, variable
 from core.expr.noise import normal_pair, row_in_epochs, row_with_replacement
-from core.expr.vector import Vector
+from core.expr.vector import Vector, symmetric_times
 from core.objectives.loss_graphs import ROWS, LossGraphs
 from core.optimizers.rule import Rule, Settings, Step
+
+
+def setting_input(key: str) -> str:
+    """A typed rule may call a hyperparameter `seed` or `rows`, as other inputs are called."""
+    return f"setting {key}"
 
 
 @dataclass(frozen=True)
@@ -35,12 +41,13 @@ class KernelSpec:
         return {key: self.setting(key, k) for key in sorted(self.keys)}
 
     def setting(self, key: str, k: Node) -> Node:
+        given = self.input(setting_input(key))
         if key not in self.scheduled:
-            return self.input(key)
+            return given
         steered, factor = (
             load(f"{table}_{key}", self._within_run(k)) for table in ("steered", "factor")
         )
-        return select(is_finite(steered), steered, self.input(key)) * factor
+        return select(is_finite(steered), steered, given) * factor
 
     def _within_run(self, k: Node) -> Node:
         return smaller(k, self.input("steps") - 1)
@@ -66,11 +73,11 @@ class KernelSpec:
             return row_in_epochs(
                 seed, particle, load("rows_read", self._within_run(k)) + slot, ROWS
             )
-        return row_in_epochs(seed, particle, k * self.input("batch") + slot, ROWS)
+        return row_in_epochs(seed, particle, k * self.setting("batch", k) + slot, ROWS)
 
     def initial_state(self) -> Vector:
         """The iterate, then the rule's memory, as one flat vector."""
-        return _flatten(self.start, *self.rule.memory(self.start).values())
+        return _flatten(self.start, *self.rule.definition.memory(self.start).values())
 
     def shared_parts(self) -> list[bool]:
         """Which parts of the state stay the same in all cells, such as Adam's bias correction."""
@@ -87,10 +94,10 @@ class KernelSpec:
 
     def trace(self, state: Vector, k: Node) -> Traced:
         rest = iter(state.parts[self.loss.dimension :])
-        layout = self.rule.memory(self.start)
+        layout = self.rule.definition.memory(self.start)
         memory = {name: Vector([next(rest) for _ in part]) for name, part in layout.items()}
         oracle = _Oracle(self, k, self.iterate(state))
-        step = self.rule.step(self.iterate(state), memory, self.settings(k), k, oracle)
+        step = self.rule.definition.step(self.iterate(state), memory, self.settings(k), k, oracle)
         following = _flatten(step.iterate, *(step.memory[name] for name in layout))
         return Traced(step, following, oracle.point, oracle.answer)
 
@@ -111,21 +118,31 @@ class _Oracle:
     def gradient(self, point: Vector) -> Vector:
         spec, k = self._spec, self._k
         self.point = point
-        self.answer = (
-            self._of_minibatch(point) if "batch" in spec.keys else spec.loss.gradient(point)
-        )
+        self.answer = self._sampled(point, spec.loss.gradient, spec.loss.gradient_of_row)
         if "noise" in spec.keys:
             draws = normal_pair(spec.input("seed"), spec.input("particle"), k)
             self.answer += spec.setting("noise", k) * Vector(draws[: len(point)])
         return self.answer
 
-    def _of_minibatch(self, point: Vector) -> Vector:
+    def loss(self, point: Vector) -> Node:
+        loss = self._spec.loss
+        return self._sampled(point, lambda at: Vector([loss.value(at)]), loss.value_of_row).total()
+
+    def hessian_times(self, point: Vector, direction: Vector) -> Vector:
+        loss = self._spec.loss
+        return symmetric_times(self._sampled(point, loss.hessian, loss.hessian_of_row), direction)
+
+    def _sampled(
+        self,
+        point: Vector,
+        of_table: Callable[[Vector], Vector],
+        of_row: Callable[[Vector, Node], Vector],
+    ) -> Vector:
         spec, k = self._spec, self._k
-        terms, batch = (
-            spec.loss.gradient_of_row(point, spec.drawn_row(k, ROW)),
-            spec.setting("batch", k),
-        )
-        if "batch" not in spec.varying | spec.scheduled:
+        if "batch" not in spec.keys:
+            return of_table(point)
+        terms, batch = of_row(point, spec.drawn_row(k, ROW)), spec.setting("batch", k)
+        if setting_input("batch") not in spec.varying and "batch" not in spec.scheduled:
             return terms.map(mean, batch)
         # Trajectories in lockstep all loop over the largest batch, and skip the slots they lack.
         slots = spec.input("largest_batch")

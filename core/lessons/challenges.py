@@ -41,7 +41,8 @@ def grade(slide: Slide, outcome: Outcome) -> Grade:
             return Grade(True, translatable("Done: it ends in the deepest well."))
         return Grade(False, translatable("Not yet: it ends outside the deepest well."))
     if challenge.kind == "edge":
-        stable = theory.stability_marks["lr"].stable if theory else None
+        marks = theory.stability_marks.get("lr") if theory else None
+        stable = marks and marks.stable
         if not stable or run.settings["lr"] >= stable[1]:
             return Grade(False, translatable("Not yet: it is not stable."))
         if run.settings["lr"] < NEAR_EDGE * stable[1]:

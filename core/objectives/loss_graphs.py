@@ -71,6 +71,12 @@ class LossGraphs:
             return FALSE
         return self._mean_at([select(self.outside_domain, 1, 0)], point).parts[0] > 0
 
+    def value_of_row(self, point: Vector, row: Node) -> Vector:
+        return self._at([self.loss], point, {ROW: row})
+
+    def hessian_of_row(self, point: Vector, row: Node) -> Vector:
+        return self._at(self.curvatures, point, {ROW: row})
+
     def gradient_of_row(self, point: Vector, row: Node) -> Vector:
         return self._at(self.slopes, point, {ROW: row})
 

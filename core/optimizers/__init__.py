@@ -1,20 +1,21 @@
 """The optimizers. To add one, write its rule and list it here."""
 
-from core.errors import UserError
+from core.errors import UserError, translatable
 from core.optimizers.adaptive import ADADELTA, ADAGRAD, ADAM, ADAMW, AMSGRAD, RMSPROP
-from core.optimizers.descent import GD, SGD
-from core.optimizers.momentum import HEAVY_BALL, MOMENTUM, NESTEROV
+from core.optimizers.examples import EXAMPLES
+from core.optimizers.momentum import LINEAR
 from core.optimizers.recent import LION, QHM, SCHEDULE_FREE
 from core.optimizers.rule import Rule
 from core.optimizers.second_order import LBFGS, NEWTON
 
-FAMILIES = (
-    (GD, SGD, MOMENTUM, HEAVY_BALL, NESTEROV),
-    (ADAGRAD, RMSPROP, ADADELTA, ADAM, ADAMW, AMSGRAD),
-    (QHM, LION, SCHEDULE_FREE),
-    (LBFGS, NEWTON),
-)
-RULES = {rule.name: rule for family in FAMILIES for rule in family}
+FAMILIES = {
+    translatable("GD and momentum"): LINEAR,
+    translatable("Adaptive steps"): (ADAGRAD, RMSPROP, ADADELTA, ADAM, ADAMW, AMSGRAD),
+    translatable("Newer kinds of momentum"): (QHM, LION, SCHEDULE_FREE),
+    translatable("Line searches and curvature"): (LBFGS, NEWTON),
+    translatable("Short rules to edit"): EXAMPLES,
+}
+RULES = {rule.name: rule for family in FAMILIES.values() for rule in family}
 
 
 def rule_named(name: str) -> Rule:

@@ -1,62 +1,22 @@
-"""The momentum family. `momentum` and `nesterov` are torch.optim.SGD, without dampening.
+"""GD and the momentum family. All but heavy ball are torch.optim.SGD.
 
 Heavy ball is Polyak's form (1964). It equals `momentum` only while γ is constant.
 """
 
 import math
-from typing import Any
 
 from core.errors import translatable
-from core.expr.graph import Node
-from core.expr.vector import Vector
-from core.optimizers.rule import (
-    GRADIENT_TERM,
-    STEP_SIZE,
-    Memory,
-    Oracle,
-    Rule,
-    Settings,
-    Step,
-    Term,
-    at_rest,
-)
+from core.optimizers.notation.definition import written
 from core.optimizers.rule import MOMENTUM as BETA
+from core.optimizers.rule import NOISE_SOURCES, STEP_SIZE, WEIGHT_DECAY, Hyperparameter, Rule
+
+DECAY = "g = g + weight_decay w  # with weight_decay"
+_OPTIONAL = (*NOISE_SOURCES, WEIGHT_DECAY)
+_DAMPENING = Hyperparameter("dampening", "τ", translatable("dampening"), 0.5, "share")
 
 
-def _momentum(w: Vector, memory: Memory, h: Settings, k: Node, oracle: Oracle) -> Step:
-    g = oracle.gradient(w)
-    carried = h["beta"] * memory["p"]
-    p = carried + g
-    terms = {"gradient": -h["lr"] * g, "carried": -h["lr"] * carried}
-    return Step(w - h["lr"] * p, {"p": p}, terms)
-
-
-def _heavy_ball(w: Vector, memory: Memory, h: Settings, k: Node, oracle: Oracle) -> Step:
-    push = h["lr"] * oracle.gradient(w)
-    carried = h["beta"] * (w - memory["previous"])
-    return Step(w - push + carried, {"previous": w}, {"gradient": -push, "carried": carried})
-
-
-def _nesterov(w: Vector, memory: Memory, h: Settings, k: Node, oracle: Oracle) -> Step:
-    g = oracle.gradient(w)
-    carried = h["beta"] * memory["p"]
-    p = carried + g
-    ahead = h["beta"] * p
-    terms = {
-        "gradient": -h["lr"] * g,
-        "carried": -h["lr"] * carried,
-        "correction": -h["lr"] * (ahead - carried),
-    }
-    return Step(w - h["lr"] * (g + ahead), {"p": p}, terms)
-
-
-def _polyak_roots(h: Settings, curvature: Any) -> tuple[Any, Any]:
-    return 1 + h["beta"] - h["lr"] * curvature, h["beta"]
-
-
-def _nesterov_roots(h: Settings, curvature: Any) -> tuple[Any, Any]:
-    shrink = 1 - h["lr"] * curvature
-    return (1 + h["beta"]) * shrink, h["beta"] * shrink
+def _descent_optimum(low: float, high: float) -> dict[str, float]:
+    return {"lr": 2 / (low + high)}
 
 
 def _polyak_optimum(low: float, high: float) -> dict[str, float]:
@@ -69,41 +29,58 @@ def _nesterov_optimum(low: float, high: float) -> dict[str, float]:
     return {"lr": 4 / (3 * high + low), "beta": (root - 2) / (root + 2)}
 
 
-_TERMS = GRADIENT_TERM | {
-    "carried": Term(-1, ("lr", "beta"), "p"),
-    "correction": Term(-1, ("lr", "beta"), "Δp"),
-}
-
+GD = Rule(
+    "gd",
+    translatable("GD"),
+    written(
+        "w = w − γ ∇f(w)  # without weight_decay",
+        "w = w − γ (∇f(w) + weight_decay w)  # with weight_decay",
+    ),
+    (STEP_SIZE,),
+    (WEIGHT_DECAY,),
+    _descent_optimum,
+    in_pytorch=("SGD", ""),
+)
+SGD = Rule(
+    "sgd",
+    translatable("SGD"),
+    written(DECAY, "w = w − γ g"),
+    (STEP_SIZE,),
+    _OPTIONAL,
+    _descent_optimum,
+    stochastic=True,
+    remark=r"\mathrm{E}[g] = {∇}f(w)",
+    in_pytorch=("SGD", ""),
+)
 MOMENTUM = Rule(
-    name="momentum",
-    title=translatable("Momentum"),
-    latex=r"p \leftarrow β\,p + g, \quad w \leftarrow w - γ\,p",
-    step=_momentum,
-    hyperparameters=(STEP_SIZE, BETA),
-    memory=at_rest("p"),
-    characteristic=_polyak_roots,
-    optimum=_polyak_optimum,
-    terms=_TERMS,
+    "momentum",
+    translatable("Momentum"),
+    written(
+        DECAY,
+        "p = β p + g  # without dampening",
+        "p = β p + (1 − dampening (k > 0)) g  # with dampening",
+        "w = w − γ p",
+    ),
+    (STEP_SIZE, BETA),
+    (*_OPTIONAL, _DAMPENING),
+    _polyak_optimum,
+    in_pytorch=("SGD", ""),
 )
 HEAVY_BALL = Rule(
-    name="heavy-ball",
-    title=translatable("Heavy ball"),
-    latex=r"w_{k+1} = w_k - γ\,g + β\,(w_k - w_{k-1})",
-    step=_heavy_ball,
-    hyperparameters=(STEP_SIZE, BETA),
-    memory=lambda start: {"previous": start},
-    characteristic=_polyak_roots,
-    optimum=_polyak_optimum,
-    terms=GRADIENT_TERM | {"carried": Term(1, ("beta",), "Δw")},
+    "heavy-ball",
+    translatable("Heavy ball"),
+    written("start u = w", DECAY, "d = w − u", "u = w", "w = w − γ g + β d"),
+    (STEP_SIZE, BETA),
+    _OPTIONAL,
+    _polyak_optimum,
 )
 NESTEROV = Rule(
-    name="nesterov",
-    title=translatable("Nesterov"),
-    latex=r"p \leftarrow β\,p + g, \quad w \leftarrow w - γ\,(g + β\,p)",
-    step=_nesterov,
-    hyperparameters=(STEP_SIZE, BETA),
-    memory=at_rest("p"),
-    characteristic=_nesterov_roots,
-    optimum=_nesterov_optimum,
-    terms=_TERMS,
+    "nesterov",
+    translatable("Nesterov"),
+    written(DECAY, "p = β p + g", "w = w − γ (g + β p)"),
+    (STEP_SIZE, BETA),
+    _OPTIONAL,
+    _nesterov_optimum,
+    in_pytorch=("SGD", "nesterov=True"),
 )
+LINEAR = GD, SGD, MOMENTUM, HEAVY_BALL, NESTEROV

@@ -1,16 +1,16 @@
-"""What an optimizer is: its hyperparameters, its memory and one pure step."""
+"""What an optimizer is: its hyperparameters, and the definition of its step."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
 from core.arrays import Array
 from core.errors import UserError, translatable
-from core.expr.graph import ZERO, Node
+from core.expr.graph import Node
 from core.expr.vector import Vector
 
 Memory: TypeAlias = Mapping[str, Vector]
@@ -18,7 +18,13 @@ Settings: TypeAlias = Mapping[str, Any]  # nodes in a kernel; numbers or arrays 
 
 
 class Oracle(Protocol):
+    """On this step's minibatch, if the run has one."""
+
     def gradient(self, point: Vector) -> Vector: ...
+
+    def loss(self, point: Vector) -> Node: ...
+
+    def hessian_times(self, point: Vector, direction: Vector) -> Vector: ...
 
 
 class HostOracle(Protocol):
@@ -35,8 +41,18 @@ class Term(NamedTuple):
     latex: str
 
 
-GRADIENT_TERM = {"gradient": Term(-1, ("lr",), "g")}
-DECAY_TERM = {"decay": Term(-1, ("lr", "weight_decay"), "w")}
+class CharacteristicPolynomial(Protocol):
+    """Gives b and c of z² − bz + c, whose roots are a linear rule's rates at one curvature."""
+
+    def __call__(self, settings: Settings, curvature: Any) -> tuple[Any, Any]: ...
+
+    def is_affine_in(self, key: str) -> bool: ...
+
+    @property
+    def has_two_roots(self) -> bool: ...
+
+    @property
+    def is_affine_in_curvature(self) -> bool: ...
 
 
 class Step(NamedTuple):
@@ -51,7 +67,7 @@ class Hyperparameter:
     symbol: str
     meaning: str
     default: float | None  # None: taken from the landscape
-    scale: Literal["log", "momentum", "share", "count"] = "log"
+    scale: Literal["log", "momentum", "share", "count", "signed"] = "log"
     lowest: float = 0
     highest: float = math.inf
 
@@ -79,39 +95,69 @@ def decay_rate(key: str, symbol: str, meaning: str, default: float) -> Hyperpara
     return Hyperparameter(key, symbol, meaning, default, "momentum", 0, 1)
 
 
-def at_rest(*names: str) -> Callable[[Vector], Memory]:
-    return lambda start: {name: start.map(lambda _: ZERO) for name in names}
+class Definition(NamedTuple):
+    """What a rule does. For a first-order rule, all of it follows from its text."""
+
+    latex: str  # a row on each line
+    step: Callable[[Vector, Memory, Settings, Node, Oracle], Step]
+    terms: Mapping[str, Term]
+    memory: Callable[[Vector], Memory] = lambda start: {}
+    characteristic: CharacteristicPolynomial | None = None  # only a linear rule has one
+    evaluations: int = 1  # of the gradient, in a step
+    text: str = ""
+    is_adaptive: bool = False  # whether it scales each weight's step by itself
 
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """`characteristic(h, λ)` gives (b, c) of z² − bz + c, whose roots are the rates at which
-    the error shrinks along a direction of curvature λ. Only linear rules have one.
-    """
-
     name: str
     title: str
-    latex: str
-    step: Callable[[Vector, Memory, Settings, Node, Oracle], Step]
+    define: Callable[[frozenset[str]], Definition]  # given the optional keys that are in use
     hyperparameters: tuple[Hyperparameter, ...]
     optional: tuple[Hyperparameter, ...] = NOISE_SOURCES
-    memory: Callable[[Vector], Memory] = field(default=at_rest())
-    characteristic: Callable[[Settings, Any], tuple[Any, Any]] | None = None
     optimum: Callable[[float, float], dict[str, float]] | None = None  # for curvatures μ and L
-    terms: Mapping[str, Term] = field(default_factory=lambda: GRADIENT_TERM | DECAY_TERM)
     stochastic: bool = False  # whether it samples, or adds noise, unless told otherwise
     step_in_weights: float = 0  # where γ is a distance: the share of the view that suits it
     on_host: Callable[[Array, Mapping[str, float], HostOracle], Iterator[Array]] | None = None
+    searches_lines: bool = False
+    inverts_hessian: bool = False
+    remark: str = ""  # LaTeX that follows the rule on its card
+    in_pytorch: tuple[str, str] | None = None  # its class in torch.optim, and a further argument
+    options: frozenset[str] = frozenset()
+
+    def with_options(self, keys: Iterable[str]) -> Rule:
+        """The rule with the terms that these optional keys add, such as weight decay."""
+        options = frozenset(h.key for h in self.optional if h not in NOISE_SOURCES) & {*keys}
+        return self if options == self.options else _variant(self, options)
+
+    @cached_property
+    def definition(self) -> Definition:
+        return self.define(self.options)
+
+    @property
+    def characteristic(self) -> CharacteristicPolynomial | None:
+        return self.definition.characteristic
 
     @cached_property
     def momentum_key(self) -> str | None:
         return next((key for key in ("beta", "beta1") if key in self.accepted), None)
 
-    @property
-    def main_keys(self) -> tuple[str, ...]:
-        """γ, and the momentum if it has one."""
-        return ("lr", self.momentum_key) if self.momentum_key else ("lr",)
+    @cached_property
+    def step_key(self) -> str | None:
+        """γ, or in a rule without one the first key that may play its part."""
+        keys = [h.key for h in self.hyperparameters if h.scale == "log" and h.key != EPSILON.key]
+        return STEP_SIZE.key if STEP_SIZE.key in keys else next(iter(keys), None)
 
     @property
+    def main_keys(self) -> tuple[str, ...]:
+        """The step size and the momentum, if it has them."""
+        return tuple(filter(None, (self.step_key, self.momentum_key)))
+
+    @cached_property
     def accepted(self) -> dict[str, Hyperparameter]:
         return {h.key: h for h in (*self.hyperparameters, *self.optional)}
+
+
+@cache
+def _variant(rule: Rule, options: frozenset[str]) -> Rule:
+    return replace(rule, options=options)

@@ -5,7 +5,7 @@ L-BFGS and its strong Wolfe line search follow Nocedal and Wright, Numerical Opt
 
 import math
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,7 +15,17 @@ from core.arrays import Array
 from core.errors import translatable
 from core.expr.graph import Node, load
 from core.expr.vector import Vector
-from core.optimizers.rule import STEP_SIZE, HostOracle, Memory, Oracle, Rule, Settings, Step, Term
+from core.optimizers.rule import (
+    STEP_SIZE,
+    Definition,
+    HostOracle,
+    Memory,
+    Oracle,
+    Rule,
+    Settings,
+    Step,
+    Term,
+)
 
 HISTORY = 10
 SUFFICIENT_DECREASE, CURVATURE = 1e-4, 0.9
@@ -115,21 +125,27 @@ def _replay(w: Vector, memory: Memory, h: Settings, k: Node, oracle: Oracle) -> 
     return Step(following, {}, {"step": following - w})
 
 
+def on_host(latex: str, term: Term) -> Callable[[frozenset[str]], Definition]:
+    return lambda _: Definition(latex, _replay, {"step": term})
+
+
 NEWTON = Rule(
-    name="newton",
-    title=translatable("Newton"),
-    latex=r"w \leftarrow w - γ\,H^{-1} {∇}f(w)",
-    step=_replay,
-    hyperparameters=(replace(STEP_SIZE, default=1.0),),
+    "newton",
+    translatable("Newton"),
+    on_host(r"w \leftarrow w - γ\,H^{-1} {∇}f(w)", Term(-1, ("lr",), "H^{-1}g")),
+    (replace(STEP_SIZE, default=1.0),),
     optional=(),
-    terms={"step": Term(-1, ("lr",), "H^{-1}g")},
     on_host=_newton,
+    inverts_hessian=True,
 )
 LBFGS = replace(
     NEWTON,
     name="lbfgs",
     title=translatable("L-BFGS"),
-    latex=r"w \leftarrow w - t\,B^{-1} {∇}f(w), \quad t_0 = γ",
-    terms={"step": Term(-1, (), r"t\,B^{-1}g")},
+    define=on_host(
+        r"w \leftarrow w - t\,B^{-1} {∇}f(w), \quad t_0 = γ", Term(-1, (), r"t\,B^{-1}g")
+    ),
     on_host=_lbfgs,
+    searches_lines=True,
+    inverts_hessian=False,
 )

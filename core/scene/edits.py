@@ -30,7 +30,7 @@ def with_setting(
     before = run.sliders_at(-1 if step is None else step)
     settings = before | {key: value}
     held = run.held
-    if key == "beta" and run.locked:
+    if key == "beta" and run.locked and "lr" in settings:
         if before[key] < 1:
             held = settings["lr"] / (1 - before[key])
         if value < 1:  # from 1 on the ratio has no meaning, and γ stays as it is
@@ -47,7 +47,8 @@ def with_setting(
 
 
 def with_schedule(scene: Scene, index: int, key: str, schedule: str) -> Scene:
-    return with_run(scene, index, **{"schedule" if key == "lr" else "beta_schedule": schedule})
+    field = "schedule" if key == scene.runs[index].rule.step_key else "beta_schedule"
+    return with_run(scene, index, **{field: schedule})
 
 
 def held_constant(scene: Scene, index: int, key: str) -> Scene:

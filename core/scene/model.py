@@ -38,7 +38,7 @@ class SteeringChange(Frozen, frozen=True):
     value: float
 
 
-class Run(Frozen, frozen=True):
+class Run(Frozen, frozen=True, dict=True):
     optimizer: str
     settings: dict[str, float] = {}
     schedule: str = ""  # multiplies γ
@@ -56,7 +56,7 @@ class Run(Frozen, frozen=True):
     def __post_init__(self) -> None:
         force_setattr(self, "optimizer", self.optimizer.strip().lower())
         used = {
-            "schedule": self.schedule or self.steering,
+            "schedule": self.schedule or (self.steering and self.rule.on_host),
             "beta_schedule": self.beta_schedule,
             "shuffle": self.shuffle,
         }
@@ -70,7 +70,7 @@ class Run(Frozen, frozen=True):
         _check_finite("held", [self.held])
 
     def require_key(self, key: str) -> None:
-        if key == "momentum":  # PyTorch's name for β
+        if key == "momentum" and key not in self.keys:  # PyTorch's name for β
             raise UserError(
                 "momentum is the key {key} of the rule {name}: write {name}:{key}=0.9",
                 key=self.rule.momentum_key or "beta",
@@ -89,9 +89,9 @@ class Run(Frozen, frozen=True):
         """Tells it from the scene's other runs, whatever becomes of its place and its colour."""
         return self.style if self.own_id < 0 else self.own_id
 
-    @property
+    @cached_property
     def rule(self) -> Rule:
-        return rule_named(self.optimizer)
+        return rule_named(self.optimizer).with_options(self.settings)
 
     @property
     def keys(self) -> list[str]:
@@ -99,7 +99,7 @@ class Run(Frozen, frozen=True):
         rule = self.rule
         extras = {
             "shuffle": "batch" in rule.accepted,
-            "schedule": not rule.on_host,
+            "schedule": rule.step_key and not rule.on_host,
             "beta_schedule": rule.momentum_key,
         }
         return [*rule.accepted, *filter(extras.get, extras), "average"]
@@ -122,7 +122,9 @@ class Run(Frozen, frozen=True):
         return steered or "batch" in self.settings or self.settings.get("noise", 0) > 0
 
     def schedule_of(self, key: str) -> str:
-        return {"lr": self.schedule, self.rule.momentum_key: self.beta_schedule}.get(key, "")
+        return {self.rule.step_key: self.schedule, self.rule.momentum_key: self.beta_schedule}.get(
+            key, ""
+        )
 
     @property
     def changing(self) -> frozenset[str]:

@@ -4,6 +4,8 @@ from core.errors import UserError
 from core.expr.numbers import read_count, read_number, split_outside_brackets
 from core.scene.model import Run
 
+_TRUTH = {"true": "1", "false": "0"}  # as PyTorch's `centered` is written
+
 
 def read_spec(spec: str) -> Run:
     name, _, rest = spec.partition(":")
@@ -22,7 +24,11 @@ def read_spec(spec: str) -> Run:
         raise UserError("shuffle must be 0 or 1, not “{text}”", text=shuffle)
     return Run(
         run.optimizer,
-        {key: read_number(text, key) for key, text in texts.items() if key in run.rule.accepted},
+        {
+            key: read_number(_TRUTH.get(text.lower(), text), key)
+            for key, text in texts.items()
+            if key in run.rule.accepted
+        },
         schedule=texts.get("schedule", ""),
         beta_schedule=texts.get("beta_schedule", ""),
         shuffle=shuffle in ("1", "true"),

@@ -4,8 +4,10 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from core.optimizers import FAMILIES, RULES
+from core.optimizers.momentum import LINEAR
 from core.scene.model import Run, Scene
+
+_USUAL = {rule.name: style for style, rule in enumerate(LINEAR)}
 
 
 def with_styles(scene: Scene) -> Scene:
@@ -18,7 +20,7 @@ def with_styles(scene: Scene) -> Scene:
     for run in scene.runs:
         style = run.style
         if style < 0 or any(style == earlier.style for earlier in runs):
-            usual = list(RULES).index(run.optimizer) if run.rule in FAMILIES[0] else 3
+            usual = _USUAL.get(run.optimizer, 3)
             style = usual if usual not in taken else next(n for n in count() if n not in taken)
         taken.add(style)
         own_id = run.id

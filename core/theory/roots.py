@@ -5,7 +5,8 @@ line or of a parabola. Settings and curvatures may be arrays that broadcast.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -80,7 +81,10 @@ class StabilityMarks(NamedTuple):
 def stability_marks(
     rule: Rule, settings: Mapping[str, float], key: str, curvatures: Array
 ) -> StabilityMarks:
-    unit = 1 / curvatures.max() if key == "lr" else 1.0  # so that nothing overflows
+    assert rule.characteristic is not None
+    unit = 1 / curvatures.max() if key == rule.step_key else 1.0  # so that nothing overflows
+    if not rule.characteristic.is_affine_in(key):
+        return _scanned_marks(rule, settings, key, curvatures, unit)
     (b0, c0), (b1, c1) = (
         coefficients(rule, {**settings, key: at}, curvatures) for at in (0.0, unit)
     )
@@ -109,6 +113,42 @@ def stability_marks(
     )
 
 
+def _scanned_marks(
+    rule: Rule, settings: Settings, key: str, curvatures: Array, unit: float
+) -> StabilityMarks:
+    """Without a closed form: the stable stretch that holds the present value, or the first."""
+    values = np.unique(np.r_[unit * np.geomspace(1e-9, 1e3, 1201), max(settings[key], 0)])
+
+    def stable(at: Array) -> Array:
+        return rate(rule, {**settings, key: at}, curvatures) < 1
+
+    def changes(test: Callable[[Array], Array]) -> list[float]:
+        before = np.flatnonzero(np.diff(test(values)))
+        low, high = values[before], values[before + 1]
+        for _ in range(50):
+            is_before = test(middle := (low + high) / 2) == test(low)
+            low, high = np.where(is_before, middle, low), np.where(is_before, high, middle)
+        return list(map(float, high))
+
+    edges = [0.0] * bool(stable(values[:1])[0]) + changes(stable)
+    stretches = list(zip(edges[::2], edges[1::2], strict=False))
+    if not stretches:
+        return StabilityMarks(None, [], None)
+    low, high = min(stretches, key=lambda ends: not ends[0] <= settings[key] < ends[1])
+    critical = [
+        value
+        for each in curvatures
+        for value in changes(partial(_rings, rule, settings, key, each))
+        if low < value < high
+    ]
+    best = _fastest(rule, settings, key, curvatures, low, high)
+    return StabilityMarks((low, high), sorted(critical), best)
+
+
+def _rings(rule: Rule, settings: Settings, key: str, curvature: float, at: Array) -> Array:
+    return discriminant(rule, {**settings, key: at}, curvature) < 0
+
+
 def _fastest(
     rule: Rule, settings: Settings, key: str, curvatures: Array, low: float, high: float
 ) -> float | None:
@@ -126,10 +166,10 @@ def _fastest(
 @np.errstate(all="ignore")
 def sharpest_stable(rule: Rule, settings: Settings) -> Array:
     """The curvature beyond which these settings diverge; 0 if none is stable."""
+    step_size = np.asarray(settings[rule.step_key] if rule.step_key else 1.0)
     level, unit = (
-        np.array(margins(*coefficients(rule, settings, at)))
-        for at in (0.0, 1 / np.asarray(settings["lr"]))
+        np.array(margins(*coefficients(rule, settings, at))) for at in (0.0, 1 / step_size)
     )
     slope = unit - level
     limits = np.where(slope < 0, -level / slope, np.where((slope == 0) & (level <= 0), 0, np.inf))
-    return np.asarray(limits.min(0).clip(0) / settings["lr"])
+    return np.asarray(limits.min(0).clip(0) / step_size)

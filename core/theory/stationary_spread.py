@@ -15,7 +15,9 @@ def stationary_covariance(
 ) -> Array | None:
     """Solves the Lyapunov equation of the error, in the Hessian's eigenbasis. None if unstable."""
     values, vectors = curvatures
-    if rule.characteristic is None or values.min() <= 0 or not np.isfinite(noise).all():
+    if rule.characteristic is None or not rule.characteristic.is_affine_in_curvature:
+        return None
+    if values.min() <= 0 or not np.isfinite(noise).all():
         return None
     b, c = coefficients(rule, settings, values)
     if not np.min(margins(b, c)) > 0:

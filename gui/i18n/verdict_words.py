@@ -24,8 +24,12 @@ def verdict_in_words(path: Trajectory) -> str:
             )
         case Verdict.NOISE_FLOOR:
             return tr("on its noise floor from step {step}", step=step)
+        case Verdict.UNDEFINED if path.rule_has_no_value:
+            return tr("undefined: the rule has no value at step {step}", step=step)
         case Verdict.UNDEFINED:
             return tr("undefined: left the domain at step {step}", step=step)
+    if path.rests_on_slope:
+        return tr("at rest, but the gradient is not 0")
     if path.is_wandering:
         return tr("unfinished: not settling")
     return tr("unfinished at step {step}", step=step)

@@ -26,7 +26,7 @@ from gui.views import marks
 from gui.widgets.icons import IconButton
 from gui.widgets.parts import column, discard, label, row, styled
 from gui.widgets.scales import CountScale
-from gui.widgets.typeset import Typeset
+from gui.widgets.typeset import TypesetRows
 from gui.widgets.value_slider import ValueSlider
 
 
@@ -65,8 +65,7 @@ class RunCard(QFrame):
         self.rates.setToolTip(tr("The factor by which the error shrinks at each step"))
         self.tune = IconButton("tune", tr("Tune: find the best γ and β for this many steps"))
         self.tune.clicked.connect(lambda: tuner.tune_one(self.run))
-        self.rule = Typeset(14, QPalette.ColorRole.PlaceholderText)
-        self.rule.show_latex(run.rule.latex)
+        self.rule = TypesetRows(14, QPalette.ColorRole.PlaceholderText)
         self.eye = IconButton("shown", "")
         self.lock = IconButton("unlocked", "", checkable=True)
         self.more = IconButton("more", tr("More settings"))
@@ -85,8 +84,8 @@ class RunCard(QFrame):
         head = row(_Swatch(session, run.style), self.title, *buttons, spacing=0)
         head.setStretch(1, 1)
         self.setLayout(column(head, self._body, spacing=0, margins=(10, 2, 8, 5)))
-        self.lock.setVisible(BETA in run.rule.hyperparameters)
-        self.tune.setHidden(bool(run.rule.on_host))
+        self.lock.setVisible(BETA in run.rule.hyperparameters and "lr" in run.settings)
+        self.tune.setHidden(bool(run.rule.on_host) or not run.rule.main_keys)
         self.eye.clicked.connect(self._toggle_hidden)
         self.lock.clicked.connect(self._toggle_lock)
         self.more.clicked.connect(self._offer_options)
@@ -126,6 +125,8 @@ class RunCard(QFrame):
             return
         self._shown = shown
         self.title.setText(title)
+        latex = r", \quad ".join(filter(None, (run.rule.definition.latex, run.rule.remark)))
+        self.rule.show_rows(latex.splitlines())
         self.eye.show_icon(
             *(("hidden", tr("Show this run")) if run.hidden else ("shown", tr("Hide this run")))
         )

@@ -58,10 +58,11 @@ def fill_run_menu(menu: QMenu, session: Session, run: Run) -> None:
         )
     )
     fill_menu(menu, choices)
-    menu.addAction(
-        tr("Step-size ladder: γ at powers of ten"),
-        lambda: document.edit_run_later(run, with_step_size_series, tr("Step-size ladder")),
-    )
+    if rule.step_key:
+        menu.addAction(
+            tr("Step-size ladder: γ at powers of ten"),
+            lambda: document.edit_run_later(run, with_step_size_series, tr("Step-size ladder")),
+        )
     for key in () if rule.on_host else rule.main_keys:
         present = run.schedule_of(key)
         texts = {"": tr("Constant"), **{name: tr(preset[0]) for name, preset in PRESETS.items()}}

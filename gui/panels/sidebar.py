@@ -28,10 +28,12 @@ class Sidebar(SideColumn):
         )
         self.add_button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         menu = QMenu(self)
-        for family in FAMILIES:
-            menu.addSeparator()
+        for index, (title, family) in enumerate(FAMILIES.items()):
+            group = menu.addMenu(tr(title)) if index else menu
             for rule in family:
-                menu.addAction(tr(rule.title), partial(self.add_run, rule.name))
+                group.addAction(tr(rule.title), partial(self.add_run, rule.name))
+            if not index:
+                menu.addSeparator()
         self.add_button.setMenu(menu)
         self.tuner = Tuner(session, self)
         self.race_button = text_button("", "add", tr("Tune every run for a fair race"))

@@ -1,5 +1,7 @@
 """The range and spacing of the slider for each number of a scene."""
 
+import math
+
 from core.scene.gallery import ConstantSlider, entry_with
 from core.scene.lesson import SceneNumber, Slide
 from core.scene.model import Run, Scene
@@ -30,6 +32,9 @@ def setting_scale(session: Session, run: Run, key: str) -> Scale:
         return MomentumScale(0.9999 if setting.highest <= 1 else 1.1)
     if setting.scale == "share":
         return LinearScale(0, 1)
+    if setting.scale == "signed" or run.settings[key] < 0:
+        reach = 10.0 ** math.ceil(math.log10(min(max(1.5 * abs(run.settings[key]), 1), 1e300)))
+        return LinearScale(-reach, reach)
     if setting.scale == "count":
         return CountScale(session.scene.landscape.rows)
     if key == "lr" and run.rule.step_in_weights:
@@ -53,5 +58,6 @@ def challenge_scale(session: Session, slide: Slide, scene_number: SceneNumber) -
         return None
     path = outcome.path_of(slide.scene.runs[scene_number.run - 1].id)
     theory = outcome.diagnoses[path].theory if path else None
-    stable = theory.stability_marks["lr"].stable if theory else None
+    marks = theory.stability_marks.get("lr") if theory else None
+    stable = marks and marks.stable
     return LogScale(min(first, stable[1] / 8), max(first, 3 * stable[1])) if stable else None

@@ -14,6 +14,7 @@ TERM_TITLES = {
     "scaling": translatable("scaling of each axis"),
     "decay": translatable("weight decay"),
     "step": translatable("step"),
+    "rest": translatable("the rest of the rule"),
     "sum": translatable("their sum"),
 }
 
@@ -26,6 +27,7 @@ def term_colour(name: str, theme: Theme) -> str:
         "carried": second,
         "correction": third,
         "scaling": third,
+        "rest": third,
         "decay": fourth,
     }.get(name, theme.ink)
 

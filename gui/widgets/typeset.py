@@ -3,7 +3,7 @@
 import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from itertools import accumulate, count
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from gui.state.scheduler import Priority
 from gui.state.task_slot import TaskSlot
+from gui.widgets.parts import column, discard
 
 LONGEST = 1500  # characters of LaTeX; more could not be read at the sidebar's width
 MOST_SECONDS = 5.0  # of the processor's time, for one formula
@@ -114,3 +115,21 @@ class Typeset(QWidget):
                 target.moveRight(self.width())
             with QPainter(self) as painter:
                 self._renderer().render(painter, target)
+
+
+class TypesetRows(QWidget):
+    def __init__(self, size: int, role: QPalette.ColorRole = QPalette.ColorRole.WindowText) -> None:
+        super().__init__()
+        self.rows: list[Typeset] = []
+        self._size, self._role = size, role
+        self._column = column(spacing=1)
+        self.setLayout(self._column)
+
+    def show_rows(self, rows: Sequence[str]) -> None:
+        while len(self.rows) > len(rows):
+            discard(self.rows.pop())
+        while len(self.rows) < len(rows):
+            self.rows.append(Typeset(self._size, self._role))
+            self._column.addWidget(self.rows[-1])
+        for typeset, latex in zip(self.rows, rows, strict=True):
+            typeset.show_latex(latex)

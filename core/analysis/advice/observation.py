@@ -72,6 +72,8 @@ def shown(value: float, digits: int = 3) -> str:
 def observe(case: JudgedRun) -> Message:
     run, path, (quadratic, theory, _, motion) = case.run, case.path, case.diagnosis
     if path.verdict == Verdict.UNDEFINED:
+        if path.rule_has_no_value:
+            return Message("The rule has no value here. It may divide 0 by 0, for example.")
         if path.reached == 0:
             return Message("The loss has no slope at the start. Move the start into its domain.")
         return Message("A step takes it out of the formula's domain.")
@@ -95,7 +97,7 @@ def observe(case: JudgedRun) -> Message:
         return Message("Its loss is as low as rounding lets it be measured.")
     if case.is_thrown:
         return Message("A step that is too long throws it far away, and it has not come back.")
-    step_sizes = run.values("lr", case.scene.steps)
+    step_sizes = run.values("lr", case.scene.steps) if "lr" in run.settings else np.ones(1)
     if step_sizes[-1] < 0.01 * step_sizes.max():
         return Message("Its γ has decayed to almost nothing.")
     return _stopped(case) if path.is_still or is_level(path) else _under_way(case)
@@ -143,7 +145,7 @@ def _at_rest(run: Run, path: Trajectory) -> Message:
             return Message("It has stopped on level ground, where the loss is {loss}.", loss=loss)
         case "undecided":
             return Message("It has stopped, but rounding hides whether this is a minimum.")
-    if run.optimizer == "newton" and path.reached:
+    if run.rule.inverts_hessian and path.reached:
         return Message(
             "Newton's method heads for any point without a slope, be it a minimum or not."
         )
@@ -163,11 +165,14 @@ def _diverging(case: JudgedRun) -> Message:
 def _stopped(case: JudgedRun) -> Message:
     scene, run, path = case[:3]
     end, sampler = path.weights[-1], Sampler(scene.landscape)
-    if not run.values("lr", scene.steps).any():
+    has_no_step = "lr" in run.settings and not run.values("lr", scene.steps).any()
+    if has_no_step and not np.ptp(path.weights, axis=0).any():
         return Message("It does not move, since γ is 0.")
     decays = run.settings.get("weight_decay") and sampler.gradient(end) @ end < 0
     if decays and path.is_still and abs(end).sum() > 0.01 * abs(path.weights).sum(-1).max():
         return Message("It is at rest, held off the minimum by the weight decay.")
+    if path.rests_on_slope:
+        return Message("It has come to rest where the gradient is not 0.")
     moves = np.ptp(path.weights[-2:], axis=0).any()
     has_grown = case.is_below_all_minima and abs(end).sum() > abs(path.weights[0]).sum()
     if has_grown and scene.landscape.loss.may_underflow and (is_level(path) or not moves):
@@ -176,9 +181,9 @@ def _stopped(case: JudgedRun) -> Message:
         return _under_way(case)
     if not sampler.gradient(end).any():
         return Message("The slope here is too slight to be told from 0, so it has stopped.")
-    if run.optimizer == "lbfgs":
+    if run.rule.searches_lines:
         return Message("Its line search finds no lower point, so it has stopped.")
-    if run.optimizer == "newton" and not sampler.curvatures(end)[0].all():
+    if run.rule.inverts_hessian and not sampler.curvatures(end)[0].all():
         return Message("There is no curvature here, so Newton's method has no step to take.")
     return Message("Its steps are too small to change the weights.")
 

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from core.analysis.advice.observation import JudgedRun, shown
-from core.analysis.defaults import suited
+from core.analysis.defaults import usual_step_size
 from core.analysis.runs.trajectory import Trajectory
 from core.expr.numbers import rounded
 from core.limits import MOST_STEPS
@@ -71,7 +71,7 @@ def remedy_for(case: JudgedRun, trace: Trace) -> Remedy | None:
         if remedy := _by_theory(case, fastest):
             return remedy
         fastest = None
-    if path.verdict == Verdict.CONVERGED or not path.reached:
+    if path.verdict == Verdict.CONVERGED or path.rests_on_slope or not path.reached:
         return None
     if case.is_at_lowest or (case.is_below_all_minima and not case.is_thrown):
         return None
@@ -91,10 +91,11 @@ def _lasts(
     if trial.stationary == "minimum" or change.steps > scene.steps:
         return True
     needed = 0.0
-    if path.is_lost:  # the steps that the slower run needs to get to where this one failed, twice
+    if path.is_lost and (key := run.rule.step_key):
+        # The steps that the slower run needs to get to where this one failed, twice
         descent = np.nan_to_num(path.losses, nan=np.inf).argmin()
         survived = path.reached if path.verdict == Verdict.UNDEFINED else descent
-        needed = np.floor(2 * survived * np.divide(run.settings["lr"], change.run.settings["lr"]))
+        needed = np.floor(2 * survived * np.divide(run.settings[key], change.run.settings[key]))
     usual = LONGEST_ON_HOST if run.rule.on_host else LONGER * scene.steps
     steps = affordable_steps(scene, max(usual, needed))
     if steps < needed:
@@ -114,7 +115,8 @@ def _lasts(
 def _by_theory(case: JudgedRun, fastest: Trial | None) -> Remedy | None:
     run, theory = case.run, case.diagnosis.theory
     assert theory is not None
-    key, value = theory.advice or ("lr" if theory.stability_marks["lr"].stable else "beta", 0)
+    marked = [key for key in run.rule.main_keys if theory.stability_marks[key].stable]
+    key, value = theory.advice or (next(iter(marked), ""), 0)
     stable = theory.stability_marks[key].stable if key in theory.stability_marks else None
     if theory.regime == "unstable" and stable and run.settings[key] >= stable[1]:
         symbol, limit = run.rule.accepted[key].symbol, _rounded_down(stable[1])
@@ -130,9 +132,10 @@ def _by_theory(case: JudgedRun, fastest: Trial | None) -> Remedy | None:
     if fastest is None:
         return None
     fields = fastest.words.fields
-    if "beta" not in run.settings:
+    others = [other for other in run.rule.main_keys if other != key]
+    if not others:
         return Remedy(Message("{symbol} = {value} settles fastest.", **fields), fastest)
-    other = "β" if key == "lr" else "γ"
+    other = run.rule.accepted[others[0]].symbol
     words = Message("At this {other}, {symbol} = {value} settles fastest.", other=other, **fields)
     return Remedy(words, fastest)
 
@@ -144,7 +147,7 @@ def _rounded_down(limit: float) -> str:
 
 def _candidates(case: JudgedRun) -> Iterator[Trial]:
     scene, run, path = case[:3]
-    step_size, key = run.settings["lr"], run.rule.momentum_key
+    step, key = run.rule.step_key, run.rule.momentum_key
     has_failed = path.is_lost or case.is_thrown
     is_restless = has_failed or path.verdict == Verdict.CYCLING or path.is_wandering
     if run.steering:
@@ -154,21 +157,24 @@ def _candidates(case: JudgedRun) -> Iterator[Trial]:
     steps = affordable_steps(scene, LONGEST_ON_HOST if run.rule.on_host else LONGER * scene.steps)
     if not is_restless and steps > scene.steps:
         yield Trial(Message("With {steps} steps", steps=steps), run, steps)
+    if step is None:
+        return
+    step_size = run.settings[step]
     if run.rule.on_host:  # it is meant to run at γ = 1
         if step_size != 1:
-            yield _setting(case, "lr", 1)
+            yield _setting(case, step, 1)
         if is_restless:
-            yield from (_setting(case, "lr", value) for value in (0.5, 0.1) if value < step_size)
+            yield from (_setting(case, step, value) for value in (0.5, 0.1) if value < step_size)
         return
     for factor in (0.5, 0.1, 0.01) if is_restless else (10, 3, 1.5, 0.3):
         if 0 < factor * step_size < 1e300:
-            yield _setting(case, "lr", rounded(factor * step_size, 2))
+            yield _setting(case, step, rounded(factor * step_size, 2))
     if is_restless and key and run.settings[key] > 0.5:
         yield _setting(case, key, 0.5)
     if has_failed:
-        largest = min(suited(scene, run)["lr"], step_size / 1000)
-        yield from (_setting(case, "lr", value) for value in largest * DECADES if value > 0)
-    elif is_restless and not run.changing:  # no constant γ settles on a kink
+        largest = min(usual_step_size(scene, run), step_size / 1000)
+        yield from (_setting(case, step, value) for value in largest * DECADES if value > 0)
+    elif is_restless and not run.changing and step == "lr":  # no constant γ settles on a kink
         words = Message("With the cosine schedule for γ")
         yield Trial(words, replace(run, schedule="cosine"), scene.steps)
 
@@ -222,12 +228,13 @@ def _lower_floor(case: JudgedRun, tried: Callable[[Trial], Trajectory]) -> Remed
 
     if run.average:
         return Remedy(Message("Its average jitters less.")) if is_lower(path.average) else None
-    halved = _setting(case, "lr", rounded(run.settings["lr"] / 2, 2))
+    key = run.rule.step_key
+    halved = _setting(case, key, rounded(run.settings[key] / 2, 2)) if key else None
     averaged = Trial(
         Message("With averaging"), replace(run, average=max(path.reached, 1)), scene.steps
     )
     by_averaging = is_lower(tried(averaged).average)
-    if not is_lower(tried(halved)):
+    if not (halved and is_lower(tried(halved))):
         return Remedy(Message("Averaging lowers the floor."), averaged) if by_averaging else None
     if by_averaging:
         words = Message("{symbol} = {value} or averaging lowers the floor.", **halved.words.fields)

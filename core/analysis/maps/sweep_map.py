@@ -15,6 +15,7 @@ from core.arrays import Array
 from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.limits import BUDGET
+from core.optimizers.rule import EPSILON
 from core.scene.edits import with_run
 from core.scene.gallery import default_runs
 from core.scene.model import Run, Scene
@@ -57,13 +58,11 @@ def dimensions_of(scene: Scene, run: Run) -> tuple[Dimension, Dimension]:
     names = can_vary(scene, run)
     chosen = scene.view.map.axes
     if not (len(set(chosen)) == 2 and set(chosen) <= set(names)):
-        likely = (run.rule.momentum_key, "alpha", "rho", "batch", "noise")
-        chosen = (
-            "lr",
-            next(
-                (n for n in likely if n in run.settings and n in names), scene.landscape.weights[0]
-            ),
-        )
+        likely = (*run.rule.main_keys, "alpha", "rho", "batch", "noise")
+        own = (h.key for h in run.rule.hyperparameters if h != EPSILON)
+        keys = [key for key in (*likely, *own) if key in run.settings and key in names]
+        # A rule with no hyperparameter, on one weight, is left with the noise.
+        chosen = tuple(dict.fromkeys([*keys, *scene.landscape.weights, *names]))
     return dimension_of(scene, run, chosen[0]), dimension_of(scene, run, chosen[1])
 
 
@@ -75,13 +74,14 @@ def default_span(
         return scene.view.region[weights.index(name)]
     if name == "batch":
         return -0.3, math.log10(scene.landscape.rows + 0.5)
+    setting = run.rule.accepted[name]
+    if setting.scale == "signed":
+        return -1.0, 1.0
     if not dimension.logarithmic:
-        return 0.0, 1.0 if dimension.allowed[1] <= 1 or name == "nu" else 1.1
-    if name == "lr" and run.rule.accepted[name].default is not None:
+        return 0.0, 1.0 if dimension.allowed[1] <= 1 or setting.scale == "share" else 1.1
+    if name == "lr" and (setting.default is not None or run.rule.step_in_weights):
         return -4.0, 1.5
-    usual = run.rule.accepted[name].default or (
-        default_step.noise if name == "noise" else default_step.step_size
-    )
+    usual = setting.default or (default_step.noise if name == "noise" else default_step.step_size)
     if name == "lr":  # a gallery's own runs may stand well above the cautious step size
         usual = max(
             usual, *(r.settings.get("lr", 0) / 4 for r in default_runs(scene.loss, scene.data))

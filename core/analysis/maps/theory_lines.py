@@ -27,26 +27,28 @@ class MapLines(NamedTuple):
 @np.errstate(all="ignore")
 def map_lines(
     run: Run, quadratic: LocalQuadratic, dimensions: tuple[Dimension, ...], window: Region
-) -> MapLines:
-    rule, places = run.rule, grid(window, 257)
+) -> MapLines | None:
+    names = {dimension.name for dimension in dimensions}
+    rule, places = run.rule.with_options([*run.settings, *names]), grid(window, 257)
+    if rule.characteristic is None:  # as when an axis adds weight decay
+        return None
     settings = {
         **run.settings,
         **{d.name: d.value(places[..., i]) for i, d in enumerate(dimensions)},
     }
     flat, zero = np.zeros(places.shape[:-1]), np.zeros(1)
-    # The middle margin is γλ times a constant, which never changes sign.
-    margin = flat + np.min(
-        [margins(*coefficients(rule, settings, each))[::2] for each in quadratic.curvatures],
-        axis=(0, 1),
-    )
+    found = np.array([margins(*coefficients(rule, settings, c)) for c in quadratic.curvatures])
+    found[:, 1][found[:, 1] >= 0] = np.inf  # it is tiny for a small γ, which is no edge
+    margin = flat + found.min(axis=(0, 1))
+    has_two_roots = rule.characteristic.has_two_roots
     critical = [
         line
-        for each in quadratic.curvatures[: len(quadratic.curvatures) * ("beta" in run.settings)]
+        for each in quadratic.curvatures[: len(quadratic.curvatures) * has_two_roots]
         for line in level_lines(
             np.where(margin > 0, discriminant(rule, settings, each), np.nan), zero
         )
     ]
-    best = rule.optimum(quadratic.curvatures[0], quadratic.curvatures[-1]) if rule.optimum else {}
-    names = {dimension.name for dimension in dimensions}
+    low, high = quadratic.curvatures[[0, -1]]
+    best = rule.optimum(low, high) if rule.optimum and not rule.options else {}
     optimum = tuple(d.place(best[d.name]) for d in dimensions) if names == best.keys() else None
     return MapLines(window, level_lines(margin, zero), critical, optimum, quadratic.exact)

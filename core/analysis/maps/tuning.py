@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from core.analysis.defaults import suited
+from core.analysis.defaults import usual_step_size
 from core.analysis.runs.job_builder import JobBuilder
 from core.analysis.runs.judging import trace_path
 from core.analysis.terrain.sample import Sampler
@@ -38,24 +38,25 @@ class Tuned(NamedTuple):
 def tune(scene: Scene, run: Run, engines: Engines, token: CancelToken) -> Tuned:
     """The lowest loss at the end wins; among runs that converge equally deep, the fewest steps."""
     run = replace(run, steering=(), held=0.0)
-    if run.rule.on_host:  # it chooses its own steps, and races as it is
+    if run.rule.on_host or not run.rule.main_keys:  # it chooses its own steps, and races as it is
         path = trace_path(scene, run, engines, token)
         loss = float(path.losses[-1]) if path.complete else np.inf
         return Tuned(
             run, loss, path.reached if path.stationary == "minimum" else None, engines.used
         )
-    momentum = run.rule.momentum_key
+    momentum, step = run.rule.momentum_key, run.rule.step_key
     cost = JobBuilder(scene, run).judged_cost * (SEEDS if run.is_noisy else 1)
-    side = int(np.clip((BUDGET / 30 / cost) ** (0.5 if momentum else 1), 7, WIDEST_GRID))
-    centre = np.log10(suited(scene, run)["lr"])
-    spans = {"lr": (centre + DECADES[0], centre + DECADES[1])} | (
-        {momentum: NINES} if momentum else {}
-    )
+    side = int(np.clip((BUDGET / 30 / cost) ** (1 / len(run.rule.main_keys)), 7, WIDEST_GRID))
+    spans: dict[str, tuple[float, float]] = {}
+    if step:
+        centre = np.log10(usual_step_size(scene, run))
+        spans[step] = centre + DECADES[0], centre + DECADES[1]
+    spans |= {momentum: NINES} if momentum else {}
     best = {key: run.settings[key] for key in spans}
     for _ in range(ROUNDS):
         places = {key: np.linspace(low, high, side) for key, (low, high) in spans.items()}
         # The values are rounded before they are tried, so that the winner replays exactly.
-        axes = [[_value(key, place) for place in each] for key, each in places.items()]
+        axes = [[_value(key == step, place) for place in each] for key, each in places.items()]
         tried = {
             key: np.r_[best[key], grid.ravel()]
             for key, grid in zip(spans, np.meshgrid(*axes), strict=True)
@@ -65,16 +66,16 @@ def tune(scene: Scene, run: Run, engines: Engines, token: CancelToken) -> Tuned:
         for key, (low, high) in spans.items():
             at = (
                 np.log10(max(best[key], 1e-300))
-                if key == "lr"
+                if key == step
                 else -np.log10(max(1 - best[key], 1e-4))
             )
             reach = 3 * (high - low) / side
-            spans[key] = (at - reach if key == "lr" else max(at - reach, 0), at + reach)
+            spans[key] = (at - reach if key == step else max(at - reach, 0), at + reach)
     return Tuned(replace(run, settings=run.settings | best), loss, steps, engines.used)
 
 
-def _value(key: str, place: float) -> float:
-    return rounded(10**place, 3) if key == "lr" else min(round(1 - 10**-place, 3), 0.999)
+def _value(is_step_size: bool, place: float) -> float:
+    return rounded(10**place, 3) if is_step_size else min(round(1 - 10**-place, 3), 0.999)
 
 
 def _race(

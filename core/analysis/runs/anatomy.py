@@ -11,7 +11,7 @@ from core.scene.model import Run
 
 LEGIBLE = 0.09  # of the view: shorter arrows are magnified
 MAGNIFICATIONS = (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000)
-_ORDER = ("carried", "gradient", "correction", "step", "scaling", "decay")
+_ORDER = ("carried", "gradient", "correction", "step", "scaling", "decay", "rest")
 
 
 class Arrow(NamedTuple):
@@ -58,7 +58,7 @@ def anatomy_of(
     ]
     scaling = None
     if "scaling" in terms:
-        plain = {name: terms[name] for name in ("carried", "gradient") if name in terms}
+        plain = {name: term for name, term in terms.items() if name not in ("scaling", "decay")}
         raw = np.sum(list(plain.values()), axis=0)
         scaled = raw + terms["scaling"]
         scaling = np.where(raw != 0, scaled / raw, 0)
@@ -79,7 +79,7 @@ def anatomy_of(
 
 
 def _part(run: Run, name: str, term: Array, step: int, steps: int) -> Part:
-    form = run.rule.terms[name]
+    form = run.rule.definition.terms[name]
     factors = {run.rule.accepted[k].symbol: float(run.values(k, steps)[step]) for k in form.keys}
     return Part(
         name,

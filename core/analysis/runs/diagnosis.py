@@ -134,18 +134,15 @@ def _theory(run: Run, quadratic: LocalQuadratic) -> Theory:
     rule, settings, curvatures = run.rule, run.settings, quadratic.curvatures
     pairs = roots(rule, settings, curvatures)
     slowest = pairs[np.nan_to_num(abs(pairs[:, 0]), nan=np.inf).round(9).argmax()]
-    marks: dict[str, StabilityMarks] = {
-        key: stability_marks(rule, settings, key, curvatures)
-        for key in ("beta", "lr")
-        if key in settings
-    }
+    keys = [h.key for h in rule.hyperparameters]
+    marks = {key: stability_marks(rule, settings, key, curvatures) for key in keys}
     present, advice = float(abs(slowest[0])), None
     # An unstable run is told of γ first, since that is the usual cause.
-    for key, each in sorted(marks.items(), reverse=not present < 1):
-        if advice is None and each.best is not None:
+    for key in rule.main_keys[:: -1 if present < 1 else 1]:
+        if advice is None and (best := marks[key].best) is not None:
             better, value = min(
                 (float(rate(rule, settings | {key: value}, curvatures)), value)
-                for value in _short_neighbours(key, each.best)
+                for value in _short_neighbours(key == rule.step_key, best)
             )
             is_faster = not present < 1 or better < present**WORTHWHILE - 1e-6 * (present < 1e-3)
             # In a very narrow valley no value settles, and the best one only zigzags for ever.
@@ -154,9 +151,9 @@ def _theory(run: Run, quadratic: LocalQuadratic) -> Theory:
     return Theory(pairs, present, regime_of(slowest), marks, advice)
 
 
-def _short_neighbours(key: str, value: float) -> list[float]:
+def _short_neighbours(is_step_size: bool, value: float) -> list[float]:
     """Advice is typed back in, and the nearest short number may lie beyond the edge."""
-    digits = 3 if key == "lr" or value > 0.97 else 2
+    digits = 3 if is_step_size or value > 0.97 else 2
     return [float(Context(digits, way).create_decimal(value)) for way in (ROUND_DOWN, ROUND_UP)]
 
 

@@ -14,7 +14,7 @@ from core.kernels.advance import advance_program
 from core.kernels.judge import Detail, checkpoint_inputs, judge_program
 from core.kernels.moments import from_moments
 from core.kernels.record import record_program
-from core.kernels.stepping import KernelSpec
+from core.kernels.stepping import KernelSpec, setting_input
 from core.limits import check_budget
 from core.optimizers.schedules import factors
 from core.scene.model import Run, Scene
@@ -32,18 +32,20 @@ class JobBuilder:
         landscape, steps = scene.landscape, scene.steps
         self.scene = scene
         starts = {name: f"start{axis}" for axis, name in enumerate(landscape.weights)}
-        columns = {starts.get(name, name): np.asarray(values) for name, values in varied.items()}
-        keys = frozenset({*run.settings, *columns} & run.rule.accepted.keys())
+        keys = frozenset({*run.settings, *varied.keys() - starts.keys()} & run.rule.accepted.keys())
+        names = {key: setting_input(key) for key in keys} | starts
+        columns = {names.get(name, name): np.asarray(values) for name, values in varied.items()}
+        rule = run.rule.with_options(keys)
         graphs = landscape.loss.graphs
         quick = None if run.rule.on_host else from_moments(graphs)
         self._reads_rows_once = quick is not None and "batch" not in keys
         self.kernel_spec = KernelSpec(
-            quick or graphs, run.rule, keys, frozenset(columns), run.changing, run.shuffle
+            quick or graphs, rule, keys, frozenset(columns), run.changing, run.shuffle
         )
         self.inputs: dict[str, Array | float] = {
             **landscape.inputs,
             **dict(zip(starts.values(), scene.start, strict=True)),
-            **run.settings,
+            **{setting_input(key): value for key, value in run.settings.items()},
             **checkpoint_inputs(self.kernel_spec, steps),
             "seed": scene.seed,
             "particle": 0,
@@ -55,10 +57,11 @@ class JobBuilder:
             self.tables[f"factor_{key}"] = factors(run.schedule_of(key), steps)
         self.rows_a_step = float(landscape.rows)
         if "batch" in keys:
-            sizes = columns["batch"] if "batch" in columns else run.values("batch", steps)
+            sizes = np.asarray(varied["batch"]) if "batch" in varied else run.values("batch", steps)
             self.rows_a_step = self.inputs["largest_batch"] = float(sizes.max())
             if "batch" in run.changing:
                 self.tables["rows_read"] = sizes.cumsum() - sizes
+        self.rows_a_step *= rule.definition.evaluations
 
     def job(
         self, program: Program, cost: float, token: CancelToken, **inputs: Array | float

@@ -1,5 +1,8 @@
 """A run near its minimum, one direction at a time: what the damping views plot."""
 
+import math
+from itertools import accumulate
+
 import numpy as np
 
 from core.analysis.runs.diagnosis import LocalQuadratic
@@ -43,18 +46,21 @@ def phase_of(path: Trajectory, quadratic: LocalQuadratic) -> Array:
 
 def root_locus(run: Run, quadratic: LocalQuadratic) -> Array:
     """Where the roots go as γλ grows from 0, with the other settings as they are."""
-    step_sizes = np.linspace(0, 2.3, 260) ** 2 / quadratic.curvatures[-1]
-    return roots(run.rule, {**run.settings, "lr": step_sizes}, quadratic.curvatures[-1])
+    key, sharpest = run.rule.step_key, quadratic.curvatures[-1]
+    products = np.linspace(0, 2.3, 260) ** 2
+    if key is None:
+        return roots(run.rule, run.settings, products * sharpest)
+    return roots(run.rule, {**run.settings, key: products / sharpest}, sharpest)
 
 
 @np.errstate(all="ignore")
 def running_average(run: Run, path: Trajectory) -> tuple[int, Array, Array] | None:
     """The weight whose gradient swings most, that gradient at each step, and (1 − β)p."""
-    if run.optimizer not in ("momentum", "nesterov", "heavy-ball") or run.changing:
+    characteristic, beta = run.rule.characteristic, run.settings.get("beta", math.nan)
+    # On level ground, momentum is all that moves a run: it must fade by β at each step.
+    if not characteristic or run.changing or characteristic(run.settings, 0.0)[1] != beta:
         return None
-    gradients, carried = (
-        path.details[name][: path.last + 1] for name in ("gradient", "term carried")
-    )
+    gradients = path.details["gradient"][: path.last + 1]
     axis = int(np.nan_to_num(abs(np.diff(gradients, axis=0))).sum(0).argmax())
-    p = gradients[:, axis] - np.nan_to_num(carried[:, axis] / run.settings["lr"])
-    return axis, gradients[:, axis], (1 - run.settings["beta"]) * p
+    p = list(accumulate(gradients[:, axis].tolist(), lambda p, g: beta * p + g))
+    return axis, gradients[:, axis], (1 - beta) * np.array(p)

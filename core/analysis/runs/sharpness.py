@@ -24,7 +24,7 @@ def sharpness_of(scene: Scene, run: Run, path: Trajectory, token: CancelToken) -
     some = steps[:: 1 + path.last // MOST_SAMPLES]
     values = Sampler(scene.landscape, token=token).curvatures(path.weights[some])[0][:, -1]
     threshold = None
-    if run.rule.characteristic:
+    if run.rule.characteristic and run.rule.characteristic.is_affine_in_curvature:
         settings = {key: run.values(key, scene.steps) for key in run.settings}
         threshold = sharpest_stable(run.rule, settings)
     return Sharpness(np.interp(steps, some, values), threshold)

@@ -26,10 +26,12 @@ def step_path(
         beyond = int(builder.inputs["longest_period"]) + 2
         iterates, work = _run_on_host(scene, run, sampler, beyond)
         builder.tables |= {f"path{axis}": values for axis, values in enumerate(iterates.T)}
-    elif "batch" in run.settings:
-        work = np.r_[0, (run.values("batch", scene.steps) / landscape.rows).cumsum()]
     else:
-        work = np.arange(scene.steps + 1.0)
+        sampled = "batch" in run.settings
+        shares = (
+            run.values("batch", scene.steps) / landscape.rows if sampled else np.ones(scene.steps)
+        )
+        work = np.r_[0, shares.cumsum()] * run.rule.definition.evaluations
     results = engines.run(builder.recorded(sampler.token))
     names = [name.removesuffix(".0") for name in results if name.endswith(".0")]
     recorded = {

@@ -49,6 +49,28 @@ class Trajectory:
         )
 
     @property
+    @np.errstate(all="ignore")
+    def rests_on_slope(self) -> bool:
+        """Whether the rule has stopped it where the gradient alone would still move it."""
+        if self.verdict != Verdict.UNFINISHED or self.noisy or self.last < 8 or not self.details:
+            return False
+        moves = abs(np.diff(self.weights, axis=0)).sum(-1)
+        slopes = abs(self.details["gradient"][: self.last]).sum(-1)
+        pushes = abs(self.details.get("term gradient", 0 * self.weights)[: self.last]).sum(-1)
+        # The longest step that the rule has taken, or that its gradient term was, for each slope.
+        gain = np.nanmax(np.fmax(moves, pushes) / slopes, initial=0)
+        expected, grain = gain * slopes[-4:].min(), 1e-9 * abs(self.weights).sum(-1).max()
+        is_steady = np.ptp(slopes[-4:]) <= 1e-6 * slopes[-1] and slopes[-1] > 1e-6 * slopes.max()
+        return bool(is_steady and grain < expected < np.inf and moves[-4:].max() < 1e-6 * expected)
+
+    @property
+    def rule_has_no_value(self) -> bool:
+        """Whether it is undefined at a point where the loss and its gradient are not."""
+        slope = self.details["gradient"][self.last] if self.details else np.nan
+        is_sound = np.isfinite(self.losses[-1]) and np.isfinite(slope).all()
+        return self.verdict == Verdict.UNDEFINED and bool(is_sound) and self.reached == self.last
+
+    @property
     def late_loss(self) -> float:
         """The highest of the last tenth, since an oscillating run passes through its minimum."""
         return float(self.losses[-1 - self.last // 10 :].max())

@@ -13,7 +13,9 @@ from gui.state.session import Session
 
 
 def studied_run(scene: Scene) -> Run | None:
-    return scene.selected_run(lambda run: run.rule.characteristic and run.rule.momentum_key)
+    return scene.selected_run(
+        lambda run: run.rule.characteristic and run.rule.characteristic.has_two_roots
+    )
 
 
 class DampingData(NamedTuple):

@@ -70,11 +70,12 @@ class RootPlot(Plot):
             faded(theme.run_colour(damping.run.style), 0.25),
             0.9,
         )
+        characteristic = damping.run.rule.characteristic
         for direction, pair in enumerate(damping.theory.roots):
             drawn_run = damping.drawn_run(direction, damping.path.weights)
             colour, pair = (
                 drawn_run.colour(theme),
-                pair[: 2 if damping.run.rule.momentum_key else 1],
+                pair[: 2 if characteristic and characteristic.has_two_roots else 1],
             )
             pixels = frame.to_pixels(np.nan_to_num(_as_points(pair)))
             for root, pixel in zip(pair, pixels, strict=True):

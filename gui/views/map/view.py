@@ -14,6 +14,7 @@ from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.errors import UserError
 from core.expr.numbers import rounded
+from core.optimizers.momentum import GD
 from core.scene.model import Run
 from gui.i18n.text import number, tr
 from gui.i18n.verdict_words import verdict_in_words
@@ -44,7 +45,7 @@ class MapView(MapCanvas):
         scene, found = self.map_spec.scene, []
         for run in scene.runs:
             values = [value_in(scene, run, name) for name in self.map_spec.names]
-            if run.rule.characteristic and not run.rule.momentum_key:  # GD is momentum at β = 0
+            if run.rule.characteristic == GD.characteristic:  # GD is momentum at β = 0
                 values = [
                     0 if name == "beta" else v
                     for name, v in zip(self.map_spec.names, values, strict=True)
