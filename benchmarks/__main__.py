@@ -9,7 +9,7 @@ from benchmarks.cases import LOSSES
 
 USUAL = (
     *("sweeps", "clouds", "tables"),
-    *("commands", "formulas", "maps", "features", "frames", "sliders", "startup"),
+    *("commands", "formulas", "rules", "maps", "features", "frames", "sliders", "startup"),
 )
 NAMES = (*USUAL, "installed")  # which needs a tarball in dist/
 

@@ -46,6 +46,20 @@ class FormulaError(UserError):
         return f"in the formula at position {self.position + 1}: {super().__str__()}"
 
 
+class RuleError(UserError):
+    """A mistake in a typed rule, which may have several lines."""
+
+    def __init__(self, cause: FormulaError, text: str) -> None:
+        lines = text[: cause.position].split("\n")
+        super().__init__(
+            translatable("in the rule at line {line}, position {column}: {reason}"),
+            line=len(lines),
+            column=len(lines[-1]) + 1,
+            reason=UserError(cause.template, **cause.fields),
+        )
+        self.position = cause.position
+
+
 class EngineError(UserError):
     """An engine is absent or has failed."""
 

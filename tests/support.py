@@ -23,9 +23,11 @@ def cases(name):
     return json.loads((ROOT / "tests/cases" / f"{name}.json").read_text(encoding="utf-8"))
 
 
-def scene_of(loss, start, spec, steps=200, **fields):
+def scene_of(loss, start, spec, steps=200, rules=(), **fields):
     start = tuple(map(float, np.atleast_1d(start)))
-    return completed(Scene(loss, start=start, steps=steps, runs=(read_spec(spec),), **fields))
+    return completed(
+        Scene(loss, start=start, steps=steps, runs=(read_spec(spec, dict(rules)),), **fields)
+    )
 
 
 def path_of(loss, start, spec, steps=200, engine="native", **fields):
@@ -37,7 +39,7 @@ def sampler_of(text, engine="numpy", **constants):
     return Sampler(landscape_of(text, constants), Engines(engine))
 
 
-def advice_on(scene):
+def advice_on(scene, engine="auto"):
     """Each run's case, and what its card says."""
-    cases = outcome_of(scene, "auto", CancelToken()).cases
-    return [(case, advise(case, Engines(), CancelToken())) for case in cases]
+    cases = outcome_of(scene, engine, CancelToken()).cases
+    return [(case, advise(case, Engines(engine), CancelToken())) for case in cases]

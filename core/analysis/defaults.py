@@ -1,7 +1,7 @@
 """Fills in what a scene leaves open, from the gallery or from a survey of the landscape."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 from msgspec.structs import replace
 
@@ -62,7 +62,9 @@ def framed(scene: Scene) -> Scene:
     """The scene with a region to show."""
     if scene.view.region:
         return scene
-    return replace(scene, view=replace(scene.view, region=region_with_start(scene)))
+    starts = (run.start for run in scene.runs if run.start)
+    region = reduce(including, starts, region_with_start(scene))
+    return replace(scene, view=replace(scene.view, region=region))
 
 
 def _completed_run(run: Run, scene: Scene) -> Run:

@@ -41,7 +41,7 @@ class ScenePaths:
 
 
 def path_key(run: Run) -> object:
-    return run.spec, run.steering
+    return run.spec, run.text, run.steering
 
 
 def problem_of(scene: Scene) -> tuple[object, ...]:

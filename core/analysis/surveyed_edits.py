@@ -1,6 +1,7 @@
 """The changes to a scene that survey its landscape, to choose a view, a start or step sizes."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from core.analysis.defaults import (
 )
 from core.analysis.terrain.sample import Sampler
 from core.data.source import Data
+from core.optimizers.typed import TYPED, typed_rule
 from core.scene.edits import runs_for, with_entry, with_run, with_setting, with_view, without_key
 from core.scene.gallery import entry_named, entry_with
 from core.scene.model import Run, Scene
@@ -42,9 +44,33 @@ def with_new_run(scene: Scene, optimizer: str) -> Scene:
     )
 
 
+def with_rule_text(
+    scene: Scene, index: int, text: str, values: Mapping[str, float] = {}, name: str = ""
+) -> Scene:
+    """The run with a typed rule. A new hyperparameter takes its value from `values`, if it can."""
+    run = scene.runs[index]
+    optimizer = run.optimizer if run.text else TYPED
+    rule, known = typed_rule(optimizer, text), {**values, **run.settings}
+    keys = [
+        *(h.key for h in rule.hyperparameters),
+        *(k for k in run.settings if k in rule.accepted),
+    ]
+    run = replace(
+        run,
+        optimizer=optimizer,
+        text=text,
+        name=run.name or name,
+        settings={key: known[key] for key in keys if key in known},
+        steering=tuple(change for change in run.steering if change.key in rule.accepted),
+        schedule=run.schedule if rule.step_key else "",
+        beta_schedule=run.beta_schedule if rule.momentum_key else "",
+    )
+    return completed(replace(scene, runs=(*scene.runs[:index], run, *scene.runs[index + 1 :])))
+
+
 def with_step_size_series(scene: Scene, index: int) -> Scene:
     """Hides the scene's runs, and adds copies of one with γ at five powers of ten."""
-    run = replace(scene.runs[index], hidden=False, locked=False, steering=())
+    run = replace(scene.runs[index], hidden=False, locked=False, steering=(), name="")
     lowest = round(math.log10(usual_step_size(scene, run))) - 3
     first_id = max(each.id for each in scene.runs) + 1
     # The copies come first, so that they get the first colours.
@@ -96,7 +122,7 @@ def on_table(scene: Scene, data: Data | None, text: str) -> Scene:
 
 def with_table(scene: Scene, data: Data | None, text: str, start: tuple[float, ...] = ()) -> Scene:
     bare = framed(completed(replace(on_table(scene, data, text), start=start)))
-    runs = runs_for(scene, data)
+    runs = tuple(replace(run, start=()) for run in runs_for(scene, data))
     if data and not scene.data:  # real sampling takes the place of its imitation
         runs = tuple(without_key(run, "noise") if run.rule.stochastic else run for run in runs)
     retuned = []

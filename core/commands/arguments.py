@@ -95,6 +95,13 @@ def _add_scene_options(parser: _Parser) -> None:
         metavar="SPEC",
         help="such as momentum:lr=0.02,beta=0.8; repeatable",
     )
+    add(
+        "--rule",
+        action="append",
+        default=[],
+        metavar="NAME=TEXT",
+        help="defines a rule for --optimizer, such as 'mine=w = w - lr*sign(g)'; repeatable",
+    )
     add("--steps", metavar="K", help="from 1 to 100,000")
     add("--seed", metavar="S", help="for the noise; 0 unless given")
     add(

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from core.analysis.defaults import completed, framed, starting_constants
 from core.commands.arguments import COMMANDS
+from core.commands.rule_options import runs_from
 from core.commands.table_options import loss_on, report_table
 from core.data.losses import READY_LOSSES
 from core.data.reader import open_table, parsed_table_of
@@ -21,10 +22,10 @@ from core.expr.formula import fixed_names, free_names, read_formula
 from core.expr.numbers import read_count, read_number, read_point
 from core.expr.vocabulary import symbol_named
 from core.lessons.library import lesson_named, ready
+from core.objectives.landscape import loss_of
 from core.scene.gallery import GALLERY, OPENING, default_runs, entry_named, entry_with
 from core.scene.lesson import Lesson
 from core.scene.model import DEFAULT_STEPS, Run, Scene
-from core.scene.spec import read_spec
 from core.scene.storage import open_document
 
 
@@ -68,8 +69,10 @@ def _as_given(options: Namespace, saved: Scene | None) -> Scene:
         constants = starting_constants(loss, data, constants) | constants
     _check_constants(loss, data, constants)
 
-    runs = tuple(map(read_spec, options.optimizer or ())) or (
-        saved.runs if saved else default_runs(loss, data)
+    weights = loss_of(loss, data, constants).formula.weights
+    kept = saved.runs if saved else default_runs(loss, data)
+    runs = runs_from(options, weights, kept) or tuple(
+        run if len(run.start) == len(weights) else replace(run, start=()) for run in kept
     )
     steps = saved.steps if saved else entry.steps if entry else DEFAULT_STEPS
     if options.steps is not None:
@@ -113,6 +116,7 @@ def _refuse_scene_options(options: Namespace, *also: str) -> None:
         "loss",
         "start",
         "optimizer",
+        "rule",
         "steps",
         "seed",
         "set",

@@ -75,6 +75,7 @@ def _summary(case: JudgedRun, engines: Engines) -> dict[str, object]:
         "advice": str(advise(case, engines, CancelToken())),
         "regime": motion and motion.regime,
     }
+    summary |= {key: value for key, value in (("name", run.name), ("rule", run.text)) if value}
     if run.rule.on_host:
         summary["evaluations"] = path.evaluations
     if path.average:

@@ -71,7 +71,7 @@ def _titles(scene: Scene, run: Run, axes: list[SweepAxis]) -> tuple[str, str]:
     entry, varied = entry_with(scene.loss, scene.data), {axis.name for axis in axes}
     values = (
         run.settings
-        | dict(zip(scene.landscape.weights, scene.start, strict=True))
+        | dict(zip(scene.landscape.weights, scene.start_of(run), strict=True))
         | scene.constants
     )
     fixed = [f"{name}={value:g}" for name, value in values.items() if name not in varied]

@@ -105,7 +105,7 @@ def pytorch_script(scene: Scene, run: Run) -> str:
     for key in sorted(run.changing):
         lines.append(f"{key}_at = {run.values(key, scene.steps).tolist()}")
         settings[key] = f"{key}_at[step]"
-    lines.append(f"w = torch.tensor({list(map(float, scene.start))}, requires_grad=True)")
+    lines.append(f"w = torch.tensor({list(map(float, scene.start_of(run)))}, requires_grad=True)")
     # torch.optim drops its momentum at β = 0, refuses β < 0, and has one β for Adam's bias.
     is_usual = run.changing <= {"lr"} and run.settings.get("beta", 1) > 0
     is_usual &= run.settings.get("centered", 0) in (0, 1)

@@ -4,14 +4,16 @@ import math
 from dataclasses import replace
 from functools import lru_cache
 
-from core.errors import translatable
+from core.errors import FormulaError, RuleError, translatable
 from core.expr.graph import ONE, ordered
 from core.optimizers.momentum import LINEAR
 from core.optimizers.notation.definition import definition_of
 from core.optimizers.notation.statements import read_statements, symbol_of
 from core.optimizers.notation.template import Template, setting_variable, template_of
+from core.optimizers.notation.typesetting import lines_of
 from core.optimizers.rule import EPSILON, MOMENTUM, STEP_SIZE, WEIGHT_DECAY, Hyperparameter, Rule
 
+TYPED = "typed"  # the name of a rule that was edited in the window
 ADAPTIVE_STEP = 0.02  # of the view, as for Adam
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _ANY = translatable("hyperparameter")
@@ -30,7 +32,10 @@ USUAL = {
 
 @lru_cache(maxsize=128)
 def typed_rule(name: str, text: str) -> Rule:
-    template = template_of(read_statements(text))
+    try:
+        template = template_of(read_statements(text))
+    except FormulaError as error:
+        raise RuleError(error, text) from None
     definition = definition_of(template, text)
     twins = (rule for rule in LINEAR if rule.characteristic == definition.characteristic)
     return Rule(
@@ -54,3 +59,8 @@ def _hyperparameter(template: Template, key: str) -> Hyperparameter:
     if ONE - setting_variable(key) in set(ordered(template.nodes.values())):
         return replace(MOMENTUM, key=key, symbol=symbol, meaning=_ANY)
     return Hyperparameter(key, symbol, _ANY, 1.0, lowest=-math.inf)
+
+
+def typeset_lines(text: str) -> list[str]:
+    """Of a rule that is known to be valid."""
+    return lines_of(read_statements(text))

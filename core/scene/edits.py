@@ -1,5 +1,6 @@
 """The changes that people make to a scene. Each returns a new one."""
 
+import math
 from typing import Any
 
 from msgspec.structs import replace
@@ -95,8 +96,20 @@ def with_constant(scene: Scene, name: str, value: float) -> Scene:
     return replace(scene, constants=scene.constants | {name: value})
 
 
-def with_start_in_view(scene: Scene, start: tuple[float, ...]) -> Scene:
-    return with_view(replace(scene, start=start), region=including(scene.view.region, start))
+def with_start(scene: Scene, start: tuple[float, ...], index: int | None = None) -> Scene:
+    """The scene's start, or one run's own."""
+    return replace(scene, start=start) if index is None else with_run(scene, index, start=start)
+
+
+def with_start_in_view(scene: Scene, start: tuple[float, ...], index: int | None = None) -> Scene:
+    return with_view(with_start(scene, start, index), region=including(scene.view.region, start))
+
+
+def with_own_start(scene: Scene, index: int, wanted: bool) -> Scene:
+    """A little way towards the middle of the view, so that both starts can be dragged."""
+    pairs = zip(scene.start, scene.view.region, strict=True)
+    moved = (at + math.copysign(0.08 * (b - a), (a + b) / 2 - at) for at, (a, b) in pairs)
+    return with_run(scene, index, start=tuple(rounded(at, 6) for at in moved) if wanted else ())
 
 
 def with_duplicate(scene: Scene, index: int) -> Scene:

@@ -1,6 +1,7 @@
 """The scene's fields, which are also those of a saved file, and their validation."""
 
 import math
+import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Annotated, Literal, TypeAlias
@@ -11,7 +12,7 @@ from msgspec.structs import force_setattr
 
 from core.arrays import Array
 from core.data.source import Data
-from core.errors import UserError
+from core.errors import UserError, quotable
 from core.expr.noise import LARGEST_SEED
 from core.expr.numbers import shortest
 from core.limits import MOST_PARTICLES, MOST_RUNS, MOST_STEPS
@@ -19,10 +20,12 @@ from core.objectives.landscape import Landscape, landscape_of, loss_of
 from core.optimizers import rule_named
 from core.optimizers.rule import Rule
 from core.optimizers.schedules import factors
+from core.optimizers.typed import typed_rule
 from core.scene.region import NARROWEST, WIDEST, Region
 
 FORMAT = 2
 DEFAULT_STEPS = 200
+LONGEST_NAME = 40
 Number: TypeAlias = Annotated[int, Meta(ge=-1, le=1_000_000)]
 
 
@@ -51,21 +54,32 @@ class Run(Frozen, frozen=True, dict=True):
     locked: bool = False  # holds γ/(1−β) while β moves
     held: float = 0.0  # that ratio, remembered while β is 1 or more
 
+    text: str = field(default="", name="rule")  # of a typed rule, which `optimizer` then names
+    name: str = ""  # shown in place of the rule's
+    start: tuple[float, ...] = ()  # its own, in place of the scene's
     own_id: Number = field(default=-1, name="id")  # -1 where the file's `style` can stand for it
 
     def __post_init__(self) -> None:
         force_setattr(self, "optimizer", self.optimizer.strip().lower())
+        if self.text and not re.fullmatch(r"[^\W\d][\w-]{0,39}", self.optimizer):
+            raise UserError("a rule's name is one word of at most 40 letters, digits and hyphens")
+        if len(self.name) > LONGEST_NAME or quotable(self.name) != self.name or "\n" in self.name:
+            raise UserError(
+                "a run's name is one line of at most {limit} characters", limit=LONGEST_NAME
+            )
+        _check_finite("start", self.start)
+        rule = self.rule  # so that a mistake in its text is found now
         used = {
-            "schedule": self.schedule or (self.steering and self.rule.on_host),
+            "schedule": self.schedule or (self.steering and rule.on_host),
             "beta_schedule": self.beta_schedule,
             "shuffle": self.shuffle,
         }
         for key in (*self.settings, *(c.key for c in self.steering), *filter(used.get, used)):
             self.require_key(key)
         for key, value in (*self.settings.items(), *((c.key, c.value) for c in self.steering)):
-            if key not in self.rule.accepted:
+            if key not in rule.accepted:
                 raise UserError("{key} is not a hyperparameter", key=key)
-            self.rule.accepted[key].check(value)
+            rule.accepted[key].check(value)
         _check_whole("average", self.average, 0, MOST_STEPS)
         _check_finite("held", [self.held])
 
@@ -91,6 +105,8 @@ class Run(Frozen, frozen=True, dict=True):
 
     @cached_property
     def rule(self) -> Rule:
+        if self.text:
+            return typed_rule(self.optimizer, self.text)
         return rule_named(self.optimizer).with_options(self.settings)
 
     @property
@@ -102,7 +118,7 @@ class Run(Frozen, frozen=True, dict=True):
             "schedule": rule.step_key and not rule.on_host,
             "beta_schedule": rule.momentum_key,
         }
-        return [*rule.accepted, *filter(extras.get, extras), "average"]
+        return [*rule.accepted, *filter(extras.get, extras), "average", "start", "name"]
 
     @property
     def spec(self) -> str:
@@ -111,6 +127,7 @@ class Run(Frozen, frozen=True, dict=True):
             "schedule": self.schedule,
             "beta_schedule": self.beta_schedule,
             "average": self.average,
+            "start": self.start and f"({','.join(map(shortest, self.start))})",
         }
         pairs = [f"{key}={shortest(value)}" for key, value in self.settings.items()]
         pairs += [f"{key}={value}" for key, value in extras.items() if value]
@@ -216,7 +233,14 @@ class Scene(Frozen, frozen=True, omit_defaults=False, dict=True):
             raise UserError("a scene holds at most {limit} runs", limit=MOST_RUNS)
         for run in self.runs:
             self._check_run(run)
-        for name, given in (("start", self.start), ("region", self.view.region)):
+            for name in {h.key for h in run.rule.hyperparameters} & set(formula.weights):
+                raise UserError(
+                    "{name} is both a weight and a hyperparameter of {rule}: rename one of them",
+                    name=name,
+                    rule=run.optimizer,
+                )
+        starts = [("start", run.start) for run in self.runs]
+        for name, given in (("start", self.start), *starts, ("region", self.view.region)):
             if len(given) not in (0, len(formula.weights)):
                 raise UserError(
                     "the {name} has {count} coordinate(s), but the weights are {weights}",
@@ -249,6 +273,9 @@ class Scene(Frozen, frozen=True, omit_defaults=False, dict=True):
     @cached_property
     def landscape(self) -> Landscape:
         return landscape_of(self.loss, self.constants, self.data)
+
+    def start_of(self, run: Run) -> tuple[float, ...]:
+        return run.start or self.start
 
     def selected_run(self, suits: Callable[[Run], object]) -> Run | None:
         """The run that was chosen; failing that, the last shown that suits, or any."""

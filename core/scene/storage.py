@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from core.errors import FormulaError, UserError, at_field
+from core.errors import FormulaError, RuleError, UserError, at_field
 from core.scene.gallery import default_runs
 from core.scene.lesson import Lesson
 from core.scene.migration import migrate
@@ -65,6 +65,6 @@ def _with_field(error: msgspec.ValidationError) -> UserError:
     message, found, path = str(error).rpartition(" - at `$")
     message, path = (message, path.rstrip("`")) if found else (path, "")
     cause = error.__cause__
-    if isinstance(cause, FormulaError):
-        path += ".loss"
+    if isinstance(cause, FormulaError | RuleError):
+        path += ".loss" if isinstance(cause, FormulaError) else ".rule"
     return at_field(path.lstrip("."), cause if isinstance(cause, UserError) else message)

@@ -14,10 +14,11 @@ from gui.panels.data_controls import DataControls
 from gui.panels.formula_editor import FormulaEditor
 from gui.panels.gallery import Gallery
 from gui.panels.slider_scales import constant_scale, slider_of
+from gui.panels.start_row import StartRow
 from gui.state.session import Session
 from gui.widgets.icons import IconButton
 from gui.widgets.number_field import NumberField
-from gui.widgets.parts import column, discard, formula_row, label, row
+from gui.widgets.parts import column, discard, label, row
 from gui.widgets.value_slider import ValueSlider
 
 
@@ -36,12 +37,9 @@ class LandscapeCard(QFrame):
         self.editor = FormulaEditor(session)
         self.data = DataControls(session)
         self._constants = column(spacing=1)
-        self.start = [
-            NumberField(name, partial(self._set_start, axis), 62)
-            for axis, name in enumerate((tr("start, first weight"), tr("start, second weight")))
-        ]
-        for field in self.start:
-            field.setToolTip(tr("Where every run starts. You can also click in the 2D view."))
+        tip = tr("Where every run starts. You can also click in the 2D view.")
+        self._start_row = StartRow(self._set_start, tip)
+        self.start = self._start_row.fields
         self.seed = NumberField(tr("seed"), self._set_seed, 52, read_count)
         self.seed.setToolTip(tr("Another seed draws other noise"))
         self.setLayout(
@@ -51,8 +49,7 @@ class LandscapeCard(QFrame):
                 self._constants,
                 self.data,
                 row(
-                    label(tr("start"), "note"),
-                    formula_row(*self.start),
+                    self._start_row,
                     None,
                     label(tr("seed"), "note"),
                     self.seed,
@@ -89,9 +86,7 @@ class LandscapeCard(QFrame):
             slider.show_value(
                 value, None if slider.track.isSliderDown() else constant_scale(scene, name)
             )
-        for axis, field in enumerate(self.start):
-            field.setHidden(axis >= len(scene.start))
-            field.show_value(scene.start[min(axis, len(scene.start) - 1)])
+        self._start_row.show_start(scene.start)
         self.seed.show_value(scene.seed)
 
     def _make_sliders(self, sliders: dict[str, ConstantSlider]) -> None:
@@ -113,9 +108,8 @@ class LandscapeCard(QFrame):
         scene = with_constant(self._session.scene, name, value)
         self._session.document.edit(scene, tr("Change {symbol}", symbol=name), gesture)
 
-    def _set_start(self, axis: int, value: float) -> None:
+    def _set_start(self, start: tuple[float, ...]) -> None:
         scene = self._session.scene
-        start = (*scene.start[:axis], value, *scene.start[axis + 1 :])
         self._session.document.edit(with_start_in_view(scene, start), tr("Move the start"))
 
     def _set_seed(self, seed: float) -> None:

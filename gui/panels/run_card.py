@@ -1,5 +1,6 @@
 """One run's card: its rule, its verdict and a slider for each hyperparameter."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QPointF, Qt
@@ -14,9 +15,10 @@ from core.scene.model import Run
 from gui.i18n.text import in_sentences, tr
 from gui.i18n.theory_words import rates_of, theory_scope
 from gui.i18n.verdict_words import verdict_in_words
-from gui.panels.run_menu import fill_run_menu
+from gui.panels.run_menu import ask_name, fill_run_menu
 from gui.panels.schedule_row import ScheduleRow
 from gui.panels.slider_scales import setting_scale
+from gui.panels.start_row import StartRow
 from gui.panels.tips import tip_for
 from gui.panels.tuning import Tuner
 from gui.state.drawn_runs import run_title
@@ -32,7 +34,8 @@ from gui.widgets.value_slider import ValueSlider
 
 def card_key(run: Run) -> tuple[object, ...]:
     """Runs with the same key can share a card."""
-    return run.id, run.style, run.optimizer, bool(run.average), *run.settings
+    settings = (run.rule.accepted[key] for key in run.settings)
+    return run.id, run.style, run.optimizer, bool(run.average), len(run.start), *settings
 
 
 class _Swatch(QWidget):
@@ -48,10 +51,13 @@ class _Swatch(QWidget):
 
 
 class RunCard(QFrame):
-    def __init__(self, session: Session, run: Run, tuner: Tuner) -> None:
+    def __init__(
+        self, session: Session, run: Run, tuner: Tuner, edit_rule: Callable[[Run], None]
+    ) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self._session, self._run_id = session, run.id
+        self._edit_rule = edit_rule
         self._shown: object = None
         self.title = label(role="title")
         self.verdict, self.rates = label(role="note"), label(role="small")
@@ -66,6 +72,8 @@ class RunCard(QFrame):
         self.tune = IconButton("tune", tr("Tune: find the best γ and β for this many steps"))
         self.tune.clicked.connect(lambda: tuner.tune_one(self.run))
         self.rule = TypesetRows(14, QPalette.ColorRole.PlaceholderText)
+        if not run.rule.on_host:
+            self.rule.setToolTip(tr("Double-click to edit this rule"))
         self.eye = IconButton("shown", "")
         self.lock = IconButton("unlocked", "", checkable=True)
         self.more = IconButton("more", tr("More settings"))
@@ -79,6 +87,10 @@ class RunCard(QFrame):
         if run.average:
             self.average = ValueSlider(tr("mean from"), "", CountScale(1), self._set_average)
             self._lines.addWidget(self.average)
+        tip = tr("Where this run starts. You can also drag its ring in the 2D view.")
+        self.start = StartRow(self._set_start, tip) if run.start else None
+        if self.start:
+            self._lines.addWidget(self.start)
         self._body.setLayout(column(self.verdict, self._lines, self.advice, self.rates, spacing=0))
         buttons = self.lock, self.tune, self.more, self.eye, self.duplicate, self.remove
         head = row(_Swatch(session, run.style), self.title, *buttons, spacing=0)
@@ -106,7 +118,7 @@ class RunCard(QFrame):
             tr(setting.meaning),
             setting_scale(self._session, self.run, setting.key),
             partial(self._set, setting),
-            tip=tip_for(setting.key),
+            tip=tip_for(setting.key, self.run),
         )
 
     def refresh(self) -> None:
@@ -139,6 +151,8 @@ class RunCard(QFrame):
         if self.average:
             self.average.track.colour = session.theme.run_colour(run.style)
             self.average.show_value(run.average, CountScale(session.scene.steps))
+        if self.start:
+            self.start.show_start(run.start)
         self.refresh_sliders()
         self._refresh_schedules(run)
         self.refresh_verdict()
@@ -177,6 +191,10 @@ class RunCard(QFrame):
         scene = edits.held_constant(self._session.scene, self.index, key)
         self._session.document.edit(scene, tr("Change a schedule"))
 
+    def _set_start(self, start: tuple[float, ...]) -> None:
+        scene = edits.with_start_in_view(self._session.scene, start, self.index)
+        self._session.document.edit(scene, tr("Move the start"))
+
     def _set_average(self, step: float, gesture: object) -> None:
         scene = edits.with_run(self._session.scene, self.index, average=max(int(step), 1))
         self._session.document.edit(scene, tr("Change a run's settings"), gesture)
@@ -186,11 +204,18 @@ class RunCard(QFrame):
         chosen = self._session.scene.view.selected == self._run_id
         self._session.document.look(selected=-1 if chosen else self._run_id)
 
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        clicked, run = self.childAt(event.position().toPoint()), self.run
+        if clicked is self.title:
+            ask_name(self._session, run, self)
+        elif clicked in self.rule.rows and not run.rule.on_host:
+            self._edit_rule(run)
+
     def refresh_verdict(self) -> None:
         session = self._session
         outcome = session.outcome_on(session.scene.landscape)
         run, path = (outcome and outcome.pair_of(self._run_id)) or (self.run, None)
-        if run.optimizer != self.run.optimizer:  # the outcome is of a run that had this id before
+        if run.rule is not self.run.rule:  # the outcome is of an earlier rule
             path = None
         diagnosis = outcome.diagnoses[path] if outcome and path else Diagnosis()
         if path and not (session.scene.view.future or session.playback.position >= path.reached):
@@ -241,6 +266,9 @@ class RunCard(QFrame):
 
     def _offer_options(self) -> None:
         menu = QMenu(self.window())  # the choice may replace this card
-        fill_run_menu(menu, self._session, self.run)
+        run = self.run
+        if not run.rule.on_host:
+            menu.addAction(tr("Edit this rule"), partial(self._edit_rule, run))
+        fill_run_menu(menu, self._session, run)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.popup(self.more.mapToGlobal(self.more.rect().bottomLeft()))

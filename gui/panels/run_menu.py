@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QMenu
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QInputDialog, QLineEdit, QMenu, QWidget
 
 from core.analysis.surveyed_edits import with_option, with_step_size_series
+from core.errors import quotable
 from core.optimizers.schedules import PRESETS
 from core.scene import edits
-from core.scene.model import Run, Scene
+from core.scene.model import LONGEST_NAME, Run, Scene
 from core.verdict import Verdict
 from gui.i18n.text import tr
 from gui.state.session import Session
@@ -23,6 +25,22 @@ def _settled_step(session: Session, run: Run) -> int:
     path = outcome.path_of(run.id) if outcome else None
     on_floor = path and path.verdict == Verdict.NOISE_FLOOR
     return max(1, path.reached if path and on_floor else session.scene.steps // 2)
+
+
+def ask_name(session: Session, run: Run, parent: QWidget | None) -> None:
+    def rename(text: str) -> None:
+        change = partial(edits.with_run, name=quotable(" ".join(text.split()))[:LONGEST_NAME])
+        session.document.edit_run_later(run, change, tr("Name a run"))
+
+    dialog = QInputDialog(parent and parent.window())
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setWindowTitle(tr("Name a run"))
+    dialog.setLabelText(tr("The name on its card and its curves. Leave it empty for the rule's."))
+    dialog.setTextValue(run.name)
+    if field := dialog.findChild(QLineEdit):
+        field.setMaxLength(LONGEST_NAME)
+    dialog.textValueSelected.connect(rename)
+    dialog.open()
 
 
 def fill_run_menu(menu: QMenu, session: Session, run: Run) -> None:
@@ -57,6 +75,10 @@ def fill_run_menu(menu: QMenu, session: Session, run: Run) -> None:
             partial(change, average=0 if run.average else _settled_step(session, run)),
         )
     )
+    own_start = partial(edit, edits.with_own_start, wanted=not run.start)
+    choices.append(Choice(tr("A start of its own"), bool(run.start), own_start))
+    menu.addAction(tr("Name this run…"), partial(ask_name, session, run, menu.parentWidget()))
+    menu.addSeparator()
     fill_menu(menu, choices)
     if rule.step_key:
         menu.addAction(

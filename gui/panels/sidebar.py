@@ -2,15 +2,20 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.analysis.surveyed_edits import with_new_run
-from core.optimizers import FAMILIES
+from core.scene.model import Run
 from gui.i18n.text import tr
 from gui.panels.landscape_card import LandscapeCard
+from gui.panels.rule_editor import RuleEditor
+from gui.panels.rule_menu import rule_menu
 from gui.panels.run_card import RunCard, card_key
 from gui.panels.tuning import Tuner
 from gui.state.session import Session
+from gui.widgets.number_field import leave_field
 from gui.widgets.parts import SideColumn, column, discard, row, text_button
 
 WIDTH = 328
@@ -27,14 +32,8 @@ class Sidebar(SideColumn):
             tr("+ Add an optimizer"), "add", tr("Race another rule from the same start")
         )
         self.add_button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        menu = QMenu(self)
-        for index, (title, family) in enumerate(FAMILIES.items()):
-            group = menu.addMenu(tr(title)) if index else menu
-            for rule in family:
-                group.addAction(tr(rule.title), partial(self.add_run, rule.name))
-            if not index:
-                menu.addSeparator()
-        self.add_button.setMenu(menu)
+        self.add_button.setMenu(rule_menu(self, lambda rule: self.add_run(rule.name)))
+        self.rule_editor: RuleEditor | None = None
         self.tuner = Tuner(session, self)
         self.race_button = text_button("", "add", tr("Tune every run for a fair race"))
         self.race_button.clicked.connect(self.tuner.tune_all)
@@ -58,6 +57,7 @@ class Sidebar(SideColumn):
             session.steering_changed,
         ):
             signal.connect(self._refresh)
+        session.document.loaded.connect(self._close_editor)
         session.results.advice_changed.connect(self._show_advice)
         session.playback.moved.connect(self._follow_playhead)
         self._refresh()
@@ -82,13 +82,42 @@ class Sidebar(SideColumn):
             for key in self._cards.keys() - runs.keys():
                 discard(self._cards[key])
             self._cards = {
-                key: self._cards.get(key) or RunCard(self._session, run, self.tuner)
+                key: self._cards.get(key) or RunCard(self._session, run, self.tuner, self.edit_rule)
                 for key, run in runs.items()
             }
             for card in self.cards:
                 self._runs.addWidget(card)
+            self._place_editor()
         for card in self.cards:
             card.refresh()
+        if self.rule_editor:
+            self.rule_editor.refresh()
+
+    def edit_rule(self, run: Run) -> None:
+        self._close_editor()
+        self.rule_editor = editor = RuleEditor(self._session, run)
+        editor.closed.connect(self._close_editor)
+        self._place_editor()
+        editor.field.setFocus()
+        editor.field.moveCursor(QTextCursor.MoveOperation.End)
+        # Once it has been laid out; from the top, so that the run's sliders show below it.
+        QTimer.singleShot(50, editor, lambda: self.verticalScrollBar().setValue(editor.y()))
+
+    def _place_editor(self) -> None:
+        """Above its run's card, so that it stays put while sliders come and go."""
+        if (editor := self.rule_editor) and (run := editor.run):
+            self._runs.removeWidget(editor)
+            self._runs.insertWidget(self._session.scene.runs.index(run), editor)
+        else:
+            self._close_editor()
+
+    def _close_editor(self) -> None:
+        if editor := self.rule_editor:
+            self.rule_editor = None
+            self._runs.removeWidget(editor)
+            if editor.field.hasFocus():
+                leave_field(editor.field)
+            discard(editor)
 
     def _show_advice(self) -> None:
         for card in self.cards:

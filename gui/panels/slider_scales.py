@@ -32,7 +32,7 @@ def setting_scale(session: Session, run: Run, key: str) -> Scale:
         return MomentumScale(0.9999 if setting.highest <= 1 else 1.1)
     if setting.scale == "share":
         return LinearScale(0, 1)
-    if setting.scale == "signed" or run.settings[key] < 0:
+    if setting.scale == "signed" or (setting.lowest < 0 and run.settings[key] <= 0):
         reach = 10.0 ** math.ceil(math.log10(min(max(1.5 * abs(run.settings[key]), 1), 1e300)))
         return LinearScale(-reach, reach)
     if setting.scale == "count":

@@ -1,6 +1,8 @@
 """What a hyperparameter does, for its slider's tooltip."""
 
 from core.errors import translatable
+from core.optimizers.examples import EXAMPLES
+from core.scene.model import Run
 from gui.i18n.text import tr
 
 _MOMENTUM = translatable(
@@ -27,9 +29,18 @@ _TIPS = {
     "batch": translatable(
         "Rows that each gradient is averaged over. More is steadier, and dearer."
     ),
+    "dampening": translatable("The share of each new gradient that is kept out of the momentum."),
+    "centered": translatable(
+        "At 1 the rule divides by the gradients' spread, and at 0 by their size."
+    ),
+    "momentum": _MOMENTUM,
     "weight_decay": translatable("Pulls the weights towards 0, and so off the loss's own minimum."),
 }
+_ANYWHERE = "lr", "noise", "batch"
+_OF_THE_TEXT = translatable("A number in this rule. Choose “Edit this rule” to see what it does.")
 
 
-def tip_for(key: str) -> str:
-    return tr(_TIPS[key]) if key in _TIPS else ""
+def tip_for(key: str, run: Run | None = None) -> str:
+    """In an example or a typed rule, ρ or α need not mean what it does in ours."""
+    is_ours = not (run and (run.text or run.rule in EXAMPLES))
+    return tr(_TIPS[key] if key in _TIPS and (is_ours or key in _ANYWHERE) else _OF_THE_TEXT)

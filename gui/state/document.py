@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from core.analysis.defaults import completed, framed
+from core.errors import UserError
 from core.lessons.library import ready
 from core.scene.edits import with_view
 from core.scene.lesson import Lesson
@@ -46,30 +47,52 @@ class Document(QObject):
             self.history.push(_Edit(self, scene, title, gesture))
 
     def edit_later(
-        self, change: Callable[[Scene], Scene], title: str, gesture: object = None
+        self,
+        change: Callable[[Scene], Scene],
+        title: str,
+        gesture: object = None,
+        refused: Callable[[UserError], object] | None = None,
     ) -> None:
-        """For changes that survey the landscape, which takes too long to wait for."""
+        """For changes that survey the landscape, which takes too long to wait for.
+
+        Without `refused`, an error goes to the slot's `failed`.
+        """
         before = self.scene
 
-        def deliver(scene: Scene) -> None:
-            if self.scene is before:
-                self.edit(scene, title, gesture)
+        def attempt(_: object) -> Scene | UserError:
+            try:
+                return change(before)
+            except UserError as error:
+                return error.with_traceback(None)
+
+        def deliver(result: Scene | UserError) -> None:
+            if isinstance(result, UserError):
+                (refused or self.slot.failed.emit)(result)
+            elif self.scene is before:
+                self.edit(result, title, gesture)
             else:
-                self.edit_later(change, title, gesture)
+                self.edit_later(change, title, gesture, refused)
 
         self.slot.cancel()
-        self.slot.submit(lambda _: change(before), deliver)
+        self.slot.submit(attempt, deliver)
 
-    def edit_run_later(self, run: Run, change: Callable[[Scene, int], Scene], title: str) -> None:
+    def edit_run_later(
+        self,
+        run: Run,
+        change: Callable[[Scene, int], Scene],
+        title: str,
+        gesture: object = None,
+        refused: Callable[[UserError], object] | None = None,
+    ) -> None:
         """`change` gets the run's index, which other edits may have moved by then."""
 
         def if_still_there(scene: Scene) -> Scene:
             for index, each in enumerate(scene.runs):
-                if (each.id, each.optimizer) == (run.id, run.optimizer):
+                if each.id == run.id and (each.text or each.optimizer == run.optimizer):
                     return change(scene, index)
             return scene
 
-        self.edit_later(if_still_there, title)
+        self.edit_later(if_still_there, title, gesture, refused)
 
     def look(self, **changes: object) -> None:
         """Changes the view, which is saved but is no step to undo."""

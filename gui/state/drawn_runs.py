@@ -35,23 +35,27 @@ class DrawnRun(NamedTuple):
         )
 
 
+def _plain_title(run: Run) -> str:
+    return run.name or (run.optimizer if run.text else tr(run.rule.title))
+
+
 def run_title(scene: Scene, run: Run) -> str:
-    """The rule's name, numbered when the scene has it more than once."""
-    twins = [other.id for other in scene.runs if other.optimizer == run.optimizer]
-    title = tr(run.rule.title)
+    """Its own name or its rule's, numbered when the scene has that more than once."""
+    title = _plain_title(run)
+    twins = [other.id for other in scene.runs if _plain_title(other) == title]
     return f"{title} {twins.index(run.id) + 1}" if len(twins) > 1 else title
 
 
 def run_label(scene: Scene, run: Run) -> str:
     """Runs of one rule are told apart by the settings in which they differ."""
     shown = [other for other in scene.runs if not other.hidden]
-    twins = [other.settings for other in shown if other.optimizer == run.optimizer]
-    keys = [key for key in run.rule.main_keys if len({t[key] for t in twins}) > 1]
+    twins = [other.settings for other in shown if _plain_title(other) == _plain_title(run)]
+    keys = [key for key in run.rule.main_keys if len({t.get(key) for t in twins}) > 1]
     if keys:
         values = ", ".join(
             f"{run.rule.accepted[k].symbol} = {number(run.settings[k])}" for k in keys
         )
-        return values if len(twins) == len(shown) else f"{tr(run.rule.title)} \u2066{values}\u2069"
+        return values if len(twins) == len(shown) else f"{_plain_title(run)} \u2066{values}\u2069"
     return run_title(scene, run)
 
 

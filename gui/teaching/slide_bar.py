@@ -188,7 +188,7 @@ class SlideBar(QFrame):
                     self._scale(scene_number),
                     partial(self._set, scene_number),
                     zoom=1.25 * self._zoom,
-                    tip=tip_for(scene_number.key) if scene_number.run else "",
+                    tip=tip_for(scene_number.key, runs[scene_number]) if scene_number.run else "",
                 )
                 for scene_number in scene_numbers
             }

@@ -74,9 +74,6 @@ class ContourView(LandscapePlot):
     def points_of(self, path: Trajectory) -> Array:
         return path.weights
 
-    def start_point(self) -> Array:
-        return np.array(self.session.scene.start)
-
     def paint_still(self, painter: QPainter, frame: Frame) -> None:
         if self.contours is None:
             return

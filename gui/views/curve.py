@@ -85,10 +85,6 @@ class CurveView(LandscapePlot):
         height = np.interp(weights[0], *self.curve.points.T) if self.curve else np.nan
         return float(np.clip(np.nan_to_num(height), *self.frame.window[1]))
 
-    def start_point(self) -> Array:
-        start = np.array(self.session.scene.start)
-        return np.array([start[0], self.height_at(start)])
-
     def paint_still(self, painter: QPainter, frame: Frame) -> None:
         if self.curve:
             paint_curve(painter, self.curve, frame, self.session.theme)

@@ -4,13 +4,15 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from msgspec.structs import replace
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QHideEvent, QMouseEvent, QPainter, QShowEvent
+from PySide6.QtGui import QColor, QHideEvent, QMouseEvent, QPainter, QShowEvent
 
 from core.analysis.terrain.sample import Sampler
 from core.analysis.terrain.surfaces import Resolution
+from core.arrays import Array
 from core.objectives.landscape import Landscape
+from core.scene.edits import with_start
+from core.scene.model import Run
 from core.scene.region import Region, is_drawable
 from gui.i18n.text import number, tr
 from gui.state.drawn_runs import DrawnRun
@@ -36,6 +38,7 @@ class LandscapePlot(OverlaidPlot):
         self.own_runs: Callable[[], list[DrawnRun]] | None = None
         self._resolution = Resolution(0, final=True)
         self._drag: object = None
+        self._dragged_run: int | None = None  # its id, while a run's own start is dragged
         self._over_start = False
         super().__init__(session, name)
         self.sampling = TaskSlot(self, Priority.LANDSCAPE)
@@ -157,17 +160,26 @@ class LandscapePlot(OverlaidPlot):
         theme = self.session.theme
         for overlay in self.overlays:
             overlay.paint_over(painter, frame)
-        if self.in_use and inside(start := frame.to_pixels(self.start_point()), frame.rect):
-            marks.draw_start(painter, marks.point(start), theme, lit=self._over_start)
+        for run, start in self._starts():
+            if inside(pixel := frame.to_pixels(start), frame.rect):
+                colour = theme.run_colour(run.style) if run else QColor(theme.ink)
+                marks.draw_start(painter, marks.point(pixel), theme, colour, lit=self._over_start)
         if self.readout:
             room = frame.rect.adjusted(5, 5, -5, -5)
             marks.draw_text(
                 painter, self.readout, font(12), theme.ink, theme, room.topRight(), room
             )
 
-    def _is_on_start(self, pixel: QPointF) -> bool:
-        offset = self.frame.to_pixels(self.start_point()) - (pixel.x(), pixel.y())
-        return bool(np.hypot(*offset) <= GRAB_RADIUS)
+    def _starts(self) -> list[tuple[Run | None, Array]]:
+        """The scene's, and then those of the runs that have their own."""
+        if not self.in_use:
+            return []
+        own = [run for run in self.session.scene.runs if run.start and not run.hidden]
+        return [(None, self.start_point()), *((run, self.point_of(run.start)) for run in own)]
+
+    def _starts_under(self, pixel: QPointF) -> list[Run | None]:
+        offsets = ((run, self.frame.to_pixels(at) - pixel.toTuple()) for run, at in self._starts())
+        return [run for run, offset in offsets if np.hypot(*offset) <= GRAB_RADIUS]
 
     def _point_at(self, pixel: QPointF) -> tuple[float, ...]:
         """With no more digits than a pixel can mean."""
@@ -177,13 +189,18 @@ class LandscapePlot(OverlaidPlot):
         return tuple(round(value, digits) + 0.0 for value in frame.to_data(pixel)[: self.dimension])
 
     def _move_start(self, pixel: QPointF) -> None:
-        scene = replace(self.session.scene, start=self._point_at(pixel))
-        self.session.document.edit(scene, tr("Move the start"), self._drag)
+        scene, ids = self.session.scene, [run.id for run in self.session.scene.runs]
+        dragged = self._dragged_run if self._drag else None
+        if dragged is None or dragged in ids:
+            index = None if dragged is None else ids.index(dragged)
+            scene = with_start(scene, self._point_at(pixel), index)
+            self.session.document.edit(scene, tr("Move the start"), self._drag)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.pressed_at = self.at(event)
-        if event.button() == Qt.MouseButton.LeftButton and self._is_on_start(self.at(event)):
-            self._drag = object()
+        under = self._starts_under(self.at(event))
+        if event.button() == Qt.MouseButton.LeftButton and under:
+            self._drag, self._dragged_run = object(), under[-1].id if under[-1] else None
         else:
             super().mousePressEvent(event)
 
@@ -192,7 +209,7 @@ class LandscapePlot(OverlaidPlot):
             self._move_start(self.at(event))
         else:
             super().mouseMoveEvent(event)
-        over = bool(self._drag) or self._is_on_start(self.at(event))
+        over = bool(self._drag or self._starts_under(self.at(event)))
         if over != self._over_start:
             self._over_start = over
             self.viewport().setCursor(

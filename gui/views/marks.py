@@ -160,11 +160,13 @@ def draw_arrowhead(
     painter.restore()
 
 
-def draw_start(painter: QPainter, at: QPointF, theme: Theme, *, lit: bool = False) -> None:
+def draw_start(
+    painter: QPainter, at: QPointF, theme: Theme, colour: QColor, *, lit: bool = False
+) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(faded(theme.ink, 0.2 if lit else 0.09))
+    painter.setBrush(faded(colour, 0.2 if lit else 0.09))
     painter.drawEllipse(at, 12, 12)
-    painter.setPen(QPen(QColor(theme.ink), 1.6))
+    painter.setPen(QPen(colour, 1.6))
     painter.setBrush(QColor(theme.paper))
     painter.drawEllipse(at, 4.5, 4.5)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QMainWindow, QToolTip
+from PySide6.QtWidgets import QLineEdit, QMainWindow, QToolTip, QWidget
 
 from core.errors import UserError
 from core.expr.numbers import read_decimal, shortest
@@ -15,6 +15,13 @@ from gui.widgets.parts import styled
 _LEAVING = (*ENTER, Qt.Key.Key_Escape)
 
 
+def leave_field(field: QWidget) -> None:
+    """Hands the keys back to the window, so that Space plays again."""
+    field.clearFocus()
+    if isinstance(window := field.window(), QMainWindow) and (home := window.centralWidget()):
+        home.setFocus()
+
+
 class Field(QLineEdit):
     """Undo belongs to the scene unless there is typing to undo."""
 
@@ -23,10 +30,7 @@ class Field(QLineEdit):
         self.setAcceptDrops(False)  # drops belong to the window
 
     def leave(self) -> None:
-        """Hands the keys back to the window, so that Space plays again."""
-        self.clearFocus()
-        if isinstance(window := self.window(), QMainWindow) and (home := window.centralWidget()):
-            home.setFocus()
+        leave_field(self)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:

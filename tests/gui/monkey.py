@@ -49,6 +49,10 @@ FORMULAS = [
     *("sin(3x) cos(y)", "exp(x y)", "(a x + b - y)^2", "x +", "sinn(x)", "", "3", "<b>x</b>"),
 ]
 WORDS = ["cosine", "1/(1 + k)", "log(k)", "k -", "", "$x^2$", r"$\frac{$", "<img src=a> &", "زخم"]
+RULES = [
+    *("w = w - lr*g", "p = beta*p + g; w -= eta*p", "w -= g/norm(g)", "w = 0", "w -= x*g", "w = w -", ""),
+    *("w -= lr*grad(w - lr*g)", "w -= loss(w)/dot(g, g)*g", "v += g^2; w -= lr*g/sqrt(v)", "w = 1e300 w"),
+]  # fmt: skip
 TABLES = ["x,y\n1,2\n2,4.1\n3,5.9\n4,8", "a;b;c\n1;0;x\n2;1;y\n5;1;z", "x,y\n1,\n2,3", "words", ""]
 KEYS = "Tab Tab Shift+Tab Esc Return Up Down Left Right Space PgUp PgDown B P Ctrl+Z Ctrl+Shift+Z"
 
@@ -77,6 +81,7 @@ class Monkey:
             self.press: 10,
             self.open_menu: 4,
             self.edit_lesson: 2,
+            self.edit_rule: 2,
             self.resize: 1.5,
             self.drop: 1,
             self.linger: 3,
@@ -244,6 +249,16 @@ class Monkey:
         if not among and self.random.random() < 0.85:
             QTest.keyClick(field, Qt.Key.Key_Return)
         return True
+
+    def edit_rule(self):
+        sidebar = self.window.sidebar
+        runs = [run for run in self.window.session.scene.runs if not run.rule.on_host]
+        if not (runs and sidebar.isVisible() and self._front is self.window):
+            return False
+        if sidebar.rule_editor is None or self.random.random() < 0.3:
+            sidebar.edit_rule(self.random.choice(runs))
+        self._say(repr(text := self.random.choice(RULES)))
+        return sidebar.rule_editor.field.setPlainText(text)
 
     def press(self):
         keys = self.random.choice(KEYS.split())

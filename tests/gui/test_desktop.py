@@ -121,7 +121,7 @@ def test_tab_reaches_every_control_in_order_and_each_has_a_name_and_a_tip(launch
         and not app.window.editor.isAncestorOf(widget)
     ]
     assert untaught == []
-    keys = {key for family in FAMILIES for rule in family for key in rule.accepted}
+    keys = {key for family in FAMILIES.values() for rule in family for key in rule.accepted}
     assert [key for key in keys if not tip_for(key)] == []
 
 

@@ -12,7 +12,7 @@ from core.cancel import CancelToken
 from core.data.reader import read_table
 from core.data.source import Generated
 from core.engines.choice import Engines
-from core.optimizers import RULES
+from core.optimizers import FAMILIES, RULES
 from core.scene.edits import with_view
 from core.scene.gallery import GALLERY, OPENING, gallery_scene
 from core.scene.model import View
@@ -206,7 +206,8 @@ def test_every_optimizer_can_be_added_and_taken_apart(launch):
     app = launch(scene_of("x^2 + 5y^2", (1, 1), "gd", 100))
     app.playback.seek(1)
     for rule in RULES.values():
-        app.choose(app.window.sidebar.add_button.menu(), rule.title)
+        groups = [title for title, family in list(FAMILIES.items())[1:] if rule in family]
+        app.choose(app.window.sidebar.add_button.menu(), *groups, rule.title)
         assert app.outcome.paths[-1].losses[-1] < 0.9 * app.outcome.paths[-1].losses[0]
         app.click(app.cards[0].remove)
         assert app.plane.overlays[0].typeset[0] == app.plane.overlays[0].latex

@@ -59,7 +59,12 @@ def _leaves_at(case: JudgedRun, trace: Trace) -> int:
     if path.verdict != Verdict.CONVERGED or is_vouched or run.changing or run.rule.on_host:
         return 0
     memory = max(
-        (run.settings[h.key] for h in run.rule.hyperparameters if h.highest == 1), default=0
+        (
+            value
+            for h in run.rule.hyperparameters
+            if h.scale == "momentum" and (value := run.settings[h.key]) < 1
+        ),
+        default=0,
     )
     steps = affordable_steps(scene, 2 * scene.steps + 60 / (1 - memory))
     later = trace(replace(scene, runs=(), steps=steps), run).weights[scene.steps :]
@@ -76,9 +81,9 @@ def _is_chaotic(case: JudgedRun, trace: Trace) -> bool:
     is_restless = min((changes > 0).sum(), (changes < 0).sum()) > 1 and not is_level(path)
     if path.verdict != Verdict.UNFINISHED or run.is_noisy or diagnosis.motion or not is_restless:
         return False
-    start = np.array(scene.start)
+    start = np.array(scene.start_of(run))
     nudged = start * (1 - NUDGE) if start.any() else start + NUDGE * abs(path.weights[1])
-    twin = trace(replace(scene, runs=(), start=tuple(nudged.tolist())), run)
+    twin = trace(replace(scene, runs=()), replace(run, start=tuple(nudged.tolist())))
     if not twin.complete:
         return True
     gaps = abs(twin.weights - path.weights).sum(-1)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
 from core.analysis.maps.sweep import can_vary
 from core.analysis.runs.job_builder import JobBuilder
@@ -16,7 +15,7 @@ from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.limits import BUDGET
 from core.optimizers.rule import EPSILON
-from core.scene.edits import with_run
+from core.scene.edits import with_run, with_start
 from core.scene.gallery import default_runs
 from core.scene.model import Run, Scene
 from core.scene.region import Region, Span
@@ -91,17 +90,16 @@ def default_span(
 
 def value_in(scene: Scene, run: Run, name: str) -> float | None:
     weights = scene.landscape.weights
-    return scene.start[weights.index(name)] if name in weights else run.settings.get(name)
+    return scene.start_of(run)[weights.index(name)] if name in weights else run.settings.get(name)
 
 
 def with_values(scene: Scene, index: int, values: dict[str, float]) -> Scene:
     """With these hyperparameters of one run, or coordinates of the start."""
-    weights = scene.landscape.weights
-    start = tuple(values.get(name, at) for name, at in zip(weights, scene.start, strict=True))
-    settings = {name: value for name, value in values.items() if name not in weights}
-    return with_run(
-        replace(scene, start=start), index, settings=scene.runs[index].settings | settings
-    )
+    weights, run = scene.landscape.weights, scene.runs[index]
+    start = tuple(values.get(n, at) for n, at in zip(weights, scene.start_of(run), strict=True))
+    settings = run.settings | {n: value for n, value in values.items() if n not in weights}
+    scene = with_run(scene, index, settings=settings)
+    return with_start(scene, start, index if run.start else None)
 
 
 @dataclass(frozen=True, eq=False)

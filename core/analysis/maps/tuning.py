@@ -100,7 +100,7 @@ def _race(
         raise UserError(
             "{name} diverges or leaves the domain with every setting tried", name=run.optimizer
         )
-    drop = abs(sampler.value(np.array(scene.start)) - losses.min())
+    drop = abs(sampler.value(np.array(scene.start_of(run))) - losses.min())
     deep = losses <= losses.min() + SAME_DEPTH * drop
     steps = np.where(
         deep & (cells["verdict"] == Verdict.CONVERGED).all(-1), cells["steps"].mean(-1), np.inf

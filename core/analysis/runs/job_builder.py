@@ -44,7 +44,7 @@ class JobBuilder:
         )
         self.inputs: dict[str, Array | float] = {
             **landscape.inputs,
-            **dict(zip(starts.values(), scene.start, strict=True)),
+            **dict(zip(starts.values(), scene.start_of(run), strict=True)),
             **{setting_input(key): value for key, value in run.settings.items()},
             **checkpoint_inputs(self.kernel_spec, steps),
             "seed": scene.seed,

@@ -87,7 +87,7 @@ def _run_on_host(scene: Scene, run: Run, sampler: Sampler, beyond: int) -> tuple
     """Runs some steps beyond K, where the detector looks for a cycle."""
     assert run.rule.on_host is not None
     oracle, length = _CountingOracle(sampler), scene.steps + beyond
-    iterates, work = [np.array(scene.start)], [0]
+    iterates, work = [np.array(scene.start_of(run))], [0]
     for w in islice(run.rule.on_host(iterates[0], run.settings, oracle), length):
         iterates.append(w)
         work.append(oracle.evaluations)

@@ -129,7 +129,8 @@ class _Lowering:
         for statement in self.statements:
             if not statement.is_start:
                 self.assign(statement)
-        kept = {n: Remembered(v, self.values[n], initial[n]) for n, v in self.before.items()}
+        vectors_first = sorted(self.before.items(), key=lambda pair: pair[1].uniform)
+        kept = {n: Remembered(v, self.values[n], initial[n]) for n, v in vectors_first}
         calls = tuple(self.calls.values())
         return Template(
             self.statements, tuple(self.keys), calls, self.values["w"], kept, self.nodes

@@ -33,10 +33,14 @@ class MapSpec(NamedTuple):
         """All that the cells depend on, which leaves out the values along the axes."""
         scene, weights = self.scene, self.scene.landscape.weights
         fixed = replace(
-            self.run, settings={k: v for k, v in self.run.settings.items() if k not in self.names}
+            self.run,
+            start=(),
+            settings={k: v for k, v in self.run.settings.items() if k not in self.names},
         )
         start = [
-            at for name, at in zip(weights, scene.start, strict=True) if name not in self.names
+            at
+            for name, at in zip(weights, scene.start_of(self.run), strict=True)
+            if name not in self.names
         ]
         return (
             scene.landscape,

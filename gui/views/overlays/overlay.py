@@ -1,5 +1,6 @@
 """What an overlay of the 2D view can do."""
 
+import numpy as np
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QPainter
 
@@ -18,8 +19,13 @@ class OverlaidPlot(TrailPlot):
     dimension = 0
     landscape: Landscape | None = None  # the one on screen
 
+    def point_of(self, weights: tuple[float, ...]) -> Array:
+        """In this plot's coordinates."""
+        at = np.array(weights)
+        return at if self.dimension == 2 else np.append(at, self.height_at(at))
+
     def start_point(self) -> Array:
-        raise NotImplementedError
+        return self.point_of(self.session.scene.start)
 
     def height_at(self, weights: Array) -> float:
         """Where one weight's point lies on the upward axis."""

@@ -98,5 +98,8 @@ class Sprites:
 
     def start(self, at: Array) -> None:
         self._draw(
-            ("start",), QSizeF(28, 28), lambda p: marks.draw_start(p, QPointF(), self._theme), at
+            ("start",),
+            QSizeF(28, 28),
+            lambda p: marks.draw_start(p, QPointF(), self._theme, QColor(self._theme.ink)),
+            at,
         )

@@ -50,7 +50,8 @@ def test_gallery(name, engine):
 @pytest.mark.parametrize("name", FIRST_ORDER)
 def test_every_rule_over_starts(name, engine):
     noise = ",noise=0.1" if "noise" in RULES[name].accepted else ""
-    scene = scene_of("x^2 + 3y^2 + x y", (1, 1), f"{name}:lr=0.05{noise}", 70, seed=5)
+    spec = f"{name}:lr=0.05{noise}" if "lr" in RULES[name].accepted else name
+    scene = scene_of("x^2 + 3y^2 + x y", (1, 1), spec, 70, seed=5)
     assert_sweeps_agree(
         scene, scene.runs[0], [SweepAxis("x", -2, 2, 11), SweepAxis("y", -1, 1, 7)], engine
     )

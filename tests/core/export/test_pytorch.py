@@ -19,13 +19,23 @@ from tests.support import scene_of
 LOSS = "(1 - x)^2 + a(y - x^2)^2 + sin(x) max(y, 0) + if(x < 0, |y|^1.5, softplus(y)) + 2^-x"
 SATURATING = read_table("x,y\n40,0\n50,1\n60,0\n70,1", "t").data
 SPECS = [
-    f"{name}:lr=0.01" for name, rule in RULES.items() if not rule.on_host and not rule.stochastic
+    f"{name}:lr=0.01"
+    for name, rule in RULES.items()
+    if "lr" in rule.accepted and not rule.on_host and not rule.stochastic
 ]
 SPECS += [
     "momentum:lr=0.01,schedule=cosine",
     "nesterov:lr=0.01,beta=0",
     "adam:lr=0.01,beta_schedule=linear",
     "rmsprop:weight_decay=0.1",
+    "rmsprop:momentum=0.5",
+    "rmsprop:centered=true",
+    "rmsprop:momentum=0.9,centered=1,weight_decay=0.1",
+    "rmsprop:centered=0.5",
+    "gd:lr=0.01,weight_decay=0.1",
+    "momentum:lr=0.01,dampening=0.3,weight_decay=0.1",
+    "nesterov:lr=0.01,weight_decay=0.1",
+    "heavy-ball:lr=0.01,weight_decay=0.1,start=(0.5,0.5)",
 ]
 SCENES = [scene_of(LOSS, (-1.2, 1), spec, 40, constants={"a": 3.0}) for spec in SPECS]
 SCENES += [
@@ -41,6 +51,15 @@ SCENES += [
         "-y log(sigmoid(p[0] x + p[1])) - (1 - y) log(1 - sigmoid(p[0] x + p[1]))": SATURATING,
         r"\log(e^x + e^y) + \begin{cases} x^2 & x < 9 \end{cases} + clip(y, 0, 1) + expm1(x)": None,
     }.items()
+]
+SCENES += [
+    scene_of(LOSS, (-1.2, 1), "mine", 9, constants={"a": 3.0}, rules={"mine": text})
+    for text in (
+        RULES["polyak"].definition.text,  # chaotic here, so not for many steps
+        "start p = g; start n = 2; n = n + 1; p = β p + g/n; w = w − lr p/(k + 1)",
+        "w −= 0.1 dot(g, g)/dot(g, hvp(g)) g + lambda grad(0) sum(g)/loss(w)/1e3",
+        "torch = clip(g, -1, 1); step = step + torch/norm(1); w −= lr step (k < 5)",
+    )
 ]
 RUNNER = "import json, sys\nfor script in json.load(sys.stdin): exec(script, {})"
 
