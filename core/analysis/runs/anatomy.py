@@ -6,6 +6,7 @@ import numpy as np
 
 from core.analysis.runs.trajectory import Trajectory
 from core.arrays import Array
+from core.expr.rounding import EPSILON
 from core.optimizers.rule import Term
 from core.scene.model import Run
 
@@ -43,11 +44,7 @@ class Anatomy(NamedTuple):
 def anatomy_of(
     run: Run, path: Trajectory, step: int, steps: int, view_size: float
 ) -> Anatomy | None:
-    terms = {
-        name: path.details[f"term {name}"][step]
-        for name in _ORDER
-        if f"term {name}" in path.details
-    }
+    terms = _terms_at(path, step)
     before, move = path.weights[step], np.sum(list(terms.values()), axis=0)
     if not np.isfinite(move).all():
         return None
@@ -58,7 +55,7 @@ def anatomy_of(
     ]
     scaling = None
     if "scaling" in terms:
-        plain = {name: term for name, term in terms.items() if name not in ("scaling", "decay")}
+        plain = _unscaled(terms)
         raw = np.sum(list(plain.values()), axis=0)
         scaled = raw + terms["scaling"]
         scaling = np.where(raw != 0, scaled / raw, 0)
@@ -76,6 +73,36 @@ def anatomy_of(
     return Anatomy(
         step, before, before + move, parts, scaling, arrows if magnification else [], magnification
     )
+
+
+@np.errstate(all="ignore")
+def scaling_at(path: Trajectory, position: float) -> Array:
+    """An adaptive rule's factor for each weight, gliding from one step's to the next's.
+
+    NaN for a weight that does not move beyond rounding: any factor times 0 is 0.
+    """
+    step = min(int(position), path.last)
+    now, following = (_factors(path, k) for k in (step, min(step + 1, path.last)))
+    ratio = following / now
+    return np.where(ratio > 0, now * ratio ** (position % 1), now)
+
+
+def _factors(path: Trajectory, step: int) -> Array:
+    terms = _terms_at(path, step)
+    raw = np.sum(list(_unscaled(terms).values()), axis=0)
+    scaled = raw + terms["scaling"]
+    # The term is what is left of the new weight, so it has the weight's rounding error.
+    is_clear = abs(scaled) > 1e4 * EPSILON * (abs(path.weights[step]) + abs(raw))
+    return np.where(is_clear & np.isfinite(scaled / raw), scaled / raw, np.nan)
+
+
+def _terms_at(path: Trajectory, step: int) -> dict[str, Array]:
+    recorded = path.details
+    return {name: recorded[f"term {name}"][step] for name in _ORDER if f"term {name}" in recorded}
+
+
+def _unscaled(terms: dict[str, Array]) -> dict[str, Array]:
+    return {name: term for name, term in terms.items() if name not in ("scaling", "decay")}
 
 
 def _part(run: Run, name: str, term: Array, step: int, steps: int) -> Part:

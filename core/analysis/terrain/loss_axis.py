@@ -1,4 +1,4 @@
-"""The upward axis of a plot of losses."""
+"""The axes of a plot of losses."""
 
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -11,6 +11,7 @@ from core.arrays import Array
 from core.expr.rounding import EPSILON
 
 BELOW = 1000  # decades: where a loss goes that cannot be told from the lowest
+ZERO_GAP = 0.25  # decades between 0 and 1, on a log axis of counts
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,16 @@ def fit_loss_axis(
     top = max(np.log10(high), min(np.log10(everything.max() - base), np.log10(high) + 3))
     bottom = np.floor(np.log10(low))
     return LogAxis(base, float(rounding), float(bottom), float(max(np.ceil(top), bottom + 1)))
+
+
+def log_places(counts: Array) -> Array:
+    """A true log from 1 on, so that a power law is straight. 0 stands a little before 1."""
+    return np.asarray(np.log10(np.maximum(counts, 1)) + ZERO_GAP * np.minimum(counts, 1))
+
+
+def count_at(place: float) -> float:
+    """The inverse of `log_places`."""
+    return place / ZERO_GAP if place < ZERO_GAP else 10 ** min(place - ZERO_GAP, 300)
 
 
 def _linear(values: Array, everything: Array) -> LinearAxis:
