@@ -205,6 +205,9 @@ class View(Frozen, frozen=True):
     damping: Literal["errors", "roots", "phase", "sharpness"] = "errors"  # where only one fits
     selected: Number = -1  # the id of the run that one-run views are about, or -1
     loss_axis: Literal["steps", "epochs", "rows"] = "steps"
+    loss_quantity: Literal["loss", "distance", "gradient"] = "loss"  # what the loss view plots
+    log_log: bool = False  # whether its horizontal axis is a log too
+    predicted_rate: bool = False
     particles: Annotated[int, Meta(ge=1, le=MOST_PARTICLES)] = 20_000
 
     def __post_init__(self) -> None:

@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from core.errors import UserError
-from gui.i18n.text import tr
+from gui.i18n.text import tooltip, tr
 from gui.panels.panel import Panel
 from gui.platform.opengl import describe_opengl
 from gui.state.session import Session
 from gui.style.theme import font
 from gui.views.catalogue import VIEWS
-from gui.views.loss import loss_axis_title
+from gui.views.loss_choices import loss_axis_title, quantity_title
 from gui.views.map.spec import measure_titles
 from gui.views.plot import Plot
 from gui.views.surface.host import SurfaceHost
@@ -97,7 +97,9 @@ class ViewArea(QWidget):
         if name == "contour" and stand_in:
             return tr("2D view (no 3D view: OpenGL is missing)")
         if name == "loss" and self._bare:  # there is no menu here to say so
-            return f"{tr(VIEWS[name].title)} {loss_axis_title(self._session.scene)}"
+            return f"{quantity_title(self._session.scene)} {loss_axis_title(self._session.scene)}"
+        if name == "loss":
+            return quantity_title(self._session.scene)
         if name == "map" and self._bare:
             measure = measure_titles()[self._session.scene.view.map.colour]
             return tr("Map, coloured by {measure}", measure=measure)
@@ -126,6 +128,9 @@ class ViewArea(QWidget):
             self.view_buttons[name].setHidden(
                 name not in suited or not (VIEWS[name].offered or name in shown)
             )
+        is_usual = scene.view.loss_quantity == "loss" and not scene.view.log_log
+        teaches = tr(VIEWS["loss"].teaches) if is_usual and not self._bare else ""
+        self.panels["loss"].title.setToolTip(tooltip(teaches))
         # A slide's two views stand side by side, since its words have taken the height.
         beside = self._session.lesson_state.slide is not None and len(shown) == 2
         if (shown, beside) != (self._shown, self._beside):

@@ -61,7 +61,7 @@ VIEWS = {
         "",
         1,
         "loss:LossView",
-        tools="loss:loss_tools",
+        tools="loss_choices:loss_tools",
     ),
     "fit": ViewKind(
         translatable("Fit"),

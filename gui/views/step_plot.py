@@ -18,11 +18,24 @@ def _envelope(pixels: Array) -> Array:
     group = int(len(pixels) / max(pixels[-1, 0] - pixels[0, 0], 1))
     if group < 3:
         return np.arange(len(pixels))
+    if abs(pixels[len(pixels) // 2, 0] - (pixels[0, 0] + pixels[-1, 0]) / 2) > 2:
+        return _uneven_envelope(pixels)
     whole = len(pixels) // group * group
     columns = pixels[:whole, 1].reshape(-1, group)
     firsts = np.arange(0, whole, group)
     extremes = [firsts + columns.argmin(1), firsts + columns.argmax(1)]
     return np.unique(np.concatenate([range(min(len(pixels), 500)), [len(pixels) - 1], *extremes]))
+
+
+def _uneven_envelope(pixels: Array) -> Array:
+    """Slower, for a log axis, whose columns hold more and more steps."""
+    firsts = np.flatnonzero(np.diff(np.floor(pixels[:, 0]), prepend=-np.inf))
+    heights, counts = np.nan_to_num(pixels[:, 1]), np.diff(firsts, append=len(pixels))
+    steps = [np.array([0, len(pixels) - 1])]
+    for extreme in (np.minimum, np.maximum):
+        found = np.flatnonzero(heights == extreme.reduceat(heights, firsts).repeat(counts))
+        steps.append(found[found.searchsorted(firsts)])
+    return np.unique(np.concatenate(steps))
 
 
 class StepPlot(TrailPlot):
@@ -55,13 +68,18 @@ class StepPlot(TrailPlot):
         )
         self.invalidate()
 
+    def place_of(self, position: float) -> float:
+        """Where the playhead is on the horizontal axis."""
+        return position
+
+    def step_at(self, place: float) -> float:
+        return place
+
     def strokes_of(self, pixels: Array, path: Trajectory, rect: QRectF) -> tuple[Strokes, Strokes]:
         steps = _envelope(pixels)
         lines, index, _ = clip(pixels[steps[:-1]], pixels[steps[1:]], rect)
-        roomy = len(pixels) > 1 and pixels[1, 0] - pixels[0, 0] >= 7
-        return Strokes(lines, steps[1:][index].astype(float)), dots(
-            pixels[: None if roomy else 1], rect, 1
-        )
+        roomy = int((np.diff(pixels[:2000, 0]) >= 7).cumprod().sum())  # steps, from the first
+        return Strokes(lines, steps[1:][index].astype(float)), dots(pixels[: roomy + 1], rect, 1)
 
     def exit_of(self, head: Array, rect: QRectF) -> tuple[QPointF, float]:
         x = float(np.clip(head[0], rect.left(), rect.right()))
@@ -81,7 +99,7 @@ class StepPlot(TrailPlot):
     def paint_under_heads(self, painter: QPainter, frame: Frame) -> None:
         theme, rect = self.session.theme, frame.rect
         if self.by_step:
-            x = frame.to_pixels(np.array([self.session.playback.position, 0]))[0]
+            x = frame.to_pixels(np.array([self.place_of(self.session.playback.position), 0]))[0]
             painter.setPen(QPen(faded(theme.muted, 0.45), 1))
             painter.drawLine(QPointF(x, rect.top()), QPointF(x, rect.bottom()))
         if self.caption:
@@ -96,4 +114,4 @@ class StepPlot(TrailPlot):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.by_step and event.buttons() & Qt.MouseButton.LeftButton:
             self.session.playback.set_playing(False)
-            self.session.playback.seek(round(self.frame.to_data(self.at(event))[0]))
+            self.session.playback.seek(round(self.step_at(self.frame.to_data(self.at(event))[0])))

@@ -84,6 +84,9 @@ VIEWS = st.builds(
     damping=st.sampled_from(["errors", "phase"]),
     selected=st.integers(-1, 99),
     loss_axis=st.sampled_from(["steps", "rows"]),
+    loss_quantity=st.sampled_from(["loss", "distance", "gradient"]),
+    log_log=st.booleans(),
+    predicted_rate=st.booleans(),
     particles=st.integers(1, 10**6),
 )
 
