@@ -12,8 +12,10 @@ from gui.views.catalogue import has_two_weights
 from gui.views.overlays.anatomy import AnatomyOverlay
 from gui.views.overlays.basins import BasinsOverlay
 from gui.views.overlays.gradient import GradientOverlay
+from gui.views.overlays.hessian import HessianOverlay
 from gui.views.overlays.minibatch import MinibatchOverlay
 from gui.views.overlays.overlay import Overlay
+from gui.views.overlays.scaling import ScalingOverlay
 from gui.widgets.chooser import Choice
 
 
@@ -27,6 +29,12 @@ OVERLAYS = {
     "basins": OverlayKind(translatable("Basins of the selected run"), BasinsOverlay),
     "gradient": OverlayKind(translatable("The gradient field"), GradientOverlay, has_two_weights),
     "anatomy": OverlayKind(translatable("The anatomy of a step, when paused"), AnatomyOverlay),
+    "hessian": OverlayKind(
+        translatable("The Hessian's eigenvectors"), HessianOverlay, has_two_weights
+    ),
+    "scaling": OverlayKind(
+        translatable("An adaptive rule's scaling"), ScalingOverlay, has_two_weights
+    ),
     "minibatch": OverlayKind(
         translatable("The minibatch's contours and gradients"),
         MinibatchOverlay,
