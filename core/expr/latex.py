@@ -110,7 +110,10 @@ def _call(tree: Syntax) -> tuple[str, int]:
         return _ENCLOSURES[tree.text] % arguments[0], _ATOM
     if tree.text == "if":
         test, then, otherwise = arguments
-        return rf"\begin{{cases}}{then} & {test} \\ {otherwise} & \end{{cases}}", _CHOICE
+        rows = (
+            rf"{then} & {test} \\ {otherwise} & \text{{else}}"  # an empty cell would drop its row
+        )
+        return rf"\begin{{cases}}{rows}\end{{cases}}", _CHOICE
     name = tree.text.replace("_", "")
     if len(arguments) == 1 and tree.parts[0].form == "symbol":
         return rf"\mathrm{{{name}}}\,{arguments[0]}\,", _PRODUCT

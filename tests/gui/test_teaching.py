@@ -3,6 +3,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
+from core.expr.formula import read_formula
+from core.expr.latex import to_latex
 from core.lessons.library import NAMES, lesson_named
 from core.scene.lesson import Lesson, SceneNumber, Slide
 from gui.style.theme import LIGHT, PROJECTOR
@@ -228,3 +230,8 @@ def test_a_second_display_comes_and_goes(app, presenting, monkeypatch):
 
 def test_a_negative_number_keeps_its_sign_close():
     assert typeset_svg("x = -0.08", 14) == typeset_svg("x ={-0.08}", 14) != ""
+
+
+def test_both_cases_of_a_choice_are_typeset():
+    one, other = (to_latex(read_formula(f"x if x > 0 else {n}").syntax) for n in (1, 2))
+    assert typeset_svg(one, 14) != typeset_svg(other, 14)
