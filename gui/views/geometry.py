@@ -12,6 +12,7 @@ from core.verdict import Verdict
 
 FARTHEST = 1e150  # pixels; differences of these do not overflow
 SLIP = 4  # pixels that the pointer may move in a click
+FAR_OUTSIDE = 20  # widths of the view
 
 
 class Frame(NamedTuple):
@@ -95,15 +96,25 @@ def clip(starts: Array, ends: Array, rect: QRectF) -> tuple[Array, Array, Array]
     return lines[kept], np.flatnonzero(kept), shares[kept]
 
 
+def _lost_at(pixels: Array, path: Trajectory, rect: QRectF) -> int | None:
+    """Until a path has its verdict, one that ends far outside the view is drawn as diverged."""
+    if path.verdict == Verdict.DIVERGED:
+        return path.reached
+    far = FAR_OUTSIDE * rect.width()
+    if path.unjudged and abs(pixels[-1]).max() > far:
+        return int((abs(pixels).max(-1) > far).argmax())
+    return None
+
+
 def visible_steps(pixels: Array, path: Trajectory, rect: QRectF) -> tuple[Array, Array]:
     """A path's lines inside the rectangle, and the (fractional) steps at their two ends."""
     cells = np.floor(pixels * 1.5)
     moved = np.flatnonzero(np.r_[True, np.logical_or(*(cells[1:] != cells[:-1]).T)])
     lines, index, shares = clip(pixels[moved[:-1]], pixels[moved[1:]], rect)
     times = moved[1:][index, None] - 1 + shares
-    if path.verdict == Verdict.DIVERGED:
+    if (lost_at := _lost_at(pixels, path, rect)) is not None:
         # Its later passes through the view would only paint over the other runs.
-        wanted = (times[:, 0] < path.reached) | (shares[:, 0] == 0) | (shares[:, 1] == 1)
+        wanted = (times[:, 0] < lost_at) | (shares[:, 0] == 0) | (shares[:, 1] == 1)
         lines, times = lines[wanted], times[wanted]
     if len(lines) > 2000:  # an orbit needs drawing only once
         keys = (lines * 1.5).astype(np.int64) @ (1 << np.array([0, 15, 30, 45], np.int64))
