@@ -38,7 +38,7 @@ def _in_words(run: Run, path: Trajectory) -> str:
     detail += f" ({path.stationary})" if path.stationary else ""
     detail += " (not settling)" if path.is_wandering else ""
     detail += " (at rest where the gradient is not 0)" if path.rests_on_slope else ""
-    detail += f", after {path.evaluations} evaluations" if run.rule.on_host else ""
+    detail += f", after {path.evaluations} evaluations" if run.rule.counts_evaluations else ""
     return f"{path.verdict.label} at step {path.reached}{detail}"
 
 
@@ -76,7 +76,7 @@ def _summary(case: JudgedRun, engines: Engines) -> dict[str, object]:
         "regime": motion and motion.regime,
     }
     summary |= {key: value for key, value in (("name", run.name), ("rule", run.text)) if value}
-    if run.rule.on_host:
+    if run.rule.counts_evaluations:
         summary["evaluations"] = path.evaluations
     if path.average:
         summary["average"] = [strict(value) for value in path.average.weights[-1]]

@@ -12,6 +12,7 @@ from core.arrays import Array
 from core.errors import UserError, translatable
 from core.expr.graph import Node
 from core.expr.vector import Vector
+from core.optimizers.host import HostOracle
 
 Memory: TypeAlias = Mapping[str, Vector]
 Settings: TypeAlias = Mapping[str, Any]  # nodes in a kernel; numbers or arrays in the theory
@@ -25,12 +26,6 @@ class Oracle(Protocol):
     def loss(self, point: Vector) -> Node: ...
 
     def hessian_times(self, point: Vector, direction: Vector) -> Vector: ...
-
-
-class HostOracle(Protocol):
-    def evaluate(self, w: Array) -> tuple[float, Array]: ...
-
-    def curvatures(self, w: Array) -> tuple[Array, Array]: ...
 
 
 class Term(NamedTuple):
@@ -121,6 +116,7 @@ class Rule:
     on_host: Callable[[Array, Mapping[str, float], HostOracle], Iterator[Array]] | None = None
     searches_lines: bool = False
     inverts_hessian: bool = False
+    is_continuous: bool = False  # whether its iterates are points on a curve, a time γ apart
     remark: str = ""  # LaTeX that follows the rule on its card
     in_pytorch: tuple[str, str] | None = None  # its class in torch.optim, and a further argument
     options: frozenset[str] = frozenset()
@@ -137,6 +133,11 @@ class Rule:
     @property
     def characteristic(self) -> CharacteristicPolynomial | None:
         return self.definition.characteristic
+
+    @property
+    def counts_evaluations(self) -> bool:
+        """Whether its steps differ in cost, so that only this count compares it fairly."""
+        return self.on_host is not None and not self.is_continuous
 
     @cached_property
     def momentum_key(self) -> str | None:

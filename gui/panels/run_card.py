@@ -231,7 +231,7 @@ class RunCard(QFrame):
             styled(self.verdict, "role", "note")
             return
         text = verdict_in_words(path)
-        if self.run.rule.on_host:
+        if self.run.rule.counts_evaluations:
             text = tr("{verdict}, after {count} evaluations", verdict=text, count=path.evaluations)
         self.verdict.setText(text)
         styled(self.verdict, "role", "alarm" if path.is_lost else "note")

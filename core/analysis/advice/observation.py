@@ -93,6 +93,8 @@ def observe(case: JudgedRun) -> Message:
             )
         case Verdict.NOISE_FLOOR:
             return Message("Noise keeps it jittering around a minimum.")
+    if path.gave_up:
+        return path.gave_up
     if case.is_at_lowest:
         return Message("Its loss is as low as rounding lets it be measured.")
     if case.is_thrown:

@@ -160,11 +160,17 @@ def _candidates(case: JudgedRun) -> Iterator[Trial]:
     if step is None:
         return
     step_size = run.settings[step]
+    if run.rule.is_continuous:  # γ changes only how much of the same curve is shown
+        if not (is_restless or path.gave_up):
+            yield from _longer_steps(case, step)
+        return
     if run.rule.on_host:  # it is meant to run at γ = 1
         if step_size != 1:
             yield _setting(case, step, 1)
         if is_restless:
             yield from (_setting(case, step, value) for value in (0.5, 0.1) if value < step_size)
+        elif path.searches and all(s.accepted == step_size for s in path.searches.values()):
+            yield from _longer_steps(case, step)  # the first trial is all that holds it back
         return
     for factor in (0.5, 0.1, 0.01) if is_restless else (10, 3, 1.5, 0.3):
         if 0 < factor * step_size < 1e300:
@@ -177,6 +183,11 @@ def _candidates(case: JudgedRun) -> Iterator[Trial]:
     elif is_restless and not run.changing and step == "lr":  # no constant γ settles on a kink
         words = Message("With the cosine schedule for γ")
         yield Trial(words, replace(run, schedule="cosine"), scene.steps)
+
+
+def _longer_steps(case: JudgedRun, key: str) -> Iterator[Trial]:
+    values = (rounded(factor * case.run.settings[key], 2) for factor in (10, 100))
+    return (_setting(case, key, value) for value in values if 0 < value < 1e300)
 
 
 def helps(case: JudgedRun, trial: Trajectory) -> bool:

@@ -1,17 +1,17 @@
 """Computes a run's iterates, without judging them."""
 
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
+from core.analysis.runs.hosting import run_on_host
 from core.analysis.runs.job_builder import JobBuilder
 from core.analysis.runs.trajectory import Trajectory, while_finite
 from core.analysis.terrain.sample import Sampler
-from core.arrays import Array
 from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.limits import check_budget
+from core.optimizers.host import LineSearch
 from core.scene.model import Run, Scene
 
 
@@ -22,9 +22,11 @@ def step_path(
     landscape, builder = scene.landscape, JobBuilder(scene, run)
     check_budget(1, scene.steps * landscape.rows)
     sampler = Sampler(landscape, engines if landscape.data else None, token)
+    searches: dict[int, LineSearch] = {}
+    gave_up = None
     if run.rule.on_host:
         beyond = int(builder.inputs["longest_period"]) + 2
-        iterates, work = _run_on_host(scene, run, sampler, beyond)
+        iterates, work, searches, gave_up = run_on_host(scene, run, sampler, beyond)
         builder.tables |= {f"path{axis}": values for axis, values in enumerate(iterates.T)}
     else:
         sampled = "batch" in run.settings
@@ -46,6 +48,8 @@ def step_path(
         complete=len(weights) > scene.steps,
         noisy=run.is_noisy,
         details=recorded,
+        searches=searches,
+        gave_up=gave_up,
         unjudged=builder,
     )
     return replace(path, average=_averaged(path, run.average, sampler)) if run.average else path
@@ -64,37 +68,4 @@ def _averaged(path: Trajectory, first: int, sampler: Sampler) -> Trajectory:
         work=path.work[: len(weights)],
         details={},
         unjudged=None,
-    )
-
-
-class _CountingOracle:
-    """A value with its gradient counts 1, and a Hessian as one gradient for each weight."""
-
-    def __init__(self, sampler: Sampler) -> None:
-        self._sampler = sampler
-        self.evaluations = 0
-
-    def evaluate(self, w: Array) -> tuple[float, Array]:
-        self.evaluations += 1
-        return np.float64(self._sampler.value_without_offset(w)), self._sampler.gradient(w)
-
-    def curvatures(self, w: Array) -> tuple[Array, Array]:
-        self.evaluations += len(w)
-        return self._sampler.curvatures(w)
-
-
-def _run_on_host(scene: Scene, run: Run, sampler: Sampler, beyond: int) -> tuple[Array, Array]:
-    """Runs some steps beyond K, where the detector looks for a cycle."""
-    assert run.rule.on_host is not None
-    oracle, length = _CountingOracle(sampler), scene.steps + beyond
-    iterates, work = [np.array(scene.start_of(run))], [0]
-    for w in islice(run.rule.on_host(iterates[0], run.settings, oracle), length):
-        iterates.append(w)
-        work.append(oracle.evaluations)
-        if not np.isfinite(w).all():
-            break
-    # A rule that has stopped stays where it is, having paid for finding that out.
-    resting = length + 1 - len(iterates)
-    return np.array(iterates + iterates[-1:] * resting), np.array(
-        work + [oracle.evaluations] * resting, float
     )

@@ -7,6 +7,8 @@ import numpy as np
 
 from core.analysis.runs.job_builder import JobBuilder
 from core.arrays import Array
+from core.messages import Message
+from core.optimizers.host import LineSearch
 from core.verdict import Verdict
 
 
@@ -26,6 +28,8 @@ class Trajectory:
     average: "Trajectory | None" = None
     # For the step from each iterate: `probe` and `gradient` as the oracle saw them, then its terms.
     details: Mapping[str, Array] = field(default_factory=dict)
+    searches: Mapping[int, LineSearch] = field(default_factory=dict)  # by the step they start from
+    gave_up: Message | None = None  # why the rule could not be followed to step K
     unjudged: JobBuilder | None = None  # what judging takes; until then the verdict means nothing
 
     @property
