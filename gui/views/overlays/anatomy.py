@@ -26,6 +26,8 @@ class AnatomyOverlay(Overlay):
     anatomy: Anatomy | None = None
     typeset: tuple[tuple[str, ...], list[QSvgRenderer]] | None = None
     latex: tuple[str, ...] = ()
+    _card: QRectF | None = None
+    _occupied: tuple[QRectF, ...] = ()
 
     def make_slot(self) -> TaskSlot:
         """Typesetting takes several frames' time, so a drag goes first."""
@@ -47,11 +49,21 @@ class AnatomyOverlay(Overlay):
 
         self.slot.submit(typeset, receive, (latex, theme))
 
+    def cards(self) -> list[QRectF]:
+        return [self._card] if self._card else []
+
+    def occupied(self) -> list[QRectF]:
+        return list(self._occupied)
+
     def paint_top(self, painter: QPainter, frame: Frame) -> None:
+        self._card, self._occupied = None, ()
         anatomy, theme = self.anatomy, self.session.theme
         if anatomy is None:
             return
         points = [frame.to_pixels(self.plot.start_point()), *self.plot.heads()]
+        if self.plot.dimension == 1:  # the arrows lie level, and do not end where the step lands
+            landing = np.r_[anatomy.after, self.plot.height_at(anatomy.after)]
+            points.append(frame.to_pixels(landing))
         for index, (name, *ends) in enumerate(anatomy.arrows):
             if self.plot.dimension == 1:
                 height = self.plot.height_at(anatomy.before)
@@ -71,6 +83,8 @@ class AnatomyOverlay(Overlay):
                     1.5 if name == "sum" else 2.8,
                 )
                 points += [tail, tip] * 2
+                span = QRectF(marks.point(tail), marks.point(tip)).normalized()
+                self._occupied += (span.adjusted(-8, -8, 8, 8),)
         self._paint_rule(
             painter,
             frame.rect,
@@ -109,6 +123,7 @@ class AnatomyOverlay(Overlay):
         card = min(
             card, below, key=lambda box: inside(points, box.adjusted(-10, -10, 10, 10)).sum()
         )
+        self._card = card
         painter.setPen(QPen(QColor(theme.border), 1))
         painter.setBrush(faded(theme.paper, 0.93))
         painter.drawRoundedRect(card, 6, 6)

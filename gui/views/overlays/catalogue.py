@@ -13,6 +13,7 @@ from gui.views.overlays.anatomy import AnatomyOverlay
 from gui.views.overlays.basins import BasinsOverlay
 from gui.views.overlays.gradient import GradientOverlay
 from gui.views.overlays.hessian import HessianOverlay
+from gui.views.overlays.line_search import LineSearchOverlay
 from gui.views.overlays.minibatch import MinibatchOverlay
 from gui.views.overlays.overlay import Overlay
 from gui.views.overlays.scaling import ScalingOverlay
@@ -23,12 +24,17 @@ class OverlayKind(NamedTuple):
     title: str
     build: type[Overlay]
     suits: Callable[[Scene], object] = lambda scene: True
+    companions: tuple[type[Overlay], ...] = ()  # switched on and off with it
 
 
 OVERLAYS = {
     "basins": OverlayKind(translatable("Basins of the selected run"), BasinsOverlay),
     "gradient": OverlayKind(translatable("The gradient field"), GradientOverlay, has_two_weights),
-    "anatomy": OverlayKind(translatable("The anatomy of a step, when paused"), AnatomyOverlay),
+    "anatomy": OverlayKind(
+        translatable("The anatomy of a step, when paused"),
+        AnatomyOverlay,
+        companions=(LineSearchOverlay,),
+    ),
     "hessian": OverlayKind(
         translatable("The Hessian's eigenvectors"), HessianOverlay, has_two_weights
     ),
@@ -45,9 +51,10 @@ OVERLAYS = {
 
 def overlays_of(scene: Scene) -> list[type[Overlay]]:
     return [
-        kind.build
+        build
         for name, kind in OVERLAYS.items()
         if name in scene.view.overlays and kind.suits(scene)
+        for build in (kind.build, *kind.companions)
     ]
 
 

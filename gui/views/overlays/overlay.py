@@ -1,7 +1,7 @@
 """What an overlay of the 2D view can do."""
 
 import numpy as np
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QRectF
 from PySide6.QtGui import QPainter
 
 from core.arrays import Array
@@ -18,6 +18,7 @@ class OverlaidPlot(TrailPlot):
 
     dimension = 0
     landscape: Landscape | None = None  # the one on screen
+    overlays: list["Overlay"]
 
     def point_of(self, weights: tuple[float, ...]) -> Array:
         """In this plot's coordinates."""
@@ -51,6 +52,14 @@ class Overlay(QObject):
         pass
 
     def notes(self) -> list[str]:
+        return []
+
+    def cards(self) -> list[QRectF]:
+        """Those that it has just painted, on which a later overlay must draw nothing."""
+        return []
+
+    def occupied(self) -> list[QRectF]:
+        """Its other marks that a later overlay's card must not cover."""
         return []
 
     def paint_still(self, painter: QPainter, frame: Frame) -> None:
