@@ -11,7 +11,7 @@ from core.lessons.library import lesson_named
 from core.scene.storage import open_document
 from tests.core.addon.stand_ins import package_folder
 from tests.installers.using import check_playing
-from tests.support import ROOT
+from tests.support import ROOT, path_of
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -124,3 +124,11 @@ def test_links():
     links = found(r"\]\(([^)#:]+)(?:#[^)]*)?\)")
     assert links
     assert [link for page, link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize(
+    "text", re.findall(r"```\n([a-z][^`]*)```", (ROOT / "docs/rules.md").read_text("utf-8"))
+)
+def test_a_worked_rule_goes_downhill(text):
+    losses = path_of("x^2 + 5y^2", (1, 1), "mine", 50, rules={"mine": text}).losses
+    assert losses[-1] < losses[0] / 10

@@ -110,9 +110,8 @@ def _call(tree: Syntax) -> tuple[str, int]:
         return _ENCLOSURES[tree.text] % arguments[0], _ATOM
     if tree.text == "if":
         test, then, otherwise = arguments
-        rows = (
-            rf"{then} & {test} \\ {otherwise} & \text{{else}}"  # an empty cell would drop its row
-        )
+        # The typesetter would drop a row that ends in an empty cell.
+        rows = rf"{then} & {test} \\ {otherwise} & \text{{else}}"
         return rf"\begin{{cases}}{rows}\end{{cases}}", _CHOICE
     name = tree.text.replace("_", "")
     if len(arguments) == 1 and tree.parts[0].form == "symbol":

@@ -100,8 +100,11 @@ class Sidebar(SideColumn):
         self._place_editor()
         editor.field.setFocus()
         editor.field.moveCursor(QTextCursor.MoveOperation.End)
-        # Once it has been laid out; from the top, so that the run's sliders show below it.
-        QTimer.singleShot(50, editor, lambda: self.verticalScrollBar().setValue(editor.y()))
+        # To the top, so that the run's sliders show below it, while the column grows to hold it.
+        bar, opening = self.verticalScrollBar(), QTimer(editor, interval=30)
+        opening.timeout.connect(lambda: bar.setValue(editor.y()))
+        opening.start()
+        QTimer.singleShot(600, opening, opening.stop)
 
     def _place_editor(self) -> None:
         """Above its run's card, so that it stays put while sliders come and go."""

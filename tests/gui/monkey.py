@@ -50,7 +50,7 @@ FORMULAS = [
 ]
 WORDS = ["cosine", "1/(1 + k)", "log(k)", "k -", "", "$x^2$", r"$\frac{$", "<img src=a> &", "زخم"]
 RULES = [
-    *("w = w - lr*g", "p = beta*p + g; w -= eta*p", "w -= g/norm(g)", "w = 0", "w -= x*g", "w = w -", ""),
+    *("w = w - lr*g", "p = beta*p + g; w -= eta*p", "w -= g/norm(g)", "w = 0", "w -= 0.03g", "w -= x*g", "w = w -", ""),
     *("w -= lr*grad(w - lr*g)", "w -= loss(w)/dot(g, g)*g", "v += g^2; w -= lr*g/sqrt(v)", "w = 1e300 w"),
 ]  # fmt: skip
 TABLES = ["x,y\n1,2\n2,4.1\n3,5.9\n4,8", "a;b;c\n1;0;x\n2;1;y\n5;1;z", "x,y\n1,\n2,3", "words", ""]

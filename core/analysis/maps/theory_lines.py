@@ -9,9 +9,10 @@ from core.analysis.runs.diagnosis import LocalQuadratic
 from core.analysis.terrain.sample import grid
 from core.analysis.terrain.surfaces import level_lines
 from core.arrays import Array
+from core.optimizers.rule import Rule, Settings
 from core.scene.model import Run
 from core.scene.region import Region
-from core.theory.roots import coefficients, discriminant, margins
+from core.theory.roots import coefficients, discriminant, margins, rate
 
 
 class MapLines(NamedTuple):
@@ -51,4 +52,26 @@ def map_lines(
     low, high = quadratic.curvatures[[0, -1]]
     best = rule.optimum(low, high) if rule.optimum and not rule.options else {}
     optimum = tuple(d.place(best[d.name]) for d in dimensions) if names == best.keys() else None
+    if optimum is None and names == set(rule.main_keys):
+        optimum = _fastest_place(rule, run.settings, quadratic, dimensions, window)
     return MapLines(window, level_lines(margin, zero), critical, optimum, quadratic.exact)
+
+
+def _fastest_place(
+    rule: Rule,
+    settings: Settings,
+    quadratic: LocalQuadratic,
+    dimensions: tuple[Dimension, ...],
+    window: Region,
+) -> tuple[float, ...] | None:
+    """Without a closed form, by narrowing grids. None if it may lie outside the window."""
+    low, high = np.transpose(box := window)
+    for _ in range(5):
+        places = grid(box, 129)
+        varied = {d.name: d.value(places[..., i]) for i, d in enumerate(dimensions)}
+        rates = np.nan_to_num(rate(rule, {**settings, **varied}, quadratic.curvatures), nan=np.inf)
+        best = places[np.unravel_index(rates.argmin(), rates.shape)]
+        reach = np.ptp(box, axis=1) / 8
+        box = tuple(zip(np.maximum(best - reach, low), np.minimum(best + reach, high), strict=True))
+    is_inside = rates.min() < 1 and (low < best).all() and (best < high).all()
+    return tuple(best.tolist()) if is_inside else None

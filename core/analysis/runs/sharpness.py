@@ -26,5 +26,5 @@ def sharpness_of(scene: Scene, run: Run, path: Trajectory, token: CancelToken) -
     threshold = None
     if run.rule.characteristic and run.rule.characteristic.is_affine_in_curvature:
         settings = {key: run.values(key, scene.steps) for key in run.settings}
-        threshold = sharpest_stable(run.rule, settings)
+        threshold = np.broadcast_to(sharpest_stable(run.rule, settings), scene.steps)
     return Sharpness(np.interp(steps, some, values), threshold)

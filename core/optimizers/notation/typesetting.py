@@ -11,7 +11,13 @@ LONGEST_ROW = 90  # characters of LaTeX that fit one line of a card
 def with_symbols(tree: Syntax) -> Syntax:
     if tree.form == "symbol":
         return tree._replace(text=symbol_of(tree.text))
-    return tree._replace(parts=tuple(map(with_symbols, tree.parts)))
+    parts, operators = tuple(map(with_symbols, tree.parts)), tree.operators
+    is_product = len(parts) > 2 and all(operator.text == "*" for operator in operators[-2:])
+    if is_product and operators and parts[-1].form == "symbol" and parts[-1][2:] == parts[-2][2:]:
+        # (1 − β) g g rounds as PyTorch does, but reads better with g².
+        square = Syntax("power", tree.position, parts=(parts[-1], Syntax("number", 0, "2")))
+        parts, operators = (*parts[:-2], square), operators[:-1]
+    return tree._replace(parts=parts, operators=operators)
 
 
 def lines_of(statements: list[Statement]) -> list[str]:

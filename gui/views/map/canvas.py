@@ -258,10 +258,8 @@ class MapCanvas(Plot):
             )
         if self.lines:
             scope = theory_scope(self.map_spec.run, self.lines.exact)
-            key = tr(
-                "{scope}. Solid: stability edge. Dashed: critical damping. Star: fastest.",
-                scope=scope,
-            )
+            key = tr("{scope}. Solid: stability edge. Dashed: critical damping.", scope=scope)
+            key += f" {tr('Star: fastest.')}" if self.lines.optimum else ""
             notes.append(key if roomy else scope)
         return notes
 

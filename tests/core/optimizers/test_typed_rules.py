@@ -9,9 +9,12 @@ from msgspec.structs import replace
 
 from core.analysis.cloud import final_particles
 from core.analysis.maps.sweep import SweepAxis, sweep
+from core.analysis.maps.sweep_map import dimensions_of
+from core.analysis.maps.theory_lines import map_lines
 from core.analysis.maps.tuning import tune
 from core.analysis.runs.judging import trace_path
 from core.analysis.runs.minibatch import rows_at
+from core.analysis.runs.sharpness import sharpness_of
 from core.analysis.surveyed_edits import with_rule_text
 from core.cancel import CancelToken
 from core.data.source import Generated
@@ -264,3 +267,17 @@ def test_the_command_line(cli):
     ]:
         status, _, errors = cli(line)
         assert (status, words in errors) == (2, True)
+
+
+def test_the_map_finds_the_fastest_settings_without_a_closed_form():
+    """With an average for a sum, γ(1 − β) plays the part of momentum's γ."""
+    scene = typed("m = β m + (1 − β) g; w −= γ m", "lr=0.1")
+    ((case, _),), run = advice_on(scene), scene.runs[0]
+    lines = map_lines(run, case.diagnosis.quadratic, dimensions_of(scene, run), ((-3, 1), (0, 1.1)))
+    assert lines.optimum == pytest.approx((np.log10(1 / 9 / (1 - 4 / 9)), 4 / 9), abs=2e-3)
+
+
+def test_a_rule_without_hyperparameters_has_a_threshold_at_every_step():
+    scene = typed("w −= 0.04g")
+    sharpness = sharpness_of(scene, scene.runs[0], traced(scene), CancelToken())
+    assert sharpness.threshold.tolist() == pytest.approx([50] * scene.steps)
