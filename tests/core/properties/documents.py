@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from core.data.source import BadCell, Column, Generated, Stored
 from core.optimizers import RULES
+from core.optimizers.rule import NOISE_SOURCES
 from core.scene.lesson import Animation, Challenge, Lesson, SceneNumber, Slide
 from core.scene.model import Camera, MapSettings, Run, Scene, SteeringChange, View
 
@@ -51,6 +52,7 @@ def _values(hyperparameter):
 @st.composite
 def runs(draw, sampled):
     rule = RULES[draw(st.sampled_from(list(RULES)))]
+    is_plain = rule.optional == NOISE_SOURCES  # so that its text takes the same keys
     values = {key: _values(h) for key, h in rule.accepted.items() if sampled or key != "batch"}
     schedules = st.sampled_from(["", "cosine", "1/(k + 1)"])
     changes = st.one_of(
@@ -60,7 +62,9 @@ def runs(draw, sampled):
     return Run(
         rule.name,
         draw(st.fixed_dictionaries({}, optional=values)),
-        schedule="" if rule.on_host else draw(schedules),
+        schedule=draw(schedules) if rule.step_key and not rule.on_host else "",
+        text=draw(st.sampled_from(["", rule.definition.text])) if is_plain else "",
+        name=draw(st.sampled_from(["", "<b>", "تجربتي", '"a" \\'])),
         beta_schedule=draw(schedules) if rule.momentum_key else "",
         steering=() if rule.on_host else draw(tuples(changes, 2)),
         shuffle="batch" in values and draw(st.booleans()),
