@@ -25,7 +25,7 @@ LINE_WIDTH = 1.9
 DOT_RADIUS = 2.4
 FAINT = 0.3
 DENSE = 3000  # strokes; a trail with more is drawn as a hairline
-SETTLE = 250  # milliseconds after a change before the other runs' labels make way for it
+SETTLE = 250  # milliseconds after a change before labels make way for it, and trails are in order
 
 
 class Drawn(NamedTuple):
@@ -53,7 +53,7 @@ class TrailPlot(Plot):
         self._layers = {faint: Layer[_Mark, QImage](self._sheet) for faint in (True, False)}
         super().__init__(session, name)
         self.settling = QTimer(self, singleShot=True, interval=SETTLE)
-        self.settling.timeout.connect(self._relabel)
+        self.settling.timeout.connect(self._tidy)
         results = session.results
         changed = results.outcome_changed if self.needs_verdicts else results.paths_changed
         changed.connect(self.retrace)
@@ -80,8 +80,11 @@ class TrailPlot(Plot):
         self._drawn = None
         self.redraw()
 
-    def _relabel(self) -> None:
+    def _tidy(self) -> None:
         self._labels = {}
+        for layer in self._layers.values():
+            if layer.is_patched:
+                layer.clear()
         self.retrace()
 
     def _forget(self) -> None:
@@ -190,6 +193,8 @@ class TrailPlot(Plot):
                 ink(painter, trail_cache.advance(step))
             return
         painter.drawImage(0, 0, self._layers[faint].at(strokes, step, ink_on))
+        if self._layers[faint].is_patched and not self.settling.isActive():
+            self.settling.start()
         if self._layers[faint].lags(step):
             self.redraw()
 

@@ -14,9 +14,10 @@ from PySide6.QtWidgets import QApplication
 
 from core.engines.native import compiler
 from core.scene.edits import with_setting
+from core.scene.gallery import GALLERY, gallery_scene
 from gui.i18n.language import set_language
 from tests.gui.monkey import Monkey
-from tests.gui.staleness import stale_results
+from tests.gui.staleness import changed_by_repainting, stale_results
 
 READINGS = 30
 SHORTEST_SOAK = 600  # seconds; before that, caches are still filling
@@ -95,3 +96,16 @@ def test_monkey(pytestconfig, tmp_path, monkeypatch):
     if seconds >= SHORTEST_SOAK:
         assert still_rising(readings) == []
         print("Memory, threads, kernels and widgets have levelled off.")
+
+
+def test_a_changed_trail_returns_to_its_place_under_the_others(launch):
+    app = launch(gallery_scene(GALLERY["bumpy"]))
+
+    def settle():
+        app.settle()
+        app.qtbot.waitUntil(lambda: not app.plane.settling.isActive())
+        app.settle()
+        return True
+
+    app.session.document.edit(with_setting(app.scene, 0, "lr", 10), "γ")
+    assert changed_by_repainting(app.window, settle) == []
