@@ -90,7 +90,10 @@ def test_a_handout_has_a_page_for_each_slide_and_needs_no_display(tmp_path):
         done = subprocess.run(
             [sys.executable, ROOT / "main.py", *words], env=environment, capture_output=True
         )
-        assert (done.returncode, done.stderr) == (0, b"")
+        errors = re.sub(
+            rb"\r[^\r\n]*(frames\]|frames/s\]|  \r)", b"", done.stderr
+        )  # a slow machine's bar
+        assert (done.returncode, errors) == (0, b"")
     assert len(re.findall(rb"/Type /Page\b", (tmp_path / "h.pdf").read_bytes())) == 3
     assert "OpenGL is missing" in (tmp_path / "h.svg").read_text(encoding="utf-8")
 

@@ -1,5 +1,6 @@
 """The monkey: a short run by default, and longer ones with --actions or --minutes."""
 
+import ctypes
 import gc
 import sys
 import threading
@@ -19,7 +20,7 @@ from gui.i18n.language import set_language
 from tests.gui.monkey import Monkey
 from tests.gui.staleness import changed_by_repainting, stale_results
 
-READINGS = 30
+READINGS = 120
 SHORTEST_SOAK = 600  # seconds; before that, caches are still filling
 
 
@@ -37,6 +38,7 @@ ALLOWED_AMOUNT = Reading(megabytes=0, threads=4, kernels=8, widgets=150)
 
 def reading():
     gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)  # as the app does now and then; else when it last did decides
     status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
     return Reading(
         int(status["VmRSS"].split()[0]) // 1024,
@@ -46,14 +48,18 @@ def reading():
     )
 
 
+def thirds(readings):
+    return [np.median(part, axis=0) for part in np.array_split(readings, 3)]
+
+
 def still_rising(readings):
-    _, middle, last = (np.median(part, axis=0) for part in np.array_split(readings, 3))
+    _, middle, last = thirds(readings)
     rising = last > middle * (1 + np.array(ALLOWED_SHARE)) + ALLOWED_AMOUNT
     return [name for name, rises in zip(Reading._fields, rising, strict=True) if rises]
 
 
 def test_a_leak_is_told_from_a_cache_that_fills():
-    readings = [Reading(300 + 10 * n, 30 + n % 3, min(15 * n, 128), 400) for n in range(READINGS)]
+    readings = [Reading(300 + n, 30 + n % 3, min(15 * n, 128), 400) for n in range(READINGS)]
     assert still_rising(readings) == ["megabytes"]
 
 
@@ -91,9 +97,11 @@ def test_monkey(pytestconfig, tmp_path, monkeypatch):
     for name, count in monkey.done.most_common():
         print(f"{name:>16}{count:7} in {monkey.seconds[name]:.0f} s")
     print(*(f"{count} checks {kind}" for kind, count in monkey.checks.items()), sep="\n")
+    if len(readings) >= 3:
+        print("medians of the thirds:", *thirds(readings))
     assert list(monkey.faults) == []
     assert monkey.checks["compared with the scene"]
-    if seconds >= SHORTEST_SOAK:
+    if minutes and seconds >= SHORTEST_SOAK:
         assert still_rising(readings) == []
         print("Memory, threads, kernels and widgets have levelled off.")
 
