@@ -115,5 +115,7 @@ def test_a_changed_trail_returns_to_its_place_under_the_others(launch):
         app.settle()
         return True
 
-    app.session.document.edit(with_setting(app.scene, 0, "lr", 10), "γ")
+    for step_size in (9, 10):  # the second reuses the other runs' trails
+        app.session.document.edit(with_setting(app.scene, 0, "lr", step_size), "γ")
+        app.settle()
     assert changed_by_repainting(app.window, settle) == []
