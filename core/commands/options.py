@@ -61,7 +61,7 @@ def _scene(options: Namespace, saved: Scene | None) -> Scene:
 def _as_given(options: Namespace, saved: Scene | None) -> Scene:
     loss, data = _loss_and_data(options, saved)
     entry, given = entry_with(loss, data), dict(map(_constant, options.set))
-    known = {name: float(knob.value) for name, knob in entry.sliders.items()} if entry else {}
+    known = {name: float(slider.value) for name, slider in entry.sliders.items()} if entry else {}
     known |= saved.constants if saved else {}
     names = free_names(loss, data.names if data else (), known.keys() | given.keys())
     constants = {name: value for name, value in known.items() if name in names} | given

@@ -17,7 +17,7 @@ class TuningDialog(QDialog):
     def __init__(self, document: Document, results: list[Tuned], parent: QWidget) -> None:
         super().__init__(parent)
         scene = document.scene
-        self._document, self._ground = document, problem_of(scene)
+        self._document, self._problem = document, problem_of(scene)
         document.changed.connect(self._close_if_outdated)
         self.setWindowTitle(tr("A fair race"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -55,5 +55,5 @@ class TuningDialog(QDialog):
         self.resize(580, 110 + 24 * min(len(rows), 14))
 
     def _close_if_outdated(self) -> None:
-        if problem_of(self._document.scene) != self._ground:
+        if problem_of(self._document.scene) != self._problem:
             self.close()

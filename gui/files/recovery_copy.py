@@ -60,8 +60,8 @@ class RecoveryCopy:
             places = sorted(parent.glob("*/place.json"), key=lambda path: -path.stat().st_mtime)
         except OSError:
             return None
-        snapshots = (cls(place.parent) for place in places)
-        return next((snapshot for snapshot in snapshots if snapshot._lock.tryLock(0)), None)
+        copies = (cls(place.parent) for place in places)
+        return next((copy for copy in copies if copy._lock.tryLock(0)), None)
 
     def write(self, work: Work) -> None:
         with self._writing:

@@ -31,7 +31,8 @@ class DataControls(QWidget):
             "scale": (tr("scale"), tr("Of the feature:"), LogScale(0.1, 10)),
         }
         self.sliders = {
-            name: ValueSlider(*knob, partial(self._set, name), 40) for name, knob in sliders.items()
+            name: ValueSlider(*setting, partial(self._set, name), 40)
+            for name, setting in sliders.items()
         }
         self.summary = label(role="note")
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

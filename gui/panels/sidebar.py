@@ -35,8 +35,8 @@ class Sidebar(SideColumn):
         self.add_button.setMenu(rule_menu(self, lambda rule: self.add_run(rule.name)))
         self.rule_editor: RuleEditor | None = None
         self.tuner = Tuner(session, self)
-        self.race_button = text_button("", "add", tr("Tune every run for a fair race"))
-        self.race_button.clicked.connect(self.tuner.tune_all)
+        self.tune_button = text_button("", "add", tr("Tune every run for a fair race"))
+        self.tune_button.clicked.connect(self.tuner.tune_all)
         self.tuner.busy_changed.connect(self._show_tuning)
         self._show_tuning(False)
         self._runs = column(spacing=5)
@@ -45,7 +45,7 @@ class Sidebar(SideColumn):
         content.setFixedWidth(WIDTH)
         content.setLayout(
             column(
-                self.landscape, self._runs, row(self.add_button, self.race_button), None, spacing=5
+                self.landscape, self._runs, row(self.add_button, self.tune_button), None, spacing=5
             )
         )
         self.setWidget(content)
@@ -67,7 +67,7 @@ class Sidebar(SideColumn):
         return list(self._cards.values())
 
     def _show_tuning(self, busy: bool) -> None:
-        self.race_button.setText(tr("Tuning… stop") if busy else tr("Tune all"))
+        self.tune_button.setText(tr("Tuning… stop") if busy else tr("Tune all"))
 
     def add_run(self, optimizer: str) -> None:
         self._session.document.edit_later(

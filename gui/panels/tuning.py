@@ -25,7 +25,7 @@ class Tuner(QObject):
         self._session, self._parent = session, parent
         self._slot = TaskSlot(self, Priority.SWEEPS)
         self._slot.failed.connect(self._fail)
-        self._subject: tuple[Scene, list[Run]] = session.scene, []
+        self._tuned_problem: tuple[Scene, list[Run]] = session.scene, []
         self.busy = False
         session.document.changed.connect(self._stop_if_outdated)
 
@@ -49,7 +49,7 @@ class Tuner(QObject):
 
     def _stop_if_outdated(self) -> None:
         """An edit wins over what would be tuned for the scene as it stood."""
-        scene, (before, runs) = self._session.scene, self._subject
+        scene, (before, runs) = self._session.scene, self._tuned_problem
         if self.busy and (
             problem_of(scene) != problem_of(before) or any(run not in scene.runs for run in runs)
         ):
@@ -57,7 +57,7 @@ class Tuner(QObject):
 
     def _start(self, runs: list[Run], race: bool) -> None:
         scene, choice = self._session.scene, self._session.results.choice
-        self._subject = scene, runs
+        self._tuned_problem = scene, runs
         self._set_busy(True)
         self._slot.submit(
             lambda token: [tune(scene, run, Engines(choice), token) for run in runs],

@@ -14,8 +14,10 @@ from gui.widgets.parts import row
 class ViewButtons(QWidget):
     def __init__(self, view_buttons: dict[str, QToolButton], commands: dict[str, QAction]) -> None:
         super().__init__()
-        for name, chip in view_buttons.items():
-            chip.setToolTip(tooltip(tr(VIEWS[name].teaches), commands[name].shortcut().toString()))
+        for name, button in view_buttons.items():
+            button.setToolTip(
+                tooltip(tr(VIEWS[name].teaches), commands[name].shortcut().toString())
+            )
         home = IconButton("home", tr("Reset zoom and camera"))
         home.clicked.connect(commands["reset"].trigger)
         self.setLayout(row(*view_buttons.values(), home, spacing=3, margins=(GAP, 3, GAP, 1)))

@@ -9,7 +9,7 @@ from PySide6.QtSvg import QSvgRenderer
 DESKTOP_NAME = "descent-lab"
 
 
-def emblem(side: int) -> QImage:
+def icon_image(side: int) -> QImage:
     image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(Qt.GlobalColor.transparent)
     with QPainter(image) as painter:
@@ -20,5 +20,5 @@ def emblem(side: int) -> QImage:
 def application_icon() -> QIcon:
     icon = QIcon()
     for side in (16, 32, 48, 256):
-        icon.addPixmap(QPixmap.fromImage(emblem(side)))
+        icon.addPixmap(QPixmap.fromImage(icon_image(side)))
     return icon

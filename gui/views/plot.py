@@ -209,14 +209,14 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             still.reinterpretAsFormat(QImage.Format.Format_RGB32)
             still.fill(QColor(self.session.theme.paper))
             with self.painter_on(still, frame) as painter:
-                self._paint_ground(painter, frame)
+                self._paint_background(painter, frame)
         with self.painter_on(self.viewport(), frame) as painter:
             painter.setClipping(False)
             painter.drawImage(0, 0, still)
             painter.setClipping(True)
             self.paint_live(painter, frame)
 
-    def _paint_ground(self, painter: QPainter, frame: Frame) -> None:
+    def _paint_background(self, painter: QPainter, frame: Frame) -> None:
         painter.save()  # pyqtgraph's axes would inherit the brush
         self.paint_still(painter, frame)
         painter.restore()
@@ -238,7 +238,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         if frame := self._current_frame():
             self.direct = True
             painter.setLayoutDirection(Qt.LayoutDirection.LayoutDirectionAuto)
-            for paint in (self._paint_ground, self.paint_live):
+            for paint in (self._paint_background, self.paint_live):
                 painter.setClipRect(frame.rect)
                 paint(painter, frame)
             self.direct = False

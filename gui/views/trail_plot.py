@@ -173,19 +173,19 @@ class TrailPlot(Plot):
             for dotted in ((False,) if faint else (False, True))
         }
 
-        def ink(inker: QPainter, parts: Iterable[tuple[_Mark, slice]]) -> None:
+        def ink(layer_painter: QPainter, parts: Iterable[tuple[_Mark, slice]]) -> None:
             for (drawn_run, dotted), part in parts:
                 colour, lines = drawn_run.colour(theme), strokes[drawn_run, dotted].lines[part]
                 if dotted:
-                    marks.draw_dots(inker, lines[:, :2], colour, DOT_RADIUS)
+                    marks.draw_dots(layer_painter, lines[:, :2], colour, DOT_RADIUS)
                 elif faint:
-                    marks.draw_lines(inker, lines, faded(colour, FAINT), 1.0)
+                    marks.draw_lines(layer_painter, lines, faded(colour, FAINT), 1.0)
                 else:
-                    marks.draw_lines(inker, lines, colour, by_run[drawn_run].width)
+                    marks.draw_lines(layer_painter, lines, colour, by_run[drawn_run].width)
 
         def ink_on(picture: QImage, parts: Iterable[tuple[_Mark, slice]]) -> None:
-            with self.painter_on(picture, frame) as inker:
-                ink(inker, parts)
+            with self.painter_on(picture, frame) as layer_painter:
+                ink(layer_painter, parts)
 
         if self.direct:
             trail_cache = TrailCache(strokes)

@@ -162,7 +162,7 @@ def test_basins_and_the_gradient_field(launch):
 def test_tuning_one_run_then_all_and_the_ladder(app):
     app.click(app.cards[2].tune)
     assert app.outcome.paths[2].reached < 45
-    app.click(app.window.sidebar.race_button)
+    app.click(app.window.sidebar.tune_button)
     race = app.window.findChild(TuningDialog)
     assert [race.table.item(row, 0).text() for row in range(3)] == ["Momentum", "GD", "SGD"]
     app.type(app.cards[0].sliders["lr"].field, "0.05")

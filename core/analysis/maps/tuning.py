@@ -61,7 +61,7 @@ def tune(scene: Scene, run: Run, engines: Engines, token: CancelToken) -> Tuned:
             key: np.r_[best[key], grid.ravel()]
             for key, grid in zip(spans, np.meshgrid(*axes), strict=True)
         }
-        winner, loss, steps = _race(scene, run, tried, engines, token)
+        winner, loss, steps = _best_of(scene, run, tried, engines, token)
         best = {key: float(values[winner]) for key, values in tried.items()}
         for key, (low, high) in spans.items():
             at = (
@@ -78,7 +78,7 @@ def _value(is_step_size: bool, place: float) -> float:
     return rounded(10**place, 3) if is_step_size else min(round(1 - 10**-place, 3), 0.999)
 
 
-def _race(
+def _best_of(
     scene: Scene, run: Run, tried: dict[str, Array], engines: Engines, token: CancelToken
 ) -> tuple[int, float, int | None]:
     varied = {key: values[:, None] for key, values in tried.items()}

@@ -34,7 +34,7 @@ class HeightScale:
 def fit_height_scale(
     values: Array, median_at: float, poles: tuple[bool, bool] = (False, False)
 ) -> HeightScale:
-    """The gentlest warp that lifts the median value at least to `median_at`.
+    """The gentlest scale that lifts the median value at least to `median_at`.
 
     `poles` says whether the lowest values are the tip of a pole, and whether the highest are.
     """

@@ -19,7 +19,7 @@ from gui.views.overlays.overlay import Overlay
 from gui.widgets.typeset import TYPESETTING, typeset_svg
 
 PAD = 6
-RUNG = 9  # pixels between the arrows of one weight, which would otherwise lie on each other
+ARROW_GAP = 9  # pixels between the arrows of one weight, which would otherwise lie on each other
 
 
 class AnatomyOverlay(Overlay):
@@ -69,7 +69,7 @@ class AnatomyOverlay(Overlay):
                 height = self.plot.height_at(anatomy.before)
                 tail, tip = frame.to_pixels(np.array([[end[0], height] for end in ends])) - (
                     0,
-                    RUNG * (len(anatomy.arrows) - index) + 4,
+                    ARROW_GAP * (len(anatomy.arrows) - index) + 4,
                 )
             else:
                 tail, tip = frame.to_pixels(np.array(ends))

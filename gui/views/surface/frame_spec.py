@@ -20,7 +20,7 @@ class FrameSpec(NamedTuple):
     start: tuple[float, ...]
 
     @property
-    def ground(self) -> object:
+    def landscape_key(self) -> object:
         return self.projection, self.theme, self.ratio, self.draft
 
     @property

@@ -1,8 +1,8 @@
 """Draws the 3D view in layers, so that playing redraws only what moves.
 
-ground  the surface and its axes; drawn when the landscape or the camera changes
-canvas  the ground, with trails inked on it as the playhead moves
-target  the canvas, with the balls over it
+landscape  the surface and its axes; drawn when the landscape or the camera changes
+canvas     the landscape, with trails drawn on it as the playhead moves
+target     the canvas, with the balls over it
 
 While the camera moves nothing could be reused, so all is drawn straight on the target.
 """
@@ -36,16 +36,16 @@ class Renderer:
         self._vertices = QOpenGLVertexArrayObject()  # empty, but core profiles need one bound
         self._vertices.create()
         self._pen, self._sprites, self._buffers = Pen(), Sprites(self._gl), gl.Buffers()
-        self._ground, self._trails = SurfaceMesh(self._pen), Trails(self._pen)
+        self._mesh, self._trails = SurfaceMesh(self._pen), Trails(self._pen)
         self._seen: FrameSpec | None = None  # the last frame
-        self._kept: object = None  # the ground in its buffer
+        self._kept: object = None  # the landscape in its buffer
         self.canvas: Layer[TrailPart, QOpenGLFramebufferObject] = Layer(self._sheet)
 
     def release(self) -> None:
         """Frees what lives on the GPU. The context must be current."""
         self._trails.keep(())
         self.canvas.clear()
-        for part in (self._ground, self._sprites, self._buffers):
+        for part in (self._mesh, self._sprites, self._buffers):
             part.release()
         self._vertices.destroy()
 
@@ -66,7 +66,7 @@ class Renderer:
         self._gl.glViewport(0, 0, frame_spec.size.width(), frame_spec.size.height())
         self._gl.glBlendFunc(gl.ONE, gl.ONE_MINUS_SOURCE_ALPHA)
         self._vertices.bind()
-        self._ground.bind(frame_spec.projection.surface)
+        self._mesh.bind(frame_spec.projection.surface)
         self._pen.begin(frame_spec)
         marks = self._trails.marks(frame_spec)
         seen, self._seen = self._seen, frame_spec
@@ -74,12 +74,12 @@ class Renderer:
         fleeting = bool(seen and is_same_surface and seen.projection is not frame_spec.projection)
         fleeting &= frame_spec.draft
         if fleeting:
-            self._draw_labels(frame_spec, self._draw_ground(frame_spec, target))
+            self._draw_labels(frame_spec, self._draw_landscape(frame_spec, target))
             self._trails.ink(
                 frame_spec, TrailCache(marks).advance(position, MOST_FLEETING), position
             )
         else:
-            self._keep_ground(frame_spec)
+            self._keep_landscape(frame_spec)
 
             def ink(canvas: QOpenGLFramebufferObject, parts: list[tuple[TrailPart, slice]]) -> None:
                 canvas.bind()
@@ -96,27 +96,29 @@ class Renderer:
         self, spare: bool, source: QOpenGLFramebufferObject | None
     ) -> QOpenGLFramebufferObject:
         sheet = self._buffers.named("spare" if spare else "canvas")
-        self._buffers.copy(source or self._buffers.named("ground"), sheet)
+        self._buffers.copy(source or self._buffers.named("landscape"), sheet)
         return sheet
 
-    def _keep_ground(self, frame_spec: FrameSpec) -> None:
-        if self._kept != frame_spec.ground:
-            self._kept = frame_spec.ground
+    def _keep_landscape(self, frame_spec: FrameSpec) -> None:
+        if self._kept != frame_spec.landscape_key:
+            self._kept = frame_spec.landscape_key
             self.canvas.clear()
             self._buffers.resize(frame_spec.size)
-            ground = self._buffers.named("ground")
-            smooth = ground if frame_spec.draft else self._buffers.multisampled()
-            axes = self._draw_ground(frame_spec, smooth)
-            if smooth is not ground:
-                self._buffers.copy(smooth, ground, depth=True)
-                ground.bind()
+            landscape = self._buffers.named("landscape")
+            smooth = landscape if frame_spec.draft else self._buffers.multisampled()
+            axes = self._draw_landscape(frame_spec, smooth)
+            if smooth is not landscape:
+                self._buffers.copy(smooth, landscape, depth=True)
+                landscape.bind()
             self._draw_labels(frame_spec, axes)
 
-    def _draw_ground(self, frame_spec: FrameSpec, target: QOpenGLFramebufferObject | None) -> Axes:
+    def _draw_landscape(
+        self, frame_spec: FrameSpec, target: QOpenGLFramebufferObject | None
+    ) -> Axes:
         axes = axes_of(frame_spec.projection)
         gl.aim(target)
         self.clear(frame_spec.theme.paper)
-        self._ground.draw(frame_spec, axes)
+        self._mesh.draw(frame_spec, axes)
         return axes
 
     def _draw_labels(self, frame_spec: FrameSpec, axes: Axes) -> None:
