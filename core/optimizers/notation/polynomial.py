@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from core.expr.graph import Node
 
 Monomial: TypeAlias = tuple[Node, ...]  # its factors
-MOST_MONOMIALS = 200
+MOST_MONOMIALS, HIGHEST_DEGREE = 200, 12
 
 
 class TooLarge(Exception):
@@ -23,7 +23,10 @@ def _in_order(factors: Monomial) -> Monomial:
 class Polynomial:
     def __init__(self, terms: Mapping[Monomial, Fraction] = {}) -> None:
         self.terms = {monomial: value for monomial, value in terms.items() if value}
-        if len(self.terms) > MOST_MONOMIALS or any(len(each) > 12 for each in self.terms):
+        if len(self.terms) > MOST_MONOMIALS or any(
+            len(monomial) > HIGHEST_DEGREE or abs(value) > 1e300
+            for monomial, value in self.terms.items()
+        ):
             raise TooLarge
 
     @classmethod

@@ -142,6 +142,8 @@ def test_a_linear_rule_has_its_polynomial_and_its_stability_edge(text, polynomia
         "w −= γ sum(g)",
         "w −= γ g g",
         "w = w",
+        "p = 1e300 g; w −= 1e300 p",
+        "a = (β + γ + c + 1) g; " + "a = (β + γ + c + 1) a; " * 17 + "w −= a",
         "p = β p + g; q = 0.5q + p; w −= γ q",
     ],
 )
