@@ -87,6 +87,7 @@ class Sidebar(SideColumn):
             }
             for card in self.cards:
                 self._runs.addWidget(card)
+                card.show()  # now, or the column would shrink for a moment and scroll
             self._place_editor()
         for card in self.cards:
             card.refresh()

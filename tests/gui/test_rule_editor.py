@@ -118,3 +118,12 @@ def test_a_runs_own_start_is_dragged_and_typed(app):
     np.testing.assert_allclose(app.outcome.paths[2].weights[0], (0.5, -0.25), atol=0.02)
     app.type(app.cards[2].start.fields[0], "1")
     assert [path.weights[0, 0] for path in app.outcome.paths] == [shared[0], shared[0], 1]
+
+
+def test_a_new_slider_is_in_sight_below_the_editor(app, editor):
+    bar = app.window.sidebar.verticalScrollBar()
+    app.qtbot.waitUntil(lambda: bar.value() == bar.maximum() > 0)
+    app.qtbot.wait(700)
+    QTest.keyClicks(editor.field, "*c")
+    app.settle()
+    assert not app.cards[2].sliders["c"].visibleRegion().isEmpty()
