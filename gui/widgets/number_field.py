@@ -72,6 +72,8 @@ class NumberField(Field):
         styled(self, "mistaken", False)
 
     def _finish(self) -> None:
+        if not self.isVisible():  # it lost the focus because its subject has gone
+            self._revert()
         if not self.isModified():
             return
         try:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFontMetrics
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from core.analysis.cloud import cloud_of
@@ -248,3 +249,13 @@ def test_the_fit_view_frames_any_finite_table(cells, launch):
     window = np.array(launch(scene).view("fit").frame.window)
     assert np.isfinite(window).all()
     assert (window[:, 0] < window[:, 1]).all()
+
+
+def test_a_half_typed_number_goes_with_the_table_that_it_was_for(launch):
+    app, plain = launch(LINE), gallery_scene(GALLERY["bowl"])
+    field = app.window.sidebar.landscape.data.sliders["noise"].field
+    app.click(field)
+    QTest.keyClicks(field, "2")
+    app.session.document.show(plain)
+    app.settle()
+    assert (app.scene, field.isModified()) == (plain, False)
