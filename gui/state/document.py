@@ -88,7 +88,7 @@ class Document(QObject):
 
         def if_still_there(scene: Scene) -> Scene:
             for index, each in enumerate(scene.runs):
-                if each.id == run.id and (each.text or each.optimizer == run.optimizer):
+                if (each.id, each.optimizer, each.text) == (run.id, run.optimizer, run.text):
                     return change(scene, index)
             return scene
 

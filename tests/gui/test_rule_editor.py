@@ -1,11 +1,14 @@
 """Editing a rule, naming a run and giving it its own start, with the mouse and the keys."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from core.analysis.surveyed_edits import with_option
 from gui.state.drawn_runs import run_title
 
 
@@ -127,3 +130,12 @@ def test_a_new_slider_is_in_sight_below_the_editor(app, editor):
     QTest.keyClicks(editor.field, "*c")
     app.settle()
     assert not app.cards[2].sliders["c"].visibleRegion().isEmpty()
+
+
+def test_a_choice_made_for_the_old_rule_is_dropped(app, editor):
+    old = app.scene.runs[2]
+    retype(app, "w -= g/9")
+    edited, change = app.scene, partial(with_option, key="weight_decay", wanted=True)
+    app.session.document.edit_run_later(old, change, "too late")
+    app.settle()
+    assert app.scene is edited
