@@ -38,7 +38,6 @@ class Results(QObject):
         super().__init__(parent)
         self.choice = choice
         self.paths: ScenePaths | None = None
-        self._reusable: ScenePaths | None = None  # the same, with their verdicts once they have any
         self.outcome: Outcome | None = None
         self.failure: UserError | None = None
         self.latest_engine: tuple[str, dict[str, str]] = "", {}
@@ -87,7 +86,7 @@ class Results(QObject):
 
         def step(token: CancelToken) -> ScenePaths:
             check_drawn(sum(1 + bool(run.average) for run in scene.runs), scene.steps)
-            stepped = paths_of(scene, choice, token, self._reusable, self._replays)
+            stepped = paths_of(scene, choice, token, self.paths, self._replays)
             # Then one frame shows both, which is quicker than two.
             is_quick = is_quick_to_judge(stepped, previous := self.outcome)
             return judged(stepped, token, previous) if is_quick else stepped
@@ -108,7 +107,7 @@ class Results(QObject):
             self._survey.submit(find, self._mark, (landscape, region))
 
     def _take_paths(self, stepped: ScenePaths) -> None:
-        self.paths, self._reusable, self.failure = stepped, stepped, None
+        self.paths, self.failure = stepped, None
         if isinstance(stepped, Outcome):
             self._judging.cancel()
             self._take_outcome(stepped, stepped)
@@ -123,11 +122,8 @@ class Results(QObject):
         self._advice = {p: self._advice[p] for p in outcome.paths if same and p in self._advice}
         self.outcome, self.failure = outcome, None
         if stepped is self.paths:
-            self._reusable = outcome
-            # Only a run that is lost is drawn differently for its verdict.
-            if outcome is stepped or any(path.is_lost for path in outcome.paths):
-                self.paths = outcome
-                self.paths_changed.emit()
+            self.paths = outcome
+            self.paths_changed.emit()
         self.outcome_changed.emit()
         self._find_minima()
         cases = [c for c in outcome.cases if not (c.run.hidden or c.path in self._advice)]

@@ -8,9 +8,11 @@ from PySide6.QtCore import QObject
 
 from core.analysis import outcome
 from core.errors import UserError
-from core.scene.edits import with_constant
+from core.scene.edits import with_constant, with_view
 from gui.state.scheduler import THREADS, Priority, scheduler
 from gui.state.task_slot import TaskSlot, close_slots
+from gui.views.geometry import visible_steps
+from tests.support import scene_of
 
 
 @pytest.fixture
@@ -136,3 +138,12 @@ def test_paths_are_drawn_while_their_verdicts_are_still_awaited(app, qtbot, monk
     app.settle()
     assert results.outcome.scene == scene
     assert (results.outcome.paths[0].weights == weights).all()
+
+
+def test_a_run_that_ends_far_from_a_narrow_view_is_drawn_whole_once_judged(launch):
+    """GD hops from side to side across this view, on its way to a distant minimum."""
+    scene = scene_of("(x - 5)^2/100 + y^2", (0, 10), "gd:lr=0.999", 400)
+    app = launch(with_view(scene, region=((0.3, 0.4), (-0.05, 0.05))))
+    (drawn,), frame = app.plane.drawn_runs(), app.plane.frame
+    lines, _ = visible_steps(frame.to_pixels(drawn.path.weights), drawn.path, frame.rect)
+    assert len(lines) > 0
