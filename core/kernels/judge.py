@@ -224,43 +224,59 @@ class _ProgramWriter:
         return escaping
 
     def replay(self, diverged: Node, orbit: Orbit, floored: Node) -> tuple[Node, Node]:
-        """The step at which the verdict was reached, and whether the run left the domain."""
+        """The step at which the verdict was reached, and whether the run left the domain.
+
+        Each verdict has a branch of its own, so that neighbouring cells pay only for theirs.
+        """
         code, spec = self.code, self.spec
-        cycling = orbit.period > 0
-        afresh = cycling | floored
+        afresh = (orbit.period > 0) | floored
         self.state = self.kept  # each cell is at a step of its own now, so no part is shared
         code.set({self.state: spec.initial_state().where(afresh, self.kept)})
         k = code.local(select(afresh, 0, self.kept_step))
         reached, undefined = code.local(self.steps), code.local(FALSE)
-        seeking = code.local(self.resting | diverged | afresh)
+        escaping, resting, cycling, sinking = code.locals(
+            [diverged, self.resting & ~diverged, orbit.period > 0, floored]
+        )
         traced, move = self.trace(k)
+
+        def note(seeking: Node, found: Node) -> None:
+            code.set({reached: select(seeking & found, k, reached), seeking: seeking & ~found})
+
+        seeking = code.local(diverged | resting | afresh)
         with code.loop():
             code.leave_unless(seeking)
             code.compute(*traced.state)
-            ends = ~is_finite(move)
-            found = code.local(diverged & self.is_far())
-            slow = self.resting & (move <= rest.tolerance(self.w, spec.start, rest.REST))
-            for case, test in (
-                (slow, self.is_at_rest(move, rest.REST)),
-                (cycling, orbit.is_revisited(self.w, traced.step.iterate)),
-                *([(floored, self.floor.touches(traced.probe))] if self.floor else []),
-            ):
-                with code.when(case & seeking):
-                    code.set({found: found | (case & test)})
-            outside = spec.loss.is_undefined(traced.probe)
-            # From a sound gradient, only the rule's own arithmetic, such as 0/0, makes a NaN.
-            no_step = ~equal(move, move) & is_finite(traced.gradient.norm1()) & ~self.is_far()
-            left = seeking & ends & (outside | no_step)
-            first = smaller(select(found, k, select(ends, k + 1, reached)), reached)
-            # A run that was lost far away may yet turn out to have left the domain.
-            over = found if outside is FALSE else found & ~self.lost
+            with code.when(resting):
+                slow = resting & (move <= rest.tolerance(self.w, spec.start, rest.REST))
+                with code.when(slow):
+                    note(resting, self.is_at_rest(move, rest.REST))
+            with code.when(cycling), code.when(cycling & orbit.is_close(self.w)):
+                note(cycling, orbit.is_revisited(self.w, traced.step.iterate))
+            if self.floor:
+                with code.when(sinking):
+                    note(sinking, self.floor.touches(traced.probe))
+            with code.when(escaping):
+                ends, far = ~is_finite(move), self.is_far()
+                outside = spec.loss.is_undefined(traced.probe)
+                # From a sound gradient, only the rule's own arithmetic, such as 0/0, makes a NaN.
+                no_step = ~equal(move, move) & is_finite(traced.gradient.norm1()) & ~far
+                left = escaping & ends & (outside | no_step)
+                first = smaller(select(far, k, select(ends, k + 1, reached)), reached)
+                # A run that was lost far away may yet turn out to have left the domain.
+                over = far if outside is FALSE else far & ~self.lost
+                code.set(
+                    {
+                        reached: select(left, k, select(escaping, first, reached)),
+                        undefined: undefined | left,
+                        escaping: escaping & ~over & ~ends,
+                    }
+                )
             code.set(
                 {
-                    reached: select(left, k, select(seeking, first, reached)),
-                    undefined: undefined | left,
-                    seeking: seeking & ~over & ~ends & (k < self.steps),
                     self.state: traced.state,
-                    k: smaller(k + 1, self.steps),
+                    k: k + 1,
+                    seeking: (escaping | resting | cycling | (sinking if self.floor else FALSE))
+                    & (k < self.steps),
                 }
             )
         return reached, undefined

@@ -27,17 +27,28 @@ class Orbit:
             with code.when(near):
                 code.set({self._next: following.where(equal(turns, 0), self._next)})
                 # The first near return decides, or a closing cycle would pass for a longer one.
-                back = seeking & self.is_revisited(w, following, NEAR_RETURN)
-                closed = back & self.is_revisited(w, following)
+                back = seeking & (self._gap(w, following) <= self._tolerance(NEAR_RETURN))
+                closed = back & (self._gap(w, following) <= self._tolerance(RETURN))
                 code.set(
                     {self.period: select(closed, turns, self.period), seeking: seeking & ~back}
                 )
             gap = (following - self._here).norm1()
             size = larger(gap, self._size)
-            code.set({near: gap < 2 * NEAR_RETURN * size, self._size: size})
+            code.set({near: seeking & (gap < 2 * NEAR_RETURN * size), self._size: size})
             code.set({state: traced.state, turns: turns + 1})
+        self._reach = code.local(self._tolerance(RETURN))
 
-    def is_revisited(self, w: Vector, following: Vector, share: float = RETURN) -> Node:
+    def _tolerance(self, share: float) -> Node:
+        """Negative for an orbit so small that it may be rounding."""
         grain = rest.resolution(self._here)
-        gap = larger((w - self._here).norm1(), (following - self._next).norm1())
-        return (gap <= share * self._size + grain) & (self._size > grain / NEAR_RETURN)
+        return select(self._size > grain / NEAR_RETURN, share * self._size + grain, -1)
+
+    def _gap(self, w: Vector, following: Vector) -> Node:
+        return larger((w - self._here).norm1(), (following - self._next).norm1())
+
+    def is_close(self, w: Vector) -> Node:
+        """Half of `is_revisited`, which is enough to pass over most steps."""
+        return (w - self._here).norm1() <= self._reach
+
+    def is_revisited(self, w: Vector, following: Vector) -> Node:
+        return self._gap(w, following) <= self._reach
