@@ -230,7 +230,8 @@ class _Translation:
     def keep(self, name: str, offset: Value, value: Value) -> None:
         if value.element == "i1":
             value = self.code.convert("sext", value, "i64")
-        self.code.write(self.place(name, offset), value)
+        # LLVM would make a masked store of a choice between old and new, and those can be slow.
+        self.code.write(self.place(name, offset), value, volatile=True)
 
     def store(self, statement: Store, value: Value, cell: Value) -> None:
         code = self.code
