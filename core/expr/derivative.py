@@ -27,7 +27,7 @@ def _coefficient(node: Node) -> tuple[float, Node]:
     return 1.0, node
 
 
-def _times(a: Node, b: Node) -> Node:
+def times(a: Node, b: Node) -> Node:
     """A product with its numbers gathered in front, as one would write it by hand."""
     if a.equals(0) or b.equals(0):
         return ZERO
@@ -45,21 +45,21 @@ def slope_of(node: Node, slopes: list[Node]) -> Node:
         case "sub":
             return da - db
         case "mul":
-            return _times(da, b) + _times(a, db)
+            return times(da, b) + times(a, db)
         case "div":
-            top = da - _times(node, db)
+            top = da - times(node, db)
             return ZERO if top.equals(0) else top / b
         case "select":
             return select(a, slopes[1], NAN if b is NAN else db)
         case "max":
             return select(a > b, da, select(a < b, db, 0.5 * (da + db)))
         case "atan2":
-            return (_times(b, da) - _times(a, db)) / (a * a + b * b)
+            return (times(b, da) - times(a, db)) / (a * a + b * b)
         case "pow" | "raise":
-            by_base = _flat_where(equal(a, 0) & (b < 1), _times(b, power(a, b - 1)))
-            by_exponent = _flat_where(equal(a, 0), _times(apply("log", a), node))
-            return _times(by_base, da) + _times(by_exponent, db)
-    return _times(_outer_slope(node, a), da)
+            by_base = _flat_where(equal(a, 0) & (b < 1), times(b, power(a, b - 1)))
+            by_exponent = _flat_where(equal(a, 0), times(apply("log", a), node))
+            return times(by_base, da) + times(by_exponent, db)
+    return times(_outer_slope(node, a), da)
 
 
 def _flat_where(cusp: Node, slope: Node) -> Node:
@@ -103,7 +103,7 @@ def _outer_slope(node: Node, u: Node) -> Node:
         case "cosh":
             return apply("sinh", u)
         case "tanh":  # 1 - tanh² would round to 0 on a plateau
-            return 4 * _bell(2 * u)
+            return 4 * _bell(u + u)
         case "asinh":
             return 1 / sqrt(1 + u * u)
         case "acosh":
@@ -113,7 +113,7 @@ def _outer_slope(node: Node, u: Node) -> Node:
         case "sigmoid":
             return _bell(u)
         case "bell":
-            return _times(node, -apply("tanh", 0.5 * u))
+            return times(node, -apply("tanh", 0.5 * u))
         case "softplus":
             return sigmoid(u)
     raise NotImplementedError(f"no derivative for {node.op}")

@@ -115,7 +115,7 @@ def divide(a: Node, b: Node) -> Node:
 
 
 def sign(x: Node) -> Node:
-    return select(x > 0, 1, select(x < 0, -1, 0 * x))  # 0 * x keeps a NaN
+    return select(abs(x) > 0, apply("copysign", 1, x), x)
 
 
 def larger(a: Operand, b: Operand) -> Node:
@@ -159,15 +159,14 @@ def _multiply_out(base: Node, exponent: Node) -> Node:
 
 
 def _expand_sigmoid(x: Node) -> Node:
-    tail = exp(-abs(x))
-    return select(x >= 0, 1, tail) * (1 / (1 + tail))
+    tail = apply("sigmoid_tail", x)
+    return select(x >= 0, 1 - tail, tail)
 
 
 def _expand_bell(x: Node) -> Node:
     """The sigmoid's slope."""
-    tail = exp(-abs(x))
-    share = 1 / (1 + tail)
-    return tail * share * share
+    tail = apply("sigmoid_tail", x)
+    return tail * (1 - tail)
 
 
 def _expand_maximum(a: Node, b: Node) -> Node:

@@ -21,6 +21,7 @@ MEANING: dict[str, Callable[..., Any]] = {
     "div": np.divide,
     "neg": np.negative,
     "abs": np.abs,
+    "copysign": np.copysign,
     "sqrt": np.sqrt,
     "cbrt": np.cbrt,
     "floor": np.floor,
@@ -38,6 +39,7 @@ MEANING: dict[str, Callable[..., Any]] = {
     "sinh": np.sinh,
     "cosh": np.cosh,
     "tanh": np.tanh,
+    "sigmoid_tail": lambda x: 1 / (1 + np.exp(np.abs(x))),  # the smaller of sigmoid(±x)
     "asinh": np.arcsinh,
     "acosh": np.arccosh,
     "atanh": np.arctanh,
@@ -189,7 +191,11 @@ def load(table: str, index: Node) -> Node:
 
 def mean(term: Node, rows: Node) -> Node:
     """Of the term, as ROW runs over so many rows."""
-    return apply("mean", term, rows) if ROW.name in term.variables else term
+    if ROW.name not in term.variables:
+        return term
+    if term.op == "mul" and ROW.name not in term.args[0].variables:
+        return term.args[0] * mean(term.args[1], rows)
+    return apply("mean", term, rows)
 
 
 def apply(op: str, *operands: Operand) -> Node:

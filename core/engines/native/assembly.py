@@ -103,8 +103,9 @@ class Assembly:
     def read(self, slot: Value) -> Value:
         return self.effect(f"load {slot.type}, ptr {slot.text}, align 1", slot.element, slot.lanes)
 
-    def write(self, slot: Value, value: Value) -> None:
-        self.lines.append(f"store {self.spread(value, slot.lanes)}, ptr {slot.text}, align 1")
+    def write(self, slot: Value, value: Value, *, volatile: bool = False) -> None:
+        store = "store volatile" if volatile else "store"
+        self.lines.append(f"{store} {self.spread(value, slot.lanes)}, ptr {slot.text}, align 1")
 
     def address(self, array: str, index: Value, element: str, lanes: int = 1) -> Value:
         pointer = self.pure(f"getelementptr {element}, ptr {array}, {index}", "ptr")

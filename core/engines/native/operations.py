@@ -12,7 +12,7 @@ ELEMENT = {"real": "double", "bool": "i1", "word": "i32"}
 _ARITHMETIC = {"add": "fadd", "sub": "fsub", "mul": "fmul", "div": "fdiv"}
 _BITWISE = {op: op for op in ("add", "mul", "and", "or", "xor", "shl")} | {"shr": "lshr"}
 _COMPARISONS = {"lt": "fcmp olt", "le": "fcmp ole", "eq": "fcmp oeq"}
-_INTRINSICS = {"abs": "fabs", "sqrt": "sqrt", "floor": "floor"}
+_INTRINSICS = {"abs": "fabs", "sqrt": "sqrt", "floor": "floor", "copysign": "copysign"}
 
 
 def operate(code: Assembly, node: Node, args: list[Value], inline: bool) -> Value:

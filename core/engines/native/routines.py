@@ -18,7 +18,7 @@ from core.engines.arrays.routines import (
 from core.engines.native.assembly import Assembly, Value, literal
 from core.engines.native.operations import ELEMENT, operate
 from core.engines.native.products import outer_sum, product
-from core.engines.native.vector_math import VECTOR_FUNCTIONS, tanh_alone
+from core.engines.native.vector_math import VECTOR_FUNCTIONS
 from core.expr.graph import ordered
 
 _FIRST = literal(0, "i64")
@@ -81,8 +81,6 @@ def _elementwise(
         for node in nodes:
             if node.is_constant:
                 known[node] = literal(node.value, ELEMENT[node.kind])
-            elif node.op == "tanh":
-                known[node] = tanh_alone(code, known[node.args[0]])
             elif node not in known:
                 known[node] = operate(code, node, [known[arg] for arg in node.args], True)
         inside = code.compare("fcmp olt", known[INDEX], code.convert("sitofp", count, "double"))

@@ -20,7 +20,7 @@ _LARGEST_EXPONENT = 16
 _PI = (3.141592653589793, 1.2246467991473532e-16, -2.9947698097183397e-33)
 _LARGEST_ANGLE = 2.0**40  # beyond it, three parts of π are too few
 _LARGEST_UNFUSED_ANGLE = 2.0**22
-_SATURATED = 22.0  # from here on tanh rounds to 1
+_VANISHED = 709.0  # here 2⁻ⁿ has the bits of 0
 _SMALLEST_NORMAL = 2.0**-1022
 _SQRT_HALF_BITS = 0x3FE6A09E667F3BCD
 
@@ -30,6 +30,9 @@ _EXP = economised([1 / math.factorial(n) for n in range(2, 18)], -0.3466, 0.3466
 _SIN = economised([(-1) ** k / math.factorial(2 * k + 1) for k in range(1, 14)], 0, 2.4675, 8)
 _ATAN = economised([(-1) ** k / (2 * k + 1) for k in range(1, 25)], 0, 0.1716, 11)
 _ATANH = economised([2 / k for k in range(3, 31, 2)], 0, 0.02944, 8)
+# 2 tanh(r/2) / r as a fraction in r², interpolated at Chebyshev's points up to r = log(2)/2.
+_TANH_ABOVE = (1, 0.02777484284019455, 6.608868576697387e-05)
+_TANH_BELOW = (1, 0.11110817617352645, 0.0009917700336777293)
 
 
 def _in_short_parts(parts: Sequence[float], bits: int) -> list[float]:
@@ -91,31 +94,33 @@ def _expm1(code: Assembly, x: Value) -> Value:
     return code.intrinsic("fma", q, scale, code.binary("fsub", scale, 1))
 
 
-def tanh(code: Assembly, x: Value) -> Value:
-    # Spelled as the graph spells tanh's slope, so that the two share one polynomial.
-    size = code.intrinsic("fabs", code.binary("fmul", 2, x))
-    expm1 = _expm1(code, code.negate(size))
-    return code.intrinsic("copysign", code.binary("fdiv", expm1, code.binary("fadd", expm1, 2)), x)
+def _logistic_parts(code: Assembly, x: Value) -> tuple[Value, Value, Value]:
+    """e, 1 − e and 1 + e, for e = exp(−|x|), each times the same number.
 
-
-def tanh_alone(code: Assembly, x: Value) -> Value:
-    """Twice as quick, where no exp is wanted beside it.
-
-    With |x| = u + n·log(2)/2, tanh u is Lambert's continued fraction, and the addition formula
-    shares its division.
+    With |x| = r + n·log(2), exp(−r) is a fraction, whose division the caller shares.
     """
     size, rounder = code.intrinsic("fabs", x), _ROUNDER + 1023
-    size = code.select(code.compare("fcmp olt", _SATURATED, size), _SATURATED, size)
-    rounded = code.intrinsic("fma", size, 2 / _LN2[0], rounder)
-    half_ln2 = [part / 2 for part in (_LN2[:1] if code.has_fma else _LN2_SHORT)]
-    u = _subtract(code, size, code.binary("fsub", rounded, rounder), half_ln2)
+    size = code.select(code.compare("fcmp olt", _VANISHED, size), _VANISHED, size)
+    rounded = code.intrinsic("fma", size, -1 / _LN2[0], rounder)
+    r = _subtract(code, size, code.binary("fsub", rounder, rounded), _ln2(code))
     power = code.binary("shl", code.convert("bitcast", rounded, "i64"), 52)
-    power, square = code.convert("bitcast", power, "double"), code.binary("fmul", u, u)
-    odd = code.binary("fmul", u, evaluate(code, square, (20790, 2520, 42)))
-    both = code.intrinsic("fma", odd, 0.5, evaluate(code, square, (10395, 4725, 210, 1)))
-    above = code.intrinsic("fma", code.binary("fsub", power, 1), both, odd)
-    below = code.intrinsic("fma", code.binary("fadd", power, 1), both, code.negate(odd))
-    return code.intrinsic("copysign", code.binary("fdiv", above, below), x)
+    power, square = code.convert("bitcast", power, "double"), code.binary("fmul", r, r)
+    odd = code.binary("fmul", r, evaluate(code, square, _TANH_ABOVE))
+    top = code.intrinsic("fma", odd, -0.5, evaluate(code, square, _TANH_BELOW))
+    small = code.binary("fmul", power, top)
+    less = code.intrinsic("fma", code.binary("fsub", 1, power), top, odd)
+    return small, less, code.binary("fadd", small, code.binary("fadd", top, odd))
+
+
+def sigmoid_tail(code: Assembly, x: Value) -> Value:
+    small, _, more = _logistic_parts(code, x)
+    return code.binary("fdiv", small, more)
+
+
+def tanh(code: Assembly, x: Value) -> Value:
+    # Spelled as the graph spells tanh's slope, so that the two share their polynomials.
+    _, less, more = _logistic_parts(code, code.binary("fadd", x, x))
+    return code.intrinsic("copysign", code.binary("fdiv", less, more), x)
 
 
 def _half_exp(code: Assembly, x: Value) -> Value:
@@ -262,5 +267,5 @@ def tan(code: Assembly, x: Value) -> Value:
 
 VECTOR_FUNCTIONS: dict[str, Callable[..., Value]] = {"pow": power} | {
     function.__name__: function
-    for function in (exp, sinh, cosh, tanh, log, log1p, sin, cos, tan, atan)
+    for function in (exp, sinh, cosh, tanh, sigmoid_tail, log, log1p, sin, cos, tan, atan)
 }

@@ -16,7 +16,7 @@ from core.kernels.field import field_program
 from core.objectives.landscape import loss_of
 from tests.support import sampler_of
 
-OF_ONE_NUMBER = [name for name in VECTOR_FUNCTIONS if name != "pow"]
+OF_ONE_NUMBER = [name for name in VECTOR_FUNCTIONS if name not in ("pow", "sigmoid_tail")]
 RANDOM = np.random.default_rng(1)
 SIZES = np.concatenate(
     [
@@ -43,7 +43,9 @@ def target(request, monkeypatch):
 
 
 def test_no_multiply_add_becomes_a_call_to_the_c_library():
-    loss = loss_of(" + ".join(f"{name}(x)" for name in OF_ONE_NUMBER) + " + x^y").graphs
+    loss = loss_of(
+        " + ".join(f"{name}(x)" for name in OF_ONE_NUMBER) + " + x^y + sigmoid(x)"
+    ).graphs
     source = translate(field_program(loss, "value", False), Shape(32, 4, 16), inlined=True)
     assert ("@llvm.fma." in source) == processor.this_processor().has_fma
 
@@ -66,6 +68,24 @@ def test_within_four_ulps_of_mpmath(name):
 def test_special_values(name):
     with np.errstate(all="ignore"):
         np.testing.assert_allclose(native(name, SPECIALS), getattr(np, name)(SPECIALS), rtol=5e-16)
+
+
+@pytest.mark.parametrize(
+    ("loss", "exact"),
+    [
+        ("softplus(x)", lambda x: 1 / (1 + mpmath.exp(-x))),
+        ("sigmoid(x)", lambda x: mpmath.sech(x / 2) ** 2 / 4),
+        ("tanh(x)", lambda x: mpmath.sech(x) ** 2),
+    ],
+)
+def test_slopes_far_into_the_tails(loss, exact):
+    x = np.concatenate([SIZES[SIZES < 1e4], RANDOM.uniform(0, 720, 2000)])
+    x = np.concatenate([x, -x])
+    with mpmath.workprec(120):
+        expected = np.array([float(exact(mpmath.mpf(value))) for value in x.tolist()])
+    ours = sampler_of(loss, "native").gradient(x[:, None])[:, 0]
+    # Below the smallest normal number a tail may become 0, as PyTorch's does.
+    assert (abs(ours - expected) <= 4 * np.spacing(expected) + 2.0**-1020).all()
 
 
 def test_powers_within_four_ulps_of_mpmath():
