@@ -6,7 +6,6 @@ from functools import cached_property, lru_cache
 
 from core.arrays import Array
 from core.data.source import Data, scattered_rows, subset
-from core.expr.derivative import derivative
 from core.expr.formula import (
     Formula,
     column_value,
@@ -14,6 +13,7 @@ from core.expr.formula import (
     read_formula,
     weight_variable,
 )
+from core.expr.gradient import gradient
 from core.expr.graph import FALSE, Node, ordered
 from core.expr.lifting import lift_numbers, number_variable
 from core.expr.rounding import rounding_error
@@ -68,13 +68,12 @@ class Loss:
 
     @cached_property
     def _slopes(self) -> list[Node]:
-        return [derivative(self.formula.graph, weight) for weight in self._weights]
+        return gradient(self.formula.graph, self._weights)
 
     @cached_property
     def _curvatures(self) -> list[Node]:
-        return [
-            derivative(slope, w) for i, slope in enumerate(self._slopes) for w in self._weights[i:]
-        ]
+        rows = (gradient(slope, self._weights, first=i) for i, slope in enumerate(self._slopes))
+        return [entry for row in rows for entry in row]
 
     @cached_property
     def is_quadratic(self) -> bool:
