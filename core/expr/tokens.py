@@ -4,6 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from core.errors import FormulaError
@@ -334,7 +335,7 @@ def _split(word: str, at: int, columns: Sequence[str]) -> Iterator[Token]:
     index = 0
     while index < len(word):
         rest, position = word[index:], at + index
-        name = next((n for n in _LONG_NAMES if _opens_with(rest, n)), rest[0])
+        name = _first_name(rest)
         function = function_named(name)
         digits = "" if function else _SUBSCRIPT.match(rest, len(name))[0]  # type: ignore[index]
         if function:
@@ -348,8 +349,10 @@ def _split(word: str, at: int, columns: Sequence[str]) -> Iterator[Token]:
         index += len(name + digits)
 
 
-def _opens_with(text: str, name: str) -> bool:
-    return (text if name in GREEK else text.lower()).startswith(name)
+@lru_cache(maxsize=256)
+def _first_name(word: str) -> str:
+    lower = word.lower()
+    return next((n for n in _LONG_NAMES if (word if n in GREEK else lower).startswith(n)), word[0])
 
 
 def _is_product(pieces: list[Token], called: bool, has_z: bool = False) -> bool:
