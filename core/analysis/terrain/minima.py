@@ -136,8 +136,9 @@ def deepens_outwards(sampler: Sampler, minimum: Array) -> bool:
     if sampler.dimension > 2:
         ways = compass(sampler.dimension, 8)
     height = sampler.value_without_offset(minimum)
-    slack = 1e-6 * abs(height) + 4 * sampler.rounding(minimum)
-    return bool((sampler.value_without_offset(radii[:, None, None] * ways) < height - slack).any())
+    further = sampler.value_without_offset(radii[:, None, None] * ways)
+    drop = height - 1e-6 * abs(height) - np.fmin.reduce(further, axis=None)
+    return bool(drop > 0 and drop > 4 * sampler.rounding(minimum))
 
 
 def minima_in(sampler: Sampler, region: Region) -> Array:
