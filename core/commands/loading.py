@@ -18,4 +18,5 @@ def load_module(name: str, command: str) -> ModuleType:
             reason=error,
         ) from error
     finally:
+        gc.freeze()  # or every later search, and the one at exit, would go through the modules
         gc.enable()
