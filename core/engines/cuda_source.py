@@ -15,6 +15,7 @@ from core.engines.program import (
     Program,
     Statement,
     Store,
+    Subroutine,
 )
 from core.expr.graph import ROW, Node, apply, constant, variable
 from shaders import read_source
@@ -42,6 +43,7 @@ _SYNTAX = {
     "shl": "{} << {}",
     "shr": "{} >> {}",
     "load": "{}[(int){}]",
+    "result": "{}[(int){}]",
     "select": "{} ? {} : {}",
     "to_word": "(unsigned int){}",
     "to_real": "(double){}",
@@ -49,15 +51,25 @@ _SYNTAX = {
 
 
 def cuda_source(program: Program) -> str:
+    subroutines = [
+        Template(read_source("subroutine.cu")).substitute(
+            name=f"subroutine{index}", arrays=", ".join(_arrays(each)), body=cuda_body(each)
+        )
+        for index, each in enumerate(program.subroutines)
+    ]
+    kernel = Template(read_source("kernel.cu")).substitute(
+        arrays="".join(f",\n    {array}" for array in _arrays(program)), body=cuda_body(program)
+    )
+    return "\n".join([*subroutines, kernel])
+
+
+def _arrays(program: Program) -> list[str]:
     arrays = [f"const double* __restrict__ table{i}" for i in range(len(program.tables))]
     arrays += [f"const double* __restrict__ column{i}" for i in range(len(program.columns))]
-    arrays += [
+    return arrays + [
         f"{_STORED[output.storage]}* __restrict__ output{i}"
         for i, output in enumerate(program.outputs.values())
     ]
-    return Template(read_source("kernel.cu")).substitute(
-        arrays="".join(f",\n    {array}" for array in arrays), body=cuda_body(program)
-    )
 
 
 def cuda_body(program: Program, sizes: Mapping[str, int] = {}) -> str:
@@ -74,6 +86,14 @@ def _lines(
         match statement:
             case Let(name, node, _) if node.op == "table":
                 yield f"{indent}const auto {name} = table{program.tables.index(node.name)};"
+            case Let(_, Subroutine(), _):
+                pass
+            case Let(name, Node(args=[Subroutine(program=called), *_]), args):
+                tables, values = args[1 : 1 + len(called.tables)], args[1 + len(called.tables) :]
+                places = [*tables, *(f"&{value}" for value in values)]
+                places += [f"{name} + {i}" for i in range(len(called.outputs))]
+                yield f"{indent}double {name}[{len(called.outputs)}];"
+                yield f"{indent}subroutine{program.subroutines.index(called)}({', '.join(places)});"
             case Let(name, node, _) if known and _is_fixed(node, known):
                 yield f"{indent}constexpr {TYPE[node.kind]} {name} = {_literal(known[node])};"
             case Accumulate(local, value):

@@ -89,4 +89,12 @@ class _Narrowing:
 @lru_cache(maxsize=128)
 def _compile(program: Program) -> Callable[..., None]:
     holds = bool if program.single else np.count_nonzero
-    return defined(numpy_source(program), Narrowing=_Narrowing, holds=holds)
+    called = [partial(_call, each) for each in program.subroutines]
+    return defined(numpy_source(program), Narrowing=_Narrowing, holds=holds, subroutines=called)
+
+
+def _call(subroutine: Program, *arguments: Any) -> list[Any]:
+    inputs = dict(zip(subroutine.tables + subroutine.columns, arguments, strict=True))
+    outputs = [[None] for _ in subroutine.outputs]
+    _compile(subroutine)(inputs, outputs, None, None)
+    return [result for (result,) in outputs]

@@ -15,6 +15,7 @@ from core.engines.program import (
     Program,
     Statement,
     Store,
+    Subroutine,
 )
 from core.engines.usage import names_in, stretches, stretches_using
 from core.expr.graph import MEANING, ROW, SCALAR, Node
@@ -128,6 +129,12 @@ class _Source:
         if node.op in ("var", "table"):
             is_local = node is ROW or node in self.program.locals
             return node.name if is_local else f"inputs[{node.name!r}]"
+        if isinstance(node, Subroutine):
+            return f"subroutines[{self.program.subroutines.index(node.program)}]"
+        if node.op == "call":
+            return f"{let.args[0]}({', '.join(let.args[1:])})"
+        if node.op in ("load", "result") and node.args[1].is_constant:
+            return f"{let.args[0]}[{int(node.args[1].value)}]"
         return numpy_expression(node, let.args)
 
 

@@ -14,7 +14,7 @@ from itertools import count
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from core.expr.functions import expand
-from core.expr.graph import ROW, ZERO, Kind, Node, Operand, constant, ordered, variable
+from core.expr.graph import ROW, ZERO, Kind, Node, Operand, apply, constant, ordered, variable
 from core.expr.vector import Vector
 
 Form: TypeAlias = Literal["repeat", "rows", "when", "loop"]
@@ -87,11 +87,28 @@ class Program:
     locals: list[Node] = field(default_factory=list)
     outputs: dict[str, Output] = field(default_factory=dict)
     routines: list[Hashable] = field(default_factory=list)
+    subroutines: list[Program] = field(default_factory=list)
     operations: set[str] = field(default_factory=set)  # those that differ between trajectories
 
     @property
     def single(self) -> bool:
         return not self.columns
+
+
+class Subroutine(Node):
+    """A program without loops, as the first argument of a `call`. Its tables and columns follow."""
+
+    __slots__ = ("program",)
+
+    def __init__(self, program: Program) -> None:
+        super().__init__("subroutine", (), "real", True, "", 0.0)
+        self.program = program
+
+    @staticmethod
+    def results_of(call: Node) -> list[Node]:
+        subroutine = call.args[0]
+        assert isinstance(subroutine, Subroutine)
+        return [apply("result", call, constant(i)) for i in range(len(subroutine.program.outputs))]
 
 
 class Builder:
@@ -186,6 +203,8 @@ class Builder:
                 continue
             if node.op != "mean":
                 self._remember(node, self._let(node, tuple(map(self._name, node.args))))
+                if node.op == "call":  # so that engines need not keep it, only its results
+                    self._require(Subroutine.results_of(node))
                 continue
             # Means over the same rows share one loop, and the work inside it.
             together = [m for m in means if not self._is_known(m) and self._share_loop(node, m)]
@@ -232,7 +251,10 @@ class Builder:
         program, home = self._program, self._home(node)
         home.append(let)
         (self._fixed if home is self._prologue else self._current)[node] = let.name
-        if node.op == "table":
+        if isinstance(node, Subroutine):
+            program.subroutines.append(node.program)
+            program.operations |= node.program.operations
+        elif node.op == "table":
             program.tables.append(node.name)
         elif node.op == "var" and home is self._prologue and node is not CELL:
             (program.parameters if node.uniform else program.columns).append(node.name)

@@ -3,11 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from core.expr.graph import Node, apply, ordered, variable
+from core.expr.graph import Node, apply, constant, load, ordered
 
-
-def number_variable(index: int) -> Node:
-    return variable(f"number{index}", uniform=True)
+NUMBERS = "numbers"  # the table that holds them
 
 
 def lift_numbers(roots: Sequence[Node]) -> tuple[list[Node], list[float]]:
@@ -21,7 +19,7 @@ def lift_numbers(roots: Sequence[Node]) -> tuple[list[Node], list[float]]:
     def use(node: Node) -> Node:
         if node.is_constant and node.kind == "real" and 0 < abs(node.value) < math.inf:
             numbers.append(node.value)
-            return number_variable(len(numbers) - 1)
+            return load(NUMBERS, constant(len(numbers) - 1))
         return lifted.get(node, node)
 
     for node in ordered(roots):

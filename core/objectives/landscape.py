@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+import numpy as np
+
 from core.arrays import Array
 from core.data.source import Data, scattered_rows, subset
 from core.expr.formula import (
@@ -15,8 +17,7 @@ from core.expr.formula import (
 )
 from core.expr.gradient import gradient
 from core.expr.graph import FALSE, Node, ordered
-from core.expr.lifting import lift_numbers, number_variable
-from core.expr.rounding import rounding_error
+from core.expr.lifting import NUMBERS, lift_numbers
 from core.expr.structure import outside_domain, without_offset
 from core.expr.weights import is_weight_unless_set
 from core.objectives.loss_graphs import ROWS, LossGraphs
@@ -32,17 +33,16 @@ class Loss:
         self._weights = [weight_variable(axis) for axis in range(self.dimension)]
 
     @cached_property
-    def _lifted(self) -> tuple[LossGraphs, dict[str, float]]:
+    def _lifted(self) -> tuple[LossGraphs, Array]:
         """Derived and simplified with the numbers in place, so lifting them changes no result."""
         graph = self.formula.graph
         offset_free = without_offset(graph, {weight.name for weight in self._weights})
-        singles = graph, offset_free, rounding_error(offset_free), self._outside
+        singles = graph, offset_free, self._outside
         roots, numbers = lift_numbers([*singles, *self._slopes, *self._curvatures])
-        loss, offset_free, rounding, outside, *derivatives = roots
+        loss, offset_free, outside, *derivatives = roots
         graphs = LossGraphs(
             loss,
             offset_free,
-            rounding,
             outside,
             tuple(derivatives[: self.dimension]),
             tuple(derivatives[self.dimension :]),
@@ -51,15 +51,15 @@ class Loss:
             self.is_smooth,
             self.may_underflow,
         )
-        return graphs, {number_variable(i).name: value for i, value in enumerate(numbers)}
+        return graphs, np.array(numbers)
 
     @property
     def graphs(self) -> LossGraphs:
         return self._lifted[0]
 
     @property
-    def numbers(self) -> dict[str, float]:
-        """The inputs that stand for them in its graphs."""
+    def numbers(self) -> Array:
+        """The table in which its graphs look them up."""
         return self._lifted[1]
 
     @cached_property
@@ -139,7 +139,7 @@ class Landscape:
     @property
     def inputs(self) -> dict[str, float]:
         constants = {constant_variable(i).name: value for i, value in enumerate(self.constants)}
-        return {**self.loss.numbers, **constants, ROWS.name: self.rows}
+        return {**constants, ROWS.name: self.rows}
 
     @property
     def columns(self) -> list[Array]:
@@ -147,7 +147,8 @@ class Landscape:
 
     @property
     def tables(self) -> dict[str, Array]:
-        return {column_value(i).args[0].name: values for i, values in enumerate(self.columns)}
+        columns = {column_value(i).args[0].name: each for i, each in enumerate(self.columns)}
+        return {NUMBERS: self.loss.numbers, **columns}
 
     def on_rows(self, rows: Array) -> "Landscape":
         assert self.data is not None

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from core.engines.subroutine import as_call
 from core.expr.formula import (
     column_value,
     weight_variable,
 )
 from core.expr.graph import FALSE, ROW, Node, mean, select, substitute, variable
+from core.expr.rounding import rounding_error
 from core.expr.vector import Vector
 
 ROWS = variable("rows", uniform=True)
@@ -26,7 +28,6 @@ class LossGraphs:
 
     loss: Node
     without_offset: Node
-    rounding_error: Node
     outside_domain: Node
     slopes: tuple[Node, ...]
     curvatures: tuple[Node, ...]
@@ -43,7 +44,9 @@ class LossGraphs:
         self, graphs: Sequence[Node], point: Vector, others: Mapping[Node, Node] = {}
     ) -> Vector:
         weights = map(weight_variable, range(self.dimension))
-        return _substituted(tuple(graphs), (*zip(weights, point, strict=True), *others.items()))
+        return _substituted(
+            as_call(tuple(graphs)), (*zip(weights, point, strict=True), *others.items())
+        )
 
     def _mean_at(self, graphs: Sequence[Node], point: Vector) -> Vector:
         return self._at(graphs, point).map(mean, ROWS)
@@ -57,7 +60,7 @@ class LossGraphs:
 
     def rounding(self, point: Vector) -> Node:
         """A bound on the rounding error of `value_without_offset`."""
-        return self._mean_at([self.rounding_error], point).parts[0]
+        return self._mean_at([rounding_error(self.without_offset)], point).parts[0]
 
     def gradient(self, point: Vector) -> Vector:
         return self._mean_at(self.slopes, point)

@@ -39,7 +39,8 @@ class Sampler:
             inputs[f"point{axis}"] = points[..., axis].item() if single else points[..., axis]
         program = field_program(landscape.loss.graphs, quantity, single)
         job = Job(program, inputs | landscape.inputs, 0, rows, self.token, landscape.tables)
-        is_large = rows > 1 and count * rows > WORTH_COMPILING
+        # A subroutine is compiled in any case, for the runs.
+        is_large = program.subroutines or (rows > 1 and count * rows > WORTH_COMPILING)
         engines = self._engines or (Engines() if is_large else Engines(UNCOMPILED))
         parts = np.stack(list(engines.run(job).values()), axis=-1)
         return parts if cells else parts.reshape(*points.shape[:-1], len(program.outputs))

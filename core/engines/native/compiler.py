@@ -21,6 +21,7 @@ from core.engines.program import Program
 # From either of these, a job is long enough, or repeated often enough, to repay optimising.
 LARGE_CELLS = 8192
 LARGE_COST = 5_000_000
+LARGE_COST_OF_LONG_FORMULA = 200_000  # there both compiling and running grow with the formula
 TILE = 32
 
 
@@ -38,11 +39,15 @@ class Kernel(NamedTuple):
 
 # A kernel goes when its program does, and the caches of programs are bounded.
 kernels: WeakKeyDictionary[Program, Kernel] = WeakKeyDictionary()
+_subroutines: WeakKeyDictionary[Program, dict[tuple[int, bool], _MachineCode]] = WeakKeyDictionary()
 _llvm_lock = threading.Lock()
 
 
 def kernel_for(program: Program, cells: int, cost: float) -> Kernel:
-    large = cells >= LARGE_CELLS or cells * cost >= LARGE_COST
+    if program.subroutines:
+        large = cells * cost >= LARGE_COST_OF_LONG_FORMULA
+    else:
+        large = cells >= LARGE_CELLS or cells * cost >= LARGE_COST
     kernel = kernels.get(program)
     if kernel is None or (large and not kernel.optimised):
         kernel = kernels[program] = compile_program(program, optimised=large)
@@ -54,11 +59,13 @@ def _shape(program: Program, optimised: bool) -> Shape:
         return Shape(tile=1, lanes=1, hot_lanes=1)
     long_chains = optimised and program.operations & VECTOR_FUNCTIONS.keys()
     lanes = processor.this_processor().lanes if optimised else 4
-    return Shape(TILE * lanes // 4, lanes, hot_lanes=4 * lanes if long_chains else lanes)
+    hot_lanes = 4 * lanes if long_chains else lanes
+    return Shape(TILE * lanes // 4, hot_lanes if program.subroutines else lanes, hot_lanes)
 
 
 def compile_program(program: Program, *, optimised: bool) -> Kernel:
     shape, called = _shape(program, optimised), list(map(_routine, program.routines))
+    called += [_subroutine(each, shape.subroutine_lanes, optimised) for each in program.subroutines]
     source = translate(program, shape, [each.address for each in called], inlined=optimised)
     code = _compile(source, optimised)
     pointers = 2 + len(program.tables) + len(program.columns) + len(program.outputs)
@@ -70,6 +77,14 @@ def compile_program(program: Program, *, optimised: bool) -> Kernel:
 def _routine(routine: Any) -> _MachineCode:
     """Shared between programs, so that a new architecture compiles only the calls to them."""
     return _compile(routine_source(routine), optimised=True)
+
+
+def _subroutine(program: Program, lanes: int, optimised: bool) -> _MachineCode:
+    compiled = _subroutines.setdefault(program, {})
+    if (lanes, optimised) not in compiled:
+        source = translate(program, Shape(lanes, lanes, lanes), inlined=False)
+        compiled[lanes, optimised] = _compile(source, optimised)
+    return compiled[lanes, optimised]
 
 
 def _compile(source: str, optimised: bool) -> _MachineCode:

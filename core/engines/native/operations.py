@@ -3,8 +3,9 @@
 Nothing is reassociated or fused, so plain arithmetic matches the numpy engine bit for bit.
 """
 
-from core.engines.native.assembly import Assembly, Value
+from core.engines.native.assembly import Assembly, Value, literal, vector_type
 from core.engines.native.vector_math import VECTOR_FUNCTIONS
+from core.engines.program import Subroutine
 from core.expr.graph import Node
 
 ELEMENT = {"real": "double", "bool": "i1", "word": "i32"}
@@ -20,8 +21,12 @@ def operate(code: Assembly, node: Node, args: list[Value], inline: bool) -> Valu
     match op:
         case "select":
             return code.select(*args)
+        case "load" | "result" if node.args[1].is_constant:
+            return _pick(code, args[0], int(node.args[1].value))
         case "load":
             return _look_up(code, *args)
+        case "call":
+            return _call_subroutine(code, args[0], args[1:], len(Subroutine.results_of(node)))
         case "neg":
             return code.negate(args[0])
         case "not":
@@ -43,6 +48,12 @@ def operate(code: Assembly, node: Node, args: list[Value], inline: bool) -> Valu
     return code.each_lane(op, *args)
 
 
+def _pick(code: Assembly, array: Value, index: int) -> Value:
+    element = "double" if array.element == "ptr" else array.element
+    place = code.address(array.text, literal(index, "i64"), element)
+    return code.read(Value(place.text, "double", array.lanes))
+
+
 def _look_up(code: Assembly, table: Value, index: Value) -> Value:
     """A lane at a time: gather instructions are no faster on most processors."""
     index = code.convert("fptosi", index, "i32")
@@ -50,6 +61,22 @@ def _look_up(code: Assembly, table: Value, index: Value) -> Value:
         return code.read(code.address(table.text, index, "double"))
     lanes = [code.pure(f"extractelement {index}, i32 {i}", "i32") for i in range(index.lanes)]
     return code.joined([code.read(code.address(table.text, place, "double")) for place in lanes])
+
+
+def _call_subroutine(code: Assembly, kernel: Value, args: list[Value], results: int) -> Value:
+    """Returns where the results lie. The subroutine is a kernel, whose cells are these lanes."""
+    tables, columns = ([a for a in args if (a.element == "ptr") == is_table] for is_table in (1, 0))
+    lanes = max(column.lanes for column in columns)
+    cells = max(lanes, kernel.lanes)
+    slots = [code.slot("double", cells) for _ in columns]
+    for slot, column in zip(slots, columns, strict=True):
+        code.write(slot, column)
+    out, vector = code.slot("double", cells * results), vector_type("double", cells)
+    outputs = [code.address(out.text, literal(i, "i64"), vector) for i in range(results)]
+    arrays = "".join(f", ptr {array.text}" for array in (*tables, *slots, *outputs))
+    head = f"i64 0, i64 {cells}, i64 0, ptr null, ptr null"
+    code.lines.append(f"call void inttoptr ({kernel._replace(lanes=1)} to ptr)({head}{arrays})")
+    return Value(out.text, vector, lanes)
 
 
 def _call(code: Assembly, op: str, *operands: Value) -> Value:

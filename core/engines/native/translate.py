@@ -22,6 +22,7 @@ from core.engines.program import (
     Program,
     Statement,
     Store,
+    Subroutine,
 )
 from core.engines.usage import stretches, stretches_using
 from core.expr.graph import ROW, Node
@@ -37,13 +38,18 @@ class Shape(NamedTuple):
     lanes: int
     hot_lanes: int  # in the loops that only step, where long chains need more vectors in flight
 
+    @property
+    def subroutine_lanes(self) -> int:
+        """A single run fills four lanes with copies, and so shares a small map's subroutines."""
+        return max(self.hot_lanes, 4)
+
 
 def translate(
     program: Program, shape: Shape, routines: Sequence[int] = (), *, inlined: bool
 ) -> str:
     """`inlined` copies exp and its like into the hot loops, which compiles slower.
 
-    `routines` has the address of each routine that the program calls.
+    `routines` has the address of each routine that the program calls, then of each subroutine.
     """
     return _Translation(program, shape, routines, inlined).module()
 
@@ -254,6 +260,9 @@ class _Translation:
             return code.convert("sitofp", self.cell, "double")
         if node.op == "load":
             return code.read(code.address(args[0].text, row, "double", self.row.lanes))
+        if isinstance(node, Subroutine):
+            number = len(self.program.routines) + self.program.subroutines.index(node.program)
+            return Value(str(self.routines[number]), "i64", self.shape.subroutine_lanes)
         if node.op == "table":
             return Value(f"%table{self.program.tables.index(node.name)}", "ptr")
         if node.is_constant:

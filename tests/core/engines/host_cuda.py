@@ -25,6 +25,7 @@ PRELUDE = """
 #define __global__
 #define __device__
 #define __forceinline__ inline
+#define __noinline__
 #define __launch_bounds__(...)
 #define __syncthreads()
 #define __ldg(address) *(address)
