@@ -1,5 +1,6 @@
 """The losses that sweeps are timed on, each written again for the peers."""
 
+import random
 from math import e, pi
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from core.analysis.defaults import completed, default_step_of, framed
 from core.analysis.maps.sweep import SweepAxis
 from core.analysis.maps.sweep_map import default_span, dimensions_of
+from core.expr.formula import LONGEST_FORMULA
 from core.scene.gallery import GALLERY, gallery_scene
 from core.scene.model import Run, Scene
 
@@ -65,6 +67,25 @@ TYPED_LOSSES = {
     ),
 }
 LOSSES = GALLERY_LOSSES | TYPED_LOSSES
+
+# Each {} becomes another number. The first five were profiled, and the others never were.
+LONG_TERMS = (
+    "{}(x - {})^2(y + {})^2",
+    "sin({}x + {}y)",
+    "log(1 + (x - {})^2 + (y + {})^2)",
+    "tanh({}x)exp(-{}y^2) + abs(x - {})",
+    "(x^2 + {}y^2 + 1)^{}",
+    "sqrt({} + (x - {}y)^2)/(1 + {}y^2)",
+    "softplus({}x - {}) + atan({}y)^2",
+)
+
+
+def long_formula(term):
+    """As many of the term as a formula may hold."""
+    numbers, terms = random.Random(1), []
+    while len(" + ".join(terms)) <= LONGEST_FORMULA:
+        terms.append(term.format(*(round(numbers.uniform(0.1, 3), 2) for _ in range(3))))
+    return " + ".join(terms[:-1])
 
 
 class Case(NamedTuple):

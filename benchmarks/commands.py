@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.cases import TYPED_LOSSES
+from benchmarks.cases import LONG_TERMS, TYPED_LOSSES, long_formula
 from benchmarks.timing import report
 
 FORMULA = next(iter(TYPED_LOSSES))
@@ -58,6 +58,10 @@ if __name__ == "__main__":
             f"{name:18} {size:7,}: {small:6.0f} ms, {little:4.0f} MB; "
             f"ten times: {large:6.0f} ms, {much:4.0f} MB"
         )
+    for term in LONG_TERMS:
+        arguments = ["-m", "main", "run", "--loss", long_formula(term)]
+        least = min(in_new_process(arguments)[0] for _ in range(3))
+        print(f"run, 2,000 characters of {term:40} {least:5.0f} ms (aim 1,000)")
     peer = min(in_new_process(["-c", JAX_SCRIPT])[0] for _ in range(3))
     report(
         "sweep, whole command",

@@ -8,7 +8,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from benchmarks import screen
-from benchmarks.cases import STEPS, TYPED_LOSSES, case_of
+from benchmarks.cases import LONG_TERMS, STEPS, TYPED_LOSSES, case_of, long_formula
 from benchmarks.peers.with_jax import jax_sweep
 from benchmarks.timing import report, timed
 from core.analysis.maps.sweep_map import dimensions_of, sweep_maps_of
@@ -34,6 +34,19 @@ def typed(window, formula):
         screen.wait_until(reached)
         times.append((1e3 * (time.perf_counter() - began), view.painted.sweep_map.side))
     return *(milliseconds for milliseconds, _ in times), times[1][1]
+
+
+def typed_at_length(window, formula):
+    """Milliseconds from Enter to the paths, and to their verdicts."""
+    field, results = window.sidebar.landscape.editor.field, window.session.results
+    field.setText(formula)
+    screen.wait(1)
+    began = time.perf_counter()
+    field.returnPressed.emit()
+    for stage in ("paths", "outcome"):
+        screen.wait_until(lambda stage=stage: getattr(results, stage).scene.loss == formula)
+        yield 1e3 * (time.perf_counter() - began)
+    screen.wait(3)
 
 
 def map_alone(formula):
@@ -76,4 +89,9 @@ if __name__ == "__main__":
                 f"  a number edited: paths after {paths:.0f} ms, the first map after {first:.0f}; "
                 f"{len(kernels) - compiled} kernels compiled"
             )
+    screen.close(window)
+    window = screen.opened(scene)
+    for term in LONG_TERMS:
+        paths, verdicts = typed_at_length(window, long_formula(term))
+        print(f"2,000 characters of {term:40} paths {paths:5.0f} ms, verdicts {verdicts:5.0f}")
     screen.close(window)
