@@ -21,7 +21,7 @@ from core.engines.program import Program
 # From either of these, a job is long enough, or repeated often enough, to repay optimising.
 LARGE_CELLS = 8192
 LARGE_COST = 5_000_000
-LARGE_COST_OF_LONG_FORMULA = 200_000  # there both compiling and running grow with the formula
+LARGE_COST_OF_LONG_FORMULA = 100_000  # there both compiling and running grow with the formula
 TILE = 32
 
 
@@ -40,12 +40,15 @@ class Kernel(NamedTuple):
 # A kernel goes when its program does, and the caches of programs are bounded.
 kernels: WeakKeyDictionary[Program, Kernel] = WeakKeyDictionary()
 _subroutines: WeakKeyDictionary[Program, dict[tuple[int, bool], _MachineCode]] = WeakKeyDictionary()
+_spent: WeakKeyDictionary[Program, float] = WeakKeyDictionary()
 _llvm_lock = threading.Lock()
 
 
 def kernel_for(program: Program, cells: int, cost: float) -> Kernel:
     if program.subroutines:
-        large = cells * cost >= LARGE_COST_OF_LONG_FORMULA
+        # A search samples it many times over. A path is left alone, or a drag would stall.
+        _spent[program] = cells * cost + (0 if program.single else _spent.get(program, 0))
+        large = _spent[program] >= LARGE_COST_OF_LONG_FORMULA
     else:
         large = cells >= LARGE_CELLS or cells * cost >= LARGE_COST
     kernel = kernels.get(program)
