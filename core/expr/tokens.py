@@ -124,6 +124,7 @@ def plain_characters(text: str) -> str:
     return "".join(map(_plain, text))
 
 
+@lru_cache(maxsize=1024)
 def _plain(character: str) -> str:
     if character in _LOOKALIKES:
         return _LOOKALIKES[character]
