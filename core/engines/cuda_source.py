@@ -16,6 +16,8 @@ from core.engines.program import (
     Statement,
     Store,
     Subroutine,
+    callee_of,
+    split_inputs,
 )
 from core.expr.graph import ROW, Node, apply, constant, variable
 from shaders import read_source
@@ -53,23 +55,24 @@ _SYNTAX = {
 def cuda_source(program: Program) -> str:
     subroutines = [
         Template(read_source("subroutine.cu")).substitute(
-            name=f"subroutine{index}", arrays=", ".join(_arrays(each)), body=cuda_body(each)
+            name=f"subroutine{index}", arrays=_arrays(each), body=cuda_body(each)
         )
         for index, each in enumerate(program.subroutines)
     ]
     kernel = Template(read_source("kernel.cu")).substitute(
-        arrays="".join(f",\n    {array}" for array in _arrays(program)), body=cuda_body(program)
+        arrays=_arrays(program), body=cuda_body(program)
     )
     return "\n".join([*subroutines, kernel])
 
 
-def _arrays(program: Program) -> list[str]:
+def _arrays(program: Program) -> str:
     arrays = [f"const double* __restrict__ table{i}" for i in range(len(program.tables))]
     arrays += [f"const double* __restrict__ column{i}" for i in range(len(program.columns))]
-    return arrays + [
+    arrays += [
         f"{_STORED[output.storage]}* __restrict__ output{i}"
         for i, output in enumerate(program.outputs.values())
     ]
+    return "".join(f",\n    {array}" for array in arrays)
 
 
 def cuda_body(program: Program, sizes: Mapping[str, int] = {}) -> str:
@@ -88,12 +91,8 @@ def _lines(
                 yield f"{indent}const auto {name} = table{program.tables.index(node.name)};"
             case Let(_, Subroutine(), _):
                 pass
-            case Let(name, Node(args=[Subroutine(program=called), *_]), args):
-                tables, values = args[1 : 1 + len(called.tables)], args[1 + len(called.tables) :]
-                places = [*tables, *(f"&{value}" for value in values)]
-                places += [f"{name} + {i}" for i in range(len(called.outputs))]
-                yield f"{indent}double {name}[{len(called.outputs)}];"
-                yield f"{indent}subroutine{program.subroutines.index(called)}({', '.join(places)});"
+            case Let(_, node, _) if node.op == "call":
+                yield from (indent + line for line in _call(program, statement))
             case Let(name, node, _) if known and _is_fixed(node, known):
                 yield f"{indent}constexpr {TYPE[node.kind]} {name} = {_literal(known[node])};"
             case Accumulate(local, value):
@@ -126,6 +125,15 @@ def _lines(
                 )
                 yield from _lines(program, inner, indent + "    ", known)
                 yield indent + "}"
+
+
+def _call(program: Program, call: Let) -> Iterator[str]:
+    callee, (tables, parameters, columns) = callee_of(call.node), split_inputs(call.node, call.args)
+    results = [f"{call.name} + {i}" for i in range(len(callee.outputs))]
+    places = [f"{call.name}_parameters", *tables, *(f"&{column}" for column in columns), *results]
+    yield f"const double {places[0]}[] = {{{', '.join(parameters) or 0}}};"
+    yield f"double {call.name}[{len(results)}];"
+    yield f"subroutine{program.subroutines.index(callee)}({', '.join(places)});"
 
 
 def _is_fixed(node: Node, known: dict[Node, Node]) -> bool:

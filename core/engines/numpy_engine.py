@@ -93,8 +93,8 @@ def _compile(program: Program) -> Callable[..., None]:
     return defined(numpy_source(program), Narrowing=_Narrowing, holds=holds, subroutines=called)
 
 
-def _call(subroutine: Program, *arguments: Any) -> list[Any]:
-    inputs = dict(zip(subroutine.tables + subroutine.columns, arguments, strict=True))
+def _call(subroutine: Program, check: object, rows: object, *arguments: Any) -> list[Any]:
+    inputs = dict(zip(subroutine.inputs, arguments, strict=True))
     outputs = [[None] for _ in subroutine.outputs]
-    _compile(subroutine)(inputs, outputs, None, None)
+    _compile(subroutine)(inputs, outputs, check, rows)
     return [result for (result,) in outputs]

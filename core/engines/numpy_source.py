@@ -132,7 +132,7 @@ class _Source:
         if isinstance(node, Subroutine):
             return f"subroutines[{self.program.subroutines.index(node.program)}]"
         if node.op == "call":
-            return f"{let.args[0]}({', '.join(let.args[1:])})"
+            return f"{let.args[0]}(check, rows, {', '.join(let.args[1:])})"
         if node.op in ("load", "result") and node.args[1].is_constant:
             return f"{let.args[0]}[{int(node.args[1].value)}]"
         return numpy_expression(node, let.args)

@@ -7,16 +7,17 @@ no result depends on its neighbours.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 from core.expr.functions import expand
 from core.expr.graph import ROW, ZERO, Kind, Node, Operand, apply, constant, ordered, variable
 from core.expr.vector import Vector
 
+T = TypeVar("T")
 Form: TypeAlias = Literal["repeat", "rows", "when", "loop"]
 Storage: TypeAlias = Literal["float64", "int32", "uint8"]
 
@@ -94,9 +95,14 @@ class Program:
     def single(self) -> bool:
         return not self.columns
 
+    @property
+    def inputs(self) -> list[str]:
+        """In the order in which a subroutine is given them."""
+        return [*self.tables, *self.parameters, *self.columns]
+
 
 class Subroutine(Node):
-    """A program without loops, as the first argument of a `call`. Its tables and columns follow."""
+    """A program as the first argument of a `call`. Its inputs follow."""
 
     __slots__ = ("program",)
 
@@ -104,11 +110,22 @@ class Subroutine(Node):
         super().__init__("subroutine", (), "real", True, "", 0.0)
         self.program = program
 
-    @staticmethod
-    def results_of(call: Node) -> list[Node]:
-        subroutine = call.args[0]
-        assert isinstance(subroutine, Subroutine)
-        return [apply("result", call, constant(i)) for i in range(len(subroutine.program.outputs))]
+
+def callee_of(call: Node) -> Program:
+    subroutine = call.args[0]
+    assert isinstance(subroutine, Subroutine)
+    return subroutine.program
+
+
+def results_of(call: Node) -> list[Node]:
+    return [apply("result", call, constant(i)) for i in range(len(callee_of(call).outputs))]
+
+
+def split_inputs(call: Node, args: Sequence[T]) -> tuple[Sequence[T], Sequence[T], Sequence[T]]:
+    """Of what stands for a call's arguments: the tables, the parameters and the columns."""
+    callee = callee_of(call)
+    first, last = 1 + len(callee.tables), len(args) - len(callee.columns)
+    return args[1:first], args[first:last], args[last:]
 
 
 class Builder:
@@ -204,7 +221,7 @@ class Builder:
             if node.op != "mean":
                 self._remember(node, self._let(node, tuple(map(self._name, node.args))))
                 if node.op == "call":  # so that engines need not keep it, only its results
-                    self._require(Subroutine.results_of(node))
+                    self._require(results_of(node))
                 continue
             # Means over the same rows share one loop, and the work inside it.
             together = [m for m in means if not self._is_known(m) and self._share_loop(node, m)]

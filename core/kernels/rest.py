@@ -7,6 +7,7 @@ One or two weights have closed forms. For more, a factorisation and bounds take 
 import math
 from functools import reduce
 
+from core.engines.subroutine import called
 from core.expr.functions import larger, smaller, sqrt
 from core.expr.graph import FALSE, ZERO, Node, constant, equal, select
 from core.expr.matrix import Factorisation, row_norms
@@ -62,19 +63,29 @@ def is_stationary(
         # weight gains the curvature that makes a step of the usual tolerance out of that slope.
         upper, usual = Vector(entries), tolerance(w, start, REST)
         shift = 16 * EPSILON * (w.norm1() / usual + 1) * row_norms(upper) + 1e-300
-        close &= (Factorisation(upper, shift).solve(scaled).norm1() <= within) & (inverse > 0)
+        close &= (_solved(upper, shift, scaled).norm1() <= within) & (inverse > 0)
     return close | equal(gradient.norm1(), 0)
 
 
-def _factorised(curvature: Vector, size: int, shift: float) -> Factorisation:
-    return Factorisation(Vector(curvature.parts[1:]), Vector([constant(shift)] * size))
+def _solved(upper: Vector, shift: Vector, vector: Vector) -> Vector:
+    return called(lambda a, added, b: Factorisation(a, added).solve(b), upper, shift, vector)
+
+
+def _is_positive_definite(curvature: Vector, size: int, shift: float) -> Node:
+    def holds(upper: Vector) -> Vector:
+        factors = Factorisation(upper, Vector([constant(shift)] * size))
+        return Vector([select(factors.is_positive_definite, 1, 0)])
+
+    return called(holds, Vector(curvature.parts[1:])).total() > 0
 
 
 def newton_step(gradient: Vector, hessian: Vector) -> Vector:
     """For two weights or more. A trace of curvature is added, for the floor of a level valley."""
-    inverse, *entries = curvature = normalised(hessian)
+    inverse, *entries = normalised(hessian)
     if len(gradient) > 2:
-        return _factorised(curvature, len(gradient), TRACE).solve(inverse * gradient)
+        return _solved(
+            Vector(entries), Vector([constant(TRACE)] * len(gradient)), inverse * gradient
+        )
     xx, xy, yy = entries
     xx, yy, (gx, gy) = xx + TRACE, yy + TRACE, inverse * gradient
     return Vector([yy * gx - xy * gy, xx * gy - xy * gx]) / (xx * yy - xy * xy)
@@ -149,7 +160,7 @@ def is_contracting(spec: KernelSpec, curvature: Vector) -> Node:
     inverse, *entries = curvature
     bound = reduce(larger, row_norms(Vector(entries))) / inverse
     tests = [m > 0 for m in _margins(spec, [bound])] + [m >= 0 for m in _margins(spec, [ZERO])]
-    return reduce(Node.__and__, tests) & _factorised(curvature, size, -TRACE).is_positive_definite
+    return reduce(Node.__and__, tests) & _is_positive_definite(curvature, size, -TRACE)
 
 
 def is_unstable(spec: KernelSpec, curvature: Vector, gradient: Vector) -> Node:
@@ -159,5 +170,5 @@ def is_unstable(spec: KernelSpec, curvature: Vector, gradient: Vector) -> Node:
         is_convex = values[-1] > 0
     else:
         values = [sharpest(curvature, gradient)]
-        is_convex = _factorised(curvature, len(gradient), TRACE).is_positive_definite
+        is_convex = _is_positive_definite(curvature, len(gradient), TRACE)
     return is_convex & reduce(Node.__or__, (margin < 0 for margin in _margins(spec, values)))

@@ -145,7 +145,7 @@ class Landscape:
     def columns(self) -> list[Array]:
         return [self.data.values(name) for name in self.loss.formula.columns] if self.data else []
 
-    @property
+    @cached_property
     def tables(self) -> dict[str, Array]:
         columns = {column_value(i).args[0].name: each for i, each in enumerate(self.columns)}
         return {NUMBERS: self.loss.numbers, **columns}

@@ -1,6 +1,6 @@
 """What kernels are written from: a loss's graphs, with its numbers as inputs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -14,6 +14,9 @@ from core.expr.rounding import rounding_error
 from core.expr.vector import Vector
 
 ROWS = variable("rows", uniform=True)
+
+
+_DRAWN_ROW = variable("drawn row")
 
 
 @lru_cache(maxsize=64)
@@ -40,16 +43,20 @@ class LossGraphs:
     def dimension(self) -> int:
         return len(self.slopes)
 
-    def _at(
-        self, graphs: Sequence[Node], point: Vector, others: Mapping[Node, Node] = {}
-    ) -> Vector:
+    def _at(self, graphs: Iterable[Node], point: Vector, *others: tuple[Node, Node]) -> Vector:
         weights = map(weight_variable, range(self.dimension))
-        return _substituted(
-            as_call(tuple(graphs)), (*zip(weights, point, strict=True), *others.items())
-        )
+        return _substituted(as_call(tuple(graphs)), (*zip(weights, point, strict=True), *others))
 
-    def _mean_at(self, graphs: Sequence[Node], point: Vector) -> Vector:
-        return self._at(graphs, point).map(mean, ROWS)
+    def _mean_at(self, graphs: Iterable[Node], point: Vector) -> Vector:
+        return self._at(Vector(graphs).map(mean, ROWS), point)
+
+    def _row_at(self, graphs: Iterable[Node], point: Vector, row: Node) -> Vector:
+        of_any_row = _substituted(tuple(graphs), ((ROW, _DRAWN_ROW),))
+        return self._at(of_any_row, point, (_DRAWN_ROW, row))
+
+    def _example_at(self, graphs: Iterable[Node], point: Vector) -> Vector:
+        cells = tuple((column_value(i), variable(f"cell{i}")) for i in range(self.columns))
+        return self._at(_substituted(tuple(graphs), cells), point)
 
     def value(self, point: Vector) -> Node:
         return self._mean_at([self.loss], point).parts[0]
@@ -75,21 +82,17 @@ class LossGraphs:
         return self._mean_at([select(self.outside_domain, 1, 0)], point).parts[0] > 0
 
     def value_of_row(self, point: Vector, row: Node) -> Vector:
-        return self._at([self.loss], point, {ROW: row})
+        return self._row_at([self.loss], point, row)
 
     def hessian_of_row(self, point: Vector, row: Node) -> Vector:
-        return self._at(self.curvatures, point, {ROW: row})
+        return self._row_at(self.curvatures, point, row)
 
     def gradient_of_row(self, point: Vector, row: Node) -> Vector:
-        return self._at(self.slopes, point, {ROW: row})
-
-    @property
-    def _cells(self) -> dict[Node, Node]:
-        return {column_value(i): variable(f"cell{i}") for i in range(self.columns)}
+        return self._row_at(self.slopes, point, row)
 
     def example_value(self, point: Vector) -> Node:
         """For an example whose cells are inputs, and need not be in the table."""
-        return self._at([self.loss], point, self._cells).parts[0]
+        return self._example_at([self.loss], point).parts[0]
 
     def example_gradient(self, point: Vector) -> Vector:
-        return self._at(self.slopes, point, self._cells)
+        return self._example_at(self.slopes, point)

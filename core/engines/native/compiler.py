@@ -21,7 +21,8 @@ from core.engines.program import Program
 # From either of these, a job is long enough, or repeated often enough, to repay optimising.
 LARGE_CELLS = 8192
 LARGE_COST = 5_000_000
-LARGE_COST_OF_LONG_FORMULA = 100_000  # there both compiling and running grow with the formula
+LARGE_COST_OF_LONG_FORMULA = 500_000  # there both compiling and running grow with the formula
+MANY_OUTPUTS = 32  # as in a large Hessian, whose entries keep the processor busy in any case
 TILE = 32
 
 
@@ -39,15 +40,17 @@ class Kernel(NamedTuple):
 
 # A kernel goes when its program does, and the caches of programs are bounded.
 kernels: WeakKeyDictionary[Program, Kernel] = WeakKeyDictionary()
-_subroutines: WeakKeyDictionary[Program, dict[tuple[int, bool], _MachineCode]] = WeakKeyDictionary()
+_subroutines: WeakKeyDictionary[Program, dict[tuple[Shape, bool], _MachineCode]] = (
+    WeakKeyDictionary()
+)
 _spent: WeakKeyDictionary[Program, float] = WeakKeyDictionary()
 _llvm_lock = threading.Lock()
 
 
 def kernel_for(program: Program, cells: int, cost: float) -> Kernel:
-    if program.subroutines:
-        # A search samples it many times over. A path is left alone, or a drag would stall.
-        _spent[program] = cells * cost + (0 if program.single else _spent.get(program, 0))
+    if program.subroutines and not program.single:
+        # Its survey samples it many times over.
+        _spent[program] = _spent.get(program, 0) + cells * cost
         large = _spent[program] >= LARGE_COST_OF_LONG_FORMULA
     else:
         large = cells >= LARGE_CELLS or cells * cost >= LARGE_COST
@@ -62,13 +65,15 @@ def _shape(program: Program, optimised: bool) -> Shape:
         return Shape(tile=1, lanes=1, hot_lanes=1)
     long_chains = optimised and program.operations & VECTOR_FUNCTIONS.keys()
     lanes = processor.this_processor().lanes if optimised else 4
-    hot_lanes = 4 * lanes if long_chains else lanes
+    hot_lanes = 4 * lanes if long_chains and len(program.outputs) <= MANY_OUTPUTS else lanes
     return Shape(TILE * lanes // 4, hot_lanes if program.subroutines else lanes, hot_lanes)
 
 
 def compile_program(program: Program, *, optimised: bool) -> Kernel:
     shape, called = _shape(program, optimised), list(map(_routine, program.routines))
-    called += [_subroutine(each, shape.subroutine_lanes, optimised) for each in program.subroutines]
+    called += [
+        _subroutine(each, shape.of_subroutine(each), optimised) for each in program.subroutines
+    ]
     source = translate(program, shape, [each.address for each in called], inlined=optimised)
     code = _compile(source, optimised)
     pointers = 2 + len(program.tables) + len(program.columns) + len(program.outputs)
@@ -82,12 +87,12 @@ def _routine(routine: Any) -> _MachineCode:
     return _compile(routine_source(routine), optimised=True)
 
 
-def _subroutine(program: Program, lanes: int, optimised: bool) -> _MachineCode:
+def _subroutine(program: Program, shape: Shape, optimised: bool) -> _MachineCode:
     compiled = _subroutines.setdefault(program, {})
-    if (lanes, optimised) not in compiled:
-        source = translate(program, Shape(lanes, lanes, lanes), inlined=False)
-        compiled[lanes, optimised] = _compile(source, optimised)
-    return compiled[lanes, optimised]
+    if (shape, optimised) not in compiled:
+        source = translate(program, shape, inlined=False)
+        compiled[shape, optimised] = _compile(source, optimised)
+    return compiled[shape, optimised]
 
 
 def _compile(source: str, optimised: bool) -> _MachineCode:

@@ -5,7 +5,7 @@ Nothing is reassociated or fused, so plain arithmetic matches the numpy engine b
 
 from core.engines.native.assembly import Assembly, Value, literal, vector_type
 from core.engines.native.vector_math import VECTOR_FUNCTIONS
-from core.engines.program import Subroutine
+from core.engines.program import callee_of, split_inputs
 from core.expr.graph import Node
 
 ELEMENT = {"real": "double", "bool": "i1", "word": "i32"}
@@ -26,7 +26,7 @@ def operate(code: Assembly, node: Node, args: list[Value], inline: bool) -> Valu
         case "load":
             return _look_up(code, *args)
         case "call":
-            return _call_subroutine(code, args[0], args[1:], len(Subroutine.results_of(node)))
+            return _call_subroutine(code, node, args)
         case "neg":
             return code.negate(args[0])
         case "not":
@@ -63,20 +63,30 @@ def _look_up(code: Assembly, table: Value, index: Value) -> Value:
     return code.joined([code.read(code.address(table.text, place, "double")) for place in lanes])
 
 
-def _call_subroutine(code: Assembly, kernel: Value, args: list[Value], results: int) -> Value:
+def _call_subroutine(code: Assembly, call: Node, args: list[Value]) -> Value:
     """Returns where the results lie. The subroutine is a kernel, whose cells are these lanes."""
-    tables, columns = ([a for a in args if (a.element == "ptr") == is_table] for is_table in (1, 0))
-    lanes = max(column.lanes for column in columns)
+    kernel, (tables, parameters, columns) = args[0], split_inputs(call, args)
+    lanes = max((column.lanes for column in columns), default=1)
     cells = max(lanes, kernel.lanes)
-    slots = [code.slot("double", cells) for _ in columns]
-    for slot, column in zip(slots, columns, strict=True):
-        code.write(slot, column)
-    out, vector = code.slot("double", cells * results), vector_type("double", cells)
-    outputs = [code.address(out.text, literal(i, "i64"), vector) for i in range(results)]
-    arrays = "".join(f", ptr {array.text}" for array in (*tables, *slots, *outputs))
-    head = f"i64 0, i64 {cells}, i64 0, ptr null, ptr null"
-    code.lines.append(f"call void inttoptr ({kernel._replace(lanes=1)} to ptr)({head}{arrays})")
-    return Value(out.text, vector, lanes)
+
+    def side_by_side(count: int, width: int) -> list[Value]:
+        first, vector = code.slot("double", max(count, 1) * width), vector_type("double", width)
+        places = (code.address(first.text, literal(i, "i64"), vector) for i in range(max(count, 1)))
+        return [Value(place.text, "double", width) for place in places]
+
+    shared, own = (
+        side_by_side(len(parameters), 1),
+        side_by_side(len(columns), cells)[: len(columns)],
+    )
+    for place, value in (*zip(shared, parameters, strict=False), *zip(own, columns, strict=True)):
+        code.write(place, value)
+    outputs = side_by_side(len(callee_of(call).outputs), cells)
+    arrays = "".join(f", ptr {array.text}" for array in (shared[0], *tables, *own, *outputs))
+    address = kernel._replace(lanes=1)
+    code.lines.append(
+        f"call void inttoptr ({address} to ptr)(i64 0, i64 {cells}, i64 0, ptr null{arrays})"
+    )
+    return Value(outputs[0].text, vector_type("double", cells), lanes)
 
 
 def _call(code: Assembly, op: str, *operands: Value) -> Value:

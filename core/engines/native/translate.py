@@ -38,10 +38,13 @@ class Shape(NamedTuple):
     lanes: int
     hot_lanes: int  # in the loops that only step, where long chains need more vectors in flight
 
-    @property
-    def subroutine_lanes(self) -> int:
-        """A single run fills four lanes with copies, and so shares a small map's subroutines."""
-        return max(self.hot_lanes, 4)
+    def of_subroutine(self, program: Program) -> "Shape":
+        """A single run fills four lanes with copies, and so shares a small map's subroutines,
+        unless it can fill them with a table's rows.
+        """
+        is_alone = program.single or (self.tile == 1 and program.locals)
+        lanes = 1 if is_alone else max(self.hot_lanes, 4)
+        return Shape(lanes, lanes, lanes)
 
 
 def translate(
@@ -59,7 +62,7 @@ class _Translation:
         self, program: Program, shape: Shape, routines: Sequence[int], inlined: bool
     ) -> None:
         self.program, self.routines, self.inlined = program, routines, inlined
-        self.shape, self.tile = shape, shape.tile
+        self.shape, self.tile, self.single = shape, shape.tile, shape.tile == 1
         self.code = Assembly({})
         self.scalars: dict[str, Value] = {}
         self.arrays: dict[str, tuple[Value, Node]] = {}
@@ -69,7 +72,7 @@ class _Translation:
                 self.slots[local] = self.code.slot(ELEMENT[local.kind], 1)
             else:
                 self.reserve(local.name, local)
-        self.uses = Counter[str]() if program.single else stretches_using(program.body)
+        self.uses = Counter[str]() if self.single else stretches_using(program.body)
         self.cell = Value("%first", "i64")
         self.row = literal(0, "i64")  # the first of the rows in hand; its lanes say how many
         self.exits: list[str] = []
@@ -80,7 +83,7 @@ class _Translation:
         return self.shape.hot_lanes if self.hot else self.shape.lanes
 
     def is_scalar(self, node: Node) -> bool:
-        return node.uniform or self.program.single
+        return node.uniform or self.single
 
     def reserve(self, name: str, node: Node) -> None:
         self.arrays[name] = self.code.slot(_IN_MEMORY[node.kind], self.tile), node
@@ -111,7 +114,7 @@ class _Translation:
                 case Block("repeat" | "rows" as form, head, inner):
                     was_hot, self.hot = self.hot, True
                     first, last = literal(0, "i64"), self.whole(head)
-                    if form == "rows" and self.program.single:
+                    if form == "rows" and self.single:
                         # One trajectory cannot fill the lanes, but its rows can.
                         first = code.binary("and", last, -ROW_LANES)
                         self.turns(inner, literal(0, "i64"), first, ROW_LANES)
@@ -168,7 +171,7 @@ class _Translation:
                     code.write(self.slots[local], total)
                 case Assign(local, value) if local in self.slots:
                     code.write(self.slots[local], scalars[value])
-                case Store(_, _, value) if self.program.single:
+                case Store(_, _, value) if self.single:
                     self.store(statement, scalars[value], self.cell)
                 case Call():
                     self.call(statement)
@@ -262,12 +265,17 @@ class _Translation:
             return code.read(code.address(args[0].text, row, "double", self.row.lanes))
         if isinstance(node, Subroutine):
             number = len(self.program.routines) + self.program.subroutines.index(node.program)
-            return Value(str(self.routines[number]), "i64", self.shape.subroutine_lanes)
+            return Value(
+                str(self.routines[number]), "i64", self.shape.of_subroutine(node.program).tile
+            )
         if node.op == "table":
             return Value(f"%table{self.program.tables.index(node.name)}", "ptr")
         if node.is_constant:
             return literal(node.value, ELEMENT[node.kind])
         if node in self.slots:
             return code.read(self.slots[node])
+        if not node.uniform:
+            column = f"%column{self.program.columns.index(node.name)}"
+            return code.read(code.address(column, self.cell, "double"))
         index = literal(self.program.parameters.index(node.name), "i64")
         return code.read(code.address("%parameters", index, "double"))
