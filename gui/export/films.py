@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 from PySide6.QtGui import QImage
 
 from core.arrays import Array
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 FRAME_RATES = {".mp4": 30, ".gif": 20}
 # Players guess the colours of an untagged film from its size. These are H.264's codes for BT.709.
@@ -50,6 +53,23 @@ def write_mp4(stream: BinaryIO, frames: Iterator[QImage]) -> None:
         container.mux(video.encode())
 
 
+def _with_palette(pixels: Array, wanted: Array) -> "Image":
+    """The wanted pixels in 255 colours, and the others in the last one, which is transparent."""
+    from PIL import Image
+
+    indices, palette = np.full(wanted.shape, 255, np.uint8), list[int]()
+    if count := np.count_nonzero(wanted):
+        # Other methods favour the landscape's many greys, and lose the runs' few strong pixels.
+        # A few rounds of k-means then take the false tints out of those greys.
+        settled = 1 + count // 200  # pixels that may still change colour
+        row = Image.fromarray(pixels[wanted][None])
+        row = row.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=int(settled))
+        indices[wanted], palette = np.asarray(row)[0], row.getpalette() or []
+    indexed = Image.fromarray(indices)
+    indexed.putpalette(palette + [0] * (768 - len(palette)))
+    return indexed
+
+
 def write_gif(stream: BinaryIO, frames: Iterator[QImage]) -> None:
     """Each frame holds only the pixels that changed, with a palette of their own."""
     from PIL import GifImagePlugin, Image, ImageChops
@@ -63,17 +83,12 @@ def write_gif(stream: BinaryIO, frames: Iterator[QImage]) -> None:
             if previous
             else (0, 0, *image.size)
         )
-        part = image.crop(box)
-        # Other methods favour the landscape's many greys, and lose the runs' few strong pixels.
-        # A few rounds of k-means then take the false tints out of those greys.
-        settled = 1 + part.width * part.height // 200  # pixels that may still change colour
-        indexed = part.quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=settled)
-        palette = indexed.getpalette() or []
-        indexed.putpalette(palette + [0] * (768 - len(palette)))
+        part = np.asarray(image.crop(box))
+        changed = np.ones(part.shape[:2], bool)
         if previous:
-            same = (np.asarray(part) == np.asarray(previous.crop(box))).all(-1)
-            indexed.paste(255, mask=Image.fromarray(same))
-        else:
+            changed = (part != np.asarray(previous.crop(box))).any(-1)
+        indexed = _with_palette(part, changed)
+        if not previous:
             stream.writelines(
                 GifImagePlugin.getheader(indexed.copy(), info={"loop": 0, "optimize": False})[0]
             )
