@@ -71,13 +71,11 @@ class Job:
         ]
 
     def results(self, outputs: list[Array]) -> dict[str, Array]:
-        shaped = {}
+        shaped, shape, cells = {}, self.shape, self.cells
+        copies = math.prod(shape) // cells if cells else 1
         for (name, output), array in zip(self.program.outputs.items(), outputs, strict=True):
-            rows = array[:, : self.cells]
-            if self.program.single:
-                rows = np.repeat(rows, math.prod(self.shape), axis=1)
-            rows = rows.reshape(len(array), *self.shape)
-            shaped[name] = rows if output.per_step else rows[0]
+            rows = array[:, :cells] if copies == 1 else np.repeat(array[:, :1], copies, axis=1)
+            shaped[name] = rows.reshape(len(array), *shape)[slice(None) if output.per_step else 0]
         return shaped
 
 
