@@ -19,12 +19,14 @@ from core.engines.program import (
     callee_of,
     split_inputs,
 )
+from core.engines.usage import stretches
 from core.expr.graph import ROW, Node, apply, constant, variable
 from shaders import read_source
 
 # Unfused arithmetic rounds exactly as the other engines do.
 COMPILE_OPTIONS = ("--fmad=false",)
 
+INDENT = "    "
 TYPE = {"real": "double", "bool": "bool", "word": "unsigned int"}
 _STORED = {"float64": "double", "int32": "int", "uint8": "unsigned char"}
 _SYNTAX = {
@@ -52,15 +54,15 @@ _SYNTAX = {
 }
 
 
-def cuda_source(program: Program) -> str:
+def cuda_source(body: "CudaBody") -> str:
     subroutines = [
         Template(read_source("subroutine.cu")).substitute(
-            name=f"subroutine{index}", arrays=_arrays(each), body=cuda_body(each)
+            name=f"subroutine{index}", arrays=_arrays(each), body=CudaBody(each).text()
         )
-        for index, each in enumerate(program.subroutines)
+        for index, each in enumerate(body.program.subroutines)
     ]
     kernel = Template(read_source("kernel.cu")).substitute(
-        arrays=_arrays(program), body=cuda_body(program)
+        arrays=_arrays(body.program) + body.arguments, body=body.text()
     )
     return "\n".join([*subroutines, kernel])
 
@@ -75,56 +77,79 @@ def _arrays(program: Program) -> str:
     return "".join(f",\n    {array}" for array in arrays)
 
 
-def cuda_body(program: Program, sizes: Mapping[str, int] = {}) -> str:
-    """`sizes` are inputs that are compiled in, with all that follows from them alone."""
-    declared = [f"    {TYPE[local.kind]} {local.name};" for local in program.locals]
-    known = {variable(name, uniform=True): constant(size) for name, size in sizes.items()}
-    return "\n".join([*declared, *_lines(program, program.body, "    ", known)])
+class CudaBody:
+    """A kernel's statements. `sizes` are inputs that are compiled in, with all that they decide."""
 
+    arguments = ""  # that the kernel needs besides the program's
 
-def _lines(
-    program: Program, body: list[Statement], indent: str, known: dict[Node, Node]
-) -> Iterator[str]:
-    for statement in body:
-        match statement:
-            case Let(name, node, _) if node.op == "table":
-                yield f"{indent}const auto {name} = table{program.tables.index(node.name)};"
-            case Let(_, Subroutine(), _):
-                pass
-            case Let(_, node, _) if node.op == "call":
-                yield from (indent + line for line in _call(program, statement))
-            case Let(name, node, _) if known and _is_fixed(node, known):
-                yield f"{indent}constexpr {TYPE[node.kind]} {name} = {_literal(known[node])};"
-            case Accumulate(local, value):
-                yield f"{indent}{local.name} += {value};"
-            case Let(name, node, args):
-                yield f"{indent}const {TYPE[node.kind]} {name} = {_value(program, node, args)};"
-            case Assign(local, value):
-                yield f"{indent}{local.name} = {value};"
-            case Store(output, row, value):
-                index = list(program.outputs).index(output)
-                yield f"{indent}output{index}[(long long){row} * stride + cell] = {value};"
-            case Call(routine, arrays, scalars, results):
-                args = (
-                    *(f"{t} + (int){at}" for t, at in arrays),
-                    *scalars,
-                    *(r.name for r in results),
-                )
-                yield f"{indent}routine{program.routines.index(routine)}({', '.join(args)});"
-            case LeaveUnless(condition):
-                yield f"{indent}if (!{condition}) break;"
-            case Block(form, head, inner):
-                yield (
-                    indent
-                    + {
-                        "repeat": f"for (int left = (int){head}; left > 0; --left) {{",
-                        "rows": f"for (int row = 0; row < (int){head}; ++row) {{",
-                        "when": f"if ({head}) {{",
-                        "loop": "for (;;) {",
-                    }[form]
-                )
-                yield from _lines(program, inner, indent + "    ", known)
-                yield indent + "}"
+    def __init__(self, program: Program, sizes: Mapping[str, int] = {}) -> None:
+        self.program = program
+        self.variables = {local.name: TYPE[local.kind] for local in program.locals}
+        self._known = {variable(name, uniform=True): constant(n) for name, n in sizes.items()}
+
+    def text(self) -> str:
+        lines = list(self.lines(self.program.body, 1))
+        return "\n".join([*self.declarations(), *lines])
+
+    def declarations(self) -> list[str]:
+        return [f"{INDENT}{kind} {name};" for name, kind in self.variables.items()]
+
+    def lines(self, body: list[Statement], depth: int) -> Iterator[str]:
+        for stretch in stretches(body):
+            if isinstance(block := stretch[0], Block):
+                yield INDENT * depth + self.opening(block, depth)
+                yield from self.lines(block.body, depth + 1)
+                yield INDENT * depth + "}"
+            else:
+                yield from (INDENT * depth + line for line in self.straight(stretch))
+
+    def opening(self, block: Block, depth: int) -> str:
+        return {
+            "repeat": f"for ({self.counter(f'left{depth}')} = (int){block.head}; left{depth} > 0; --left{depth}) {{",
+            "rows": f"for ({self.counter('row')} = 0; row < (int){block.head}; ++row) {{",
+            "when": f"if ({block.head}) {{",
+            "loop": "for (;;) {",
+        }[block.form]
+
+    def counter(self, name: str) -> str:
+        return f"int {name}"
+
+    def fixed(self, declaration: str) -> Iterator[str]:
+        """Of a name whose value is known before the kernel runs."""
+        yield declaration
+
+    def named(self, let: Let) -> str:
+        return f"const {TYPE[let.node.kind]} {let.name}"
+
+    def straight(self, stretch: list[Statement]) -> Iterator[str]:
+        program, known = self.program, self._known
+        for statement in stretch:
+            match statement:
+                case Let(name, node, _) if node.op == "table":
+                    table = f"table{program.tables.index(node.name)}"
+                    yield from self.fixed(f"const auto {name} = {table};")
+                case Let(_, Subroutine(), _):
+                    pass
+                case Let(_, node, _) if node.op == "call":
+                    yield from _call(program, statement)
+                case Let(name, node, _) if known and _is_fixed(node, known):
+                    value = _literal(known[node])
+                    yield from self.fixed(f"constexpr {TYPE[node.kind]} {name} = {value};")
+                case Let(_, node, args):
+                    yield f"{self.named(statement)} = {_value(program, node, args)};"
+                case Accumulate(local, value):
+                    yield f"{local.name} += {value};"
+                case Assign(local, value):
+                    yield f"{local.name} = {value};"
+                case Store(output, row, value):
+                    index = list(program.outputs).index(output)
+                    yield f"output{index}[(long long){row} * stride + cell] = {value};"
+                case Call(routine, arrays, scalars, results):
+                    places = (f"{table} + (int){at}" for table, at in arrays)
+                    args = (*places, *scalars, *(result.name for result in results))
+                    yield f"routine{program.routines.index(routine)}({', '.join(args)});"
+                case LeaveUnless(condition):
+                    yield f"if (!{condition}) break;"
 
 
 def _call(program: Program, call: Let) -> Iterator[str]:

@@ -12,7 +12,7 @@ import numpy as np
 from core.arrays import Array
 from core.engines.arrays.cuda_routines import Plan, array_source
 from core.engines.arrays.job import MEMORY, ArrayJob
-from core.engines.cuda_source import COMPILE_OPTIONS, cuda_source
+from core.engines.cuda_source import COMPILE_OPTIONS, CudaBody, cuda_source
 from core.engines.job import Job
 from core.engines.program import Program
 
@@ -140,10 +140,12 @@ def _fetched(array: Any) -> Array:
 
 @lru_cache(maxsize=128)
 def _compile(program: Program) -> _Kernel:
-    return _Kernel(cuda_source(program), COMPILE_OPTIONS, BLOCK, BLOCK)
+    return _Kernel(cuda_source(CudaBody(program)), COMPILE_OPTIONS, BLOCK, BLOCK)
 
 
 @lru_cache(maxsize=32)
 def _compile_arrays(program: Program, plan: Plan) -> _Kernel:
     shared = 8 * plan.layout.memory * plan.is_shared
-    return _Kernel(array_source(program, plan), (), plan.threads, 1, shared)
+    return _Kernel(
+        array_source(CudaBody(program, dict(plan.layout.sizes)), plan), (), plan.threads, 1, shared
+    )

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from core.engines.arrays.job import MEMORY, Layout
 from core.engines.arrays.routines import Elementwise, Gather, OuterSum, Product
-from core.engines.cuda_source import TYPE, cuda_body, cuda_expression
-from core.engines.program import Program
+from core.engines.cuda_source import TYPE, CudaBody, cuda_expression
 from core.expr.graph import Node, ordered
 from shaders import read_source
 
@@ -20,7 +19,8 @@ class Plan(NamedTuple):
     is_shared: bool  # whether a cell's memory fits on the multiprocessor
 
 
-def array_source(program: Program, plan: Plan) -> str:
+def array_source(body: CudaBody, plan: Plan) -> str:
+    program = body.program
     own = "shared" if plan.is_shared else f"scratch + (long long)blockIdx.x * {plan.layout.memory}"
     tables = [f"table{index}" for index, name in enumerate(program.tables) if name != MEMORY]
     return Template(read_source("arrays.cu")).substitute(
@@ -28,9 +28,9 @@ def array_source(program: Program, plan: Plan) -> str:
         routines="\n".join(
             _routine(f"routine{i}", each) for i, each in enumerate(program.routines)
         ),
-        arrays="".join(f",\n    double* __restrict__ {table}" for table in tables),
+        arrays="".join(f",\n    double* __restrict__ {table}" for table in tables) + body.arguments,
         memory=f"table{program.tables.index(MEMORY)} = {own}",
-        body=cuda_body(program, dict(plan.layout.sizes)),
+        body=body.text(),
     )
 
 
