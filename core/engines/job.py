@@ -53,13 +53,18 @@ class Job:
 
     def columns(self, padded: int, xp: Any = np) -> list[Array]:
         """The varying inputs, flat, with the last cell repeated to fill the last tile."""
-        cells, shape = self.cells, self.shape
-        block = xp.empty((len(self.program.columns), padded))
-        for column, name in zip(block, self.program.columns, strict=True):
-            column[:cells].reshape(shape)[...] = xp.asarray(self.inputs[name])
-            if padded > cells:
-                column[cells:] = column[cells - 1 : cells]
-        return list(block)
+        return [self._column(self.inputs[name], padded, xp) for name in self.program.columns]
+
+    def _column(self, values: Array | float, padded: int, xp: Any) -> Array:
+        cells, given = self.cells, xp.asarray(values)
+        if given.size == cells == padded:
+            column: Array = xp.ascontiguousarray(given, float).reshape(-1)
+            return column
+        column = xp.empty(padded)
+        column[:cells].reshape(self.shape)[...] = given
+        if padded > cells:
+            column[cells:] = column[cells - 1 : cells]
+        return column
 
     def empty_outputs(self, padded: int, xp: Any = np) -> list[Array]:
         """Steps that a run never reaches stay NaN."""
