@@ -32,10 +32,10 @@ class Check(NamedTuple):
     side: int  # at which it is timed
 
 
-def _scene(name: str) -> Scene:
+def _scene(name: str, steps: int = 100) -> Scene:
     """Short, so that chaos does not magnify rounding."""
     scene = gallery_scene(GALLERY[name]) if name in GALLERY else TRAINING_GALLERY[name].scene
-    return replace(scene, steps=100)
+    return replace(scene, steps=steps)
 
 
 def _path(engines: Engines, side: int) -> Array:
@@ -43,8 +43,8 @@ def _path(engines: Engines, side: int) -> Array:
     return trace_path(scene, scene.runs[-1], engines).weights
 
 
-def _map(name: str, index: int, engines: Engines, side: int) -> Array:
-    scene = _scene(name)
+def _map(name: str, index: int, engines: Engines, side: int, steps: int = 100) -> Array:
+    scene = _scene(name, steps)
     run = scene.runs[index]
     step_size = run.settings["lr"]
     second = (
@@ -84,6 +84,8 @@ CHECKS = (
     Check("a map of networks", partial(_map, "spiral", -1), 48),
     Check("the same with minibatches", partial(_map, "digits", 1), 48),
     Check("a map of a large quadratic", partial(_map, "chain", 1), 128),
+    Check("long runs, which pause", partial(_map, "logistic", 1, steps=8000), 48),
+    Check("long training, which pauses", partial(_map, "digits", 0, steps=800), 8),
     Check("Hessian-vector products", _curvature, 16),
 )
 

@@ -81,6 +81,7 @@ class CudaBody:
     """A kernel's statements. `sizes` are inputs that are compiled in, with all that they decide."""
 
     arguments = ""  # that the kernel needs besides the program's
+    saved = 0  # numbers that a cell keeps between launches, once the text is written
 
     def __init__(self, program: Program, sizes: Mapping[str, int] = {}) -> None:
         self.program = program
@@ -104,12 +105,15 @@ class CudaBody:
                 yield from (INDENT * depth + line for line in self.straight(stretch))
 
     def opening(self, block: Block, depth: int) -> str:
-        return {
-            "repeat": f"for ({self.counter(f'left{depth}')} = (int){block.head}; left{depth} > 0; --left{depth}) {{",
-            "rows": f"for ({self.counter('row')} = 0; row < (int){block.head}; ++row) {{",
-            "when": f"if ({block.head}) {{",
-            "loop": "for (;;) {",
-        }[block.form]
+        head, left = block.head, f"left{depth}"
+        match block.form:
+            case "repeat":
+                return f"for ({self.counter(left)} = (int){head}; {left} > 0; --{left}) {{"
+            case "rows":
+                return f"for ({self.counter('row')} = 0; row < (int){head}; ++row) {{"
+            case "when":
+                return f"if ({head}) {{"
+        return "for (;;) {"
 
     def counter(self, name: str) -> str:
         return f"int {name}"

@@ -12,6 +12,7 @@ import numpy as np
 from core.arrays import Array
 from core.engines.arrays.cuda_routines import Plan, array_source
 from core.engines.arrays.job import MEMORY, ArrayJob
+from core.engines.cuda_pausing import PausableBody
 from core.engines.cuda_source import COMPILE_OPTIONS, CudaBody, cuda_source
 from core.engines.job import Job
 from core.engines.program import Program
@@ -19,9 +20,12 @@ from core.engines.program import Program
 BLOCK = 128
 SINGLE_LANES = 128  # of a multiprocessor, for float32
 # A launch cannot be cancelled, and a display driver resets the card after two seconds of one.
-LAUNCH_SECONDS, LONGEST_LAUNCH = 0.05, 0.8
+LAUNCH_SECONDS, LONGEST_LAUNCH = 0.05, 0.1
+# A cell of a greater cost may need longer than that by itself, so its kernel can pause.
+LONG_CELL = {Job: 50_000, ArrayJob: 10_000_000}
+FIRST_PAUSE = 1e-4  # seconds: so soon that even the GPU report's small checks go through one
 FIRST_LAUNCH_COST = 1e9  # gradient evaluations; later launches go by how long that one took
-LARGEST_SCRATCH = 2**27  # numbers of working memory in one launch, for networks that need it
+LARGEST_SCRATCH = 2**27  # numbers of working memory in one launch
 NUMBERS_A_THREAD = 64  # of a cell's memory
 GAP = 4  # after a tile's row, so that the rows fall in different banks of shared memory
 
@@ -47,35 +51,37 @@ class CupyEngine:
         return self._of_thread.stream
 
     def run(self, job: Job) -> dict[str, Array]:
-        kernel = _compile(job.program)
+        kernel = _compile(job.program, job.cost > LONG_CELL[Job] or bool(job.program.subroutines))
         with self._stream():
             outputs = job.empty_outputs(job.cells, cupy)
             shared = map(cupy.asarray, (job.parameters(), *job.looked_up()))
             arrays = [*shared, *job.columns(job.cells, cupy), *outputs]
 
-            def launch(first: int, last: int) -> None:
-                kernel(last - first, *np.array([first, last, job.cells], np.int64), *arrays)
+            def launch(first: int, last: int, *pausing: object) -> None:
+                span = np.array([first, last, job.cells], np.int64)
+                kernel(last - first, *span, *arrays, *pausing)
 
             self._launch_all(job, kernel, launch, job.cells)
             return job.results(list(map(_fetched, outputs)))
 
     def run_arrays(self, job: ArrayJob) -> dict[str, Array]:
         program, plan = job.program.code, self._plan(job)
-        kernel, memory = _compile_arrays(program, plan), plan.layout.memory
-        most = job.cells if plan.is_shared else min(job.cells, LARGEST_SCRATCH // memory + 1)
+        kernel = _compile_arrays(program, plan, job.cost > LONG_CELL[ArrayJob])
+        memory = 0 if plan.is_shared and not kernel.saved else plan.layout.memory
+        most = min(job.cells, LARGEST_SCRATCH // max(memory, 1) + 1)
         with self._stream():
             outputs = job.empty_outputs(cupy)
             tables = {
                 name: cupy.asarray(table) for name, table in job.looked_up().items()
             } | outputs
             arrays = [
-                cupy.zeros(1 if plan.is_shared else most * memory),
+                cupy.zeros(most * memory + 1),
                 cupy.asarray(job.parameters(plan.layout)),
                 *(tables[name] for name in program.tables if name != MEMORY),
             ]
 
-            def launch(first: int, last: int) -> None:
-                kernel(last - first, np.int64(first), *arrays)
+            def launch(first: int, last: int, *pausing: object) -> None:
+                kernel(last - first, np.int64(first), *arrays, *pausing)
 
             self._launch_all(job, kernel, launch, most)
             return job.results({name: _fetched(output) for name, output in outputs.items()})
@@ -90,11 +96,16 @@ class CupyEngine:
         return Plan(job.layout(64, 8, GAP), 256, False)
 
     def _launch_all(
-        self, job: Job | ArrayJob, kernel: "_Kernel", launch: Callable[[int, int], None], most: int
+        self, job: Job | ArrayJob, kernel: "_Kernel", launch: Callable[..., None], most: int
     ) -> None:
         """Each launch is sized by how long the last one with this kernel took."""
         fewest = kernel.cells_in_block * self._card["multiProcessorCount"]
         full, cost, first = fewest * kernel.resident_blocks, job.cost + 10, 0
+        if kernel.saved:
+            count = min(full, most, LARGEST_SCRATCH // kernel.saved)
+            for first in range(0, job.cells, count):
+                self._launch_until_done(job, kernel, launch, first, min(first + count, job.cells))
+            return
         while first < job.cells:
             wanted = int(kernel.launch_cost / cost)
             unit = full if wanted >= full else fewest
@@ -112,11 +123,41 @@ class CupyEngine:
             first += count
             job.token.finished(count)
 
+    def _launch_until_done(
+        self,
+        job: Job | ArrayJob,
+        kernel: "_Kernel",
+        launch: Callable[..., None],
+        first: int,
+        last: int,
+    ) -> None:
+        """Of a kernel that pauses. These cells are all on the card at once."""
+        count, rate = last - first, 1e3 * cupy.cuda.Device(0).attributes["ClockRate"]
+        saved, seconds = cupy.zeros(kernel.saved * count), FIRST_PAUSE
+        while True:
+            began = time.perf_counter()
+            launch(first, last, saved, np.int64(count), np.int64(seconds * rate))
+            places = _fetched(saved[:count])
+            job.seconds += time.perf_counter() - began
+            if (places < 0).all():
+                break
+            job.token.check()
+            seconds = LAUNCH_SECONDS
+        job.token.finished(count)
+
 
 class _Kernel:
     def __init__(
-        self, source: str, options: tuple[str, ...], threads: int, cells: int, shared: int = 0
+        self,
+        source: str,
+        options: tuple[str, ...],
+        threads: int,
+        cells: int,
+        saved: int,
+        shared: int = 0,
     ) -> None:
+        """`saved` counts the numbers that a cell keeps over a pause: 0 if it cannot pause."""
+        self.saved = saved
         self._function = cupy.RawKernel(source, "kernel", options=options)
         self._function.max_dynamic_shared_size_bytes = shared
         self._threads, self._shared, self.cells_in_block = threads, shared, cells
@@ -139,13 +180,14 @@ def _fetched(array: Any) -> Array:
 
 
 @lru_cache(maxsize=128)
-def _compile(program: Program) -> _Kernel:
-    return _Kernel(cuda_source(CudaBody(program)), COMPILE_OPTIONS, BLOCK, BLOCK)
+def _compile(program: Program, pauses: bool) -> _Kernel:
+    body = PausableBody(program) if pauses else CudaBody(program)
+    source = cuda_source(body)
+    return _Kernel(source, COMPILE_OPTIONS, BLOCK, BLOCK, body.saved)
 
 
 @lru_cache(maxsize=32)
-def _compile_arrays(program: Program, plan: Plan) -> _Kernel:
-    shared = 8 * plan.layout.memory * plan.is_shared
-    return _Kernel(
-        array_source(CudaBody(program, dict(plan.layout.sizes)), plan), (), plan.threads, 1, shared
-    )
+def _compile_arrays(program: Program, plan: Plan, pauses: bool) -> _Kernel:
+    body = PausableBody(program, plan) if pauses else CudaBody(program, dict(plan.layout.sizes))
+    source, shared = array_source(body, plan), 8 * plan.layout.memory * plan.is_shared
+    return _Kernel(source, (), plan.threads, 1, body.saved, shared)

@@ -2,6 +2,7 @@ import pytest
 
 from core.commands import gpu_report
 from core.engines import choice
+from core.errors import EngineError
 
 
 @pytest.mark.gpu
@@ -22,3 +23,10 @@ def test_a_kernel_that_disagrees_is_named(cli, emulated_gpu, monkeypatch):
     status, output, said = cli("doctor --gpu-report")
     assert (status, said.strip().rpartition(": ")[2]) == (2, "skewed")
     assert "a cloud" in output
+
+
+@pytest.mark.parametrize("check", [c for c in gpu_report.CHECKS if "pause" in c.title])
+def test_the_long_checks_do_pause(emulated_gpu, monkeypatch, check):
+    monkeypatch.setattr(choice.require_engine("cupy"), "_launch_until_done", lambda *_: 1 / 0)
+    with pytest.raises(EngineError, match="division by zero"):
+        check.work(choice.Engines("cupy"), 2)

@@ -28,10 +28,12 @@ PRELUDE = """
 #define __noinline__
 #define __launch_bounds__(...)
 #define __syncthreads()
+#define __syncthreads_or(condition) (condition)
 #define __ldg(address) *(address)
 #define THREADS 1
 static double shared[32768];
 static struct { long long x; } blockIdx, blockDim, threadIdx;
+static long long clock64() { static long long looks; return ++looks / 7; }
 static double __longlong_as_double(long long bits) { double d; memcpy(&d, &bits, 8); return d; }
 """
 LAUNCHER = """
@@ -85,7 +87,7 @@ class HostStream(nullcontext):
 class HostCupy(types.ModuleType):
     __version__ = "emulated"
     empty, full, zeros = map(staticmethod, (np.empty, np.full, np.zeros))
-    asarray = staticmethod(np.asarray)
+    asarray, ascontiguousarray = map(staticmethod, (np.asarray, np.ascontiguousarray))
     asnumpy = staticmethod(lambda array, out: np.copyto(out, array))
     card = {"name": b"the host", "multiProcessorCount": 2, "sharedMemPerBlockOptin": 65536}
     rating = {"ClockRate": 1e12, "SingleToDoublePrecisionPerfRatio": 2}
