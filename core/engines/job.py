@@ -57,11 +57,10 @@ class Job:
 
     def _column(self, values: Array | float, padded: int, xp: Any) -> Array:
         cells, given = self.cells, xp.asarray(values)
-        if given.size == cells == padded:
-            column: Array = xp.ascontiguousarray(given, float).reshape(-1)
-            return column
-        column = xp.empty(padded)
-        column[:cells].reshape(self.shape)[...] = given
+        is_whole = given.size == cells == padded
+        column: Array = xp.ascontiguousarray(given, float).ravel() if is_whole else xp.empty(padded)
+        if not is_whole:
+            column[:cells].reshape(self.shape)[...] = given
         if padded > cells:
             column[cells:] = column[cells - 1 : cells]
         return column
