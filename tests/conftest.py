@@ -1,3 +1,4 @@
+import gc
 import os
 import shlex
 import shutil
@@ -42,9 +43,11 @@ def own_screen():
 
 
 @pytest.fixture(autouse=True)
-def own_engine_choice():
+def as_in_a_new_process():
+    """Undoes what a command sets for the rest of its process."""
     yield
     Engines.default = AUTO
+    gc.unfreeze()
 
 
 @pytest.fixture
