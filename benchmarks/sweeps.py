@@ -1,7 +1,6 @@
 """512×512 sweeps of 300 steps in float64, beside JAX, C and plain NumPy. Names select losses."""
 
 import sys
-from functools import partial
 
 import jax
 import numpy as np
@@ -11,13 +10,24 @@ from benchmarks.peers.with_c import c_sweep
 from benchmarks.peers.with_jax import UNROLLS, jax_sweep
 from benchmarks.peers.with_numpy import GRADIENTS, numpy_sweep
 from benchmarks.timing import available_engines, quickest, report
-from core.analysis.maps.sweep import sweep
+from core.analysis.runs.job_builder import JobBuilder
+from core.cancel import CancelToken
 from core.engines.choice import Engines
 from core.verdict import Verdict
 
 
 def our_sweep(case, engine, stop_early=True):
-    return partial(sweep, case.scene, case.run, case.axes, Engines(engine), stop_early=stop_early)
+    """The kernel of the window's map, which also says where each run ended and how."""
+    grids = np.meshgrid(*(axis.values for axis in case.axes), indexing="ij", sparse=True)
+    varied = {axis.name: grid for axis, grid in zip(case.axes, grids, strict=True)}
+
+    def run():
+        builder = JobBuilder(case.scene, case.run, varied)
+        return Engines(engine).run(
+            builder.judged(CancelToken(), detail="ending", stop_early=stop_early)
+        )
+
+    return run
 
 
 def share_equal(ours, theirs):
