@@ -7,7 +7,7 @@ from importlib import import_module
 
 from core.arrays import Array
 from core.engines.arrays.job import ArrayJob
-from core.engines.catalogue import AUTO, ENGINES, ON_GPU
+from core.engines.catalogue import AUTO, ENGINES, ON_GPU, UNCOMPILED
 from core.engines.job import Engine, Job
 from core.engines.speeds import is_worth_a_gpu, note_speed
 from core.errors import Cancelled, EngineError
@@ -50,6 +50,12 @@ class Engines:
         self.choice = choice or Engines.default
         self.used = ""
         self.handovers: dict[str, str] = {}
+
+    @classmethod
+    def for_small_jobs(cls) -> "Engines":
+        """Which would not repay compiling. If the user's choice is missing, the runs say so."""
+        is_named = cls.default != AUTO and not isinstance(load_engine(cls.default), str)
+        return cls(cls.default if is_named else UNCOMPILED)
 
     @property
     def is_automatic(self) -> bool:

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from core.analysis.runs.judging import trace_path
 from core.analysis.terrain.sample import Sampler
 from core.analysis.terrain.surfaces import contours_of, curves_of
+from core.engines.catalogue import UNCOMPILED
 from core.engines.choice import Engines
 from core.scene.model import Scene
 from gui.style.theme import Theme
@@ -30,7 +31,7 @@ def thumbnail(
         if scene.family != "drawable":
             paint_many_weights(painter, scene, frame.rect, theme)
             return image
-        sampler = Sampler(scene.landscape)
+        sampler = Sampler(scene.landscape, Engines(UNCOMPILED))  # an icon, drawn at once
         if len(region) == 1:
             curve = next(curves_of(sampler, region, size.width()))
             frame = frame._replace(window=(*region, height_range(curve)))

@@ -10,7 +10,6 @@ from core.analysis.terrain.sample import Sampler
 from core.arrays import Array
 from core.cancel import CancelToken
 from core.data.source import scattered_rows
-from core.engines.catalogue import UNCOMPILED
 from core.engines.choice import Engines
 from core.kernels.advance import minibatch_program
 from core.objectives.landscape import Landscape
@@ -24,7 +23,7 @@ def rows_at(scene: Scene, run: Run, step: int, token: CancelToken) -> Array:
     builder = JobBuilder(scene, run)
     slots = np.arange(run.values("batch", scene.steps)[min(step, scene.steps - 1)])
     job = builder.job(minibatch_program(builder.kernel_spec), 1, token, first=step, slot=slots)
-    return Engines(UNCOMPILED).run(job)["row"]
+    return Engines.for_small_jobs().run(job)["row"]
 
 
 @dataclass(frozen=True, eq=False)

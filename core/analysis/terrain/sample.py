@@ -7,7 +7,6 @@ import numpy as np
 
 from core.arrays import Array
 from core.cancel import CancelToken
-from core.engines.catalogue import UNCOMPILED
 from core.engines.choice import Engines
 from core.engines.job import Job
 from core.kernels.field import field_program
@@ -41,7 +40,7 @@ class Sampler:
         job = Job(program, inputs | landscape.inputs, 0, rows, self.token, landscape.tables)
         # A subroutine is compiled in any case, for the runs.
         is_large = program.subroutines or (rows > 1 and count * rows > WORTH_COMPILING)
-        engines = self._engines or (Engines() if is_large else Engines(UNCOMPILED))
+        engines = self._engines or (Engines() if is_large else Engines.for_small_jobs())
         parts = np.stack(list(engines.run(job).values()), axis=-1)
         return parts if cells else parts.reshape(*points.shape[:-1], len(program.outputs))
 

@@ -126,3 +126,12 @@ def test_a_long_job_can_be_cancelled(name):
             Engines(name),
             token,
         )
+
+
+@pytest.mark.parametrize("name", ["numpy", "native"])
+def test_a_named_engine_does_all_of_a_commands_work(cli, monkeypatch, name):
+    used, run_on = set(), Engines._run_on
+    monkeypatch.setattr(Engines, "_run_on", lambda s, on, job: used.add(on) or run_on(s, on, job))
+    loss = f"(x - {len(name)}.37)^2 + y^4"  # new, so that it is surveyed
+    assert cli(f"run --json --loss '{loss}' --engine {name} --optimizer lbfgs")[0] == 0
+    assert used == {name}
