@@ -11,7 +11,7 @@ import numpy as np
 from core.arrays import Array
 from core.cancel import CancelToken
 from core.engines.arrays.job import ArrayJob
-from core.engines.program import Program
+from core.engines.program import Output, Program
 
 
 @dataclass
@@ -53,26 +53,31 @@ class Job:
 
     def columns(self, padded: int, xp: Any = np) -> list[Array]:
         """The varying inputs, flat, with the last cell repeated to fill the last tile."""
-        return [self._column(self.inputs[name], padded, xp) for name in self.program.columns]
-
-    def _column(self, values: Array | float, padded: int, xp: Any) -> Array:
-        cells, given = self.cells, xp.asarray(values)
-        is_whole = given.size == cells == padded
-        column: Array = xp.ascontiguousarray(given, float).ravel() if is_whole else xp.empty(padded)
-        if not is_whole:
+        cells, columns = self.cells, []
+        block = xp.empty((len(self.program.columns), padded))
+        for column, name in zip(block, self.program.columns, strict=True):
+            given = xp.asarray(self.inputs[name])
+            if given.size == cells == padded:
+                columns.append(xp.ascontiguousarray(given, float).ravel())
+                continue
             column[:cells].reshape(self.shape)[...] = given
-        if padded > cells:
-            column[cells:] = column[cells - 1 : cells]
-        return column
+            if padded > cells:
+                column[cells:] = column[cells - 1 : cells]
+            columns.append(column)
+        return columns
 
     def empty_outputs(self, padded: int, xp: Any = np) -> list[Array]:
         """Steps that a run never reaches stay NaN."""
-        return [
-            xp.full((self.steps + 1, padded), np.nan)
-            if per_step
-            else xp.empty((1, padded), storage)
-            for storage, per_step in self.program.outputs.values()
-        ]
+        outputs, plain = self.program.outputs.values(), Output("float64", per_step=False)
+        # One large block gets huge pages. Several would cost a small map a third of its time.
+        rows = iter(xp.empty((sum(output == plain for output in outputs), 1, padded)))
+
+        def empty(output: Output) -> Any:
+            if output.per_step:
+                return xp.full((self.steps + 1, padded), np.nan)
+            return next(rows) if output == plain else xp.empty((1, padded), output.storage)
+
+        return list(map(empty, outputs))
 
     def results(self, outputs: list[Array]) -> dict[str, Array]:
         shaped, shape, cells = {}, self.shape, self.cells
