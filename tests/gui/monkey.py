@@ -54,6 +54,7 @@ FORMULAS = [
     *MANY_WEIGHTS,
     *("x^2", "x^4 + y^2", "a x^2 + b y^2", "1/x", "log(x) + y^2", "sqrt(x y)", "abs(x) + abs(y)"),
     *("0 x", "-x^2 - y^2", "1e300 (x^2 + y^2)", "1e-300 x^2", "(x - 1e6)^2 + y^2", "floor(x) + y"),
+    " + ".join(f"log(1 + (x - {n}.3)^2 + (y + 0.{n}7)^2)" for n in range(30)),  # has subroutines
     *("sin(3x) cos(y)", "exp(x y)", "(a x + b - y)^2", "x +", "sinn(x)", "", "3", "<b>x</b>"),
 ]
 WORDS = ["cosine", "1/(1 + k)", "log(k)", "k -", "", "$x^2$", r"$\frac{$", "<img src=a> &", "زخم"]
