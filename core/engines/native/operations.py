@@ -49,6 +49,7 @@ def operate(code: Assembly, node: Node, args: list[Value], inline: bool) -> Valu
 
 
 def _pick(code: Assembly, array: Value, index: int) -> Value:
+    """A number of a table, or a vector of a subroutine's results."""
     element = "double" if array.element == "ptr" else array.element
     place = code.address(array.text, literal(index, "i64"), element)
     return code.read(Value(place.text, "double", array.lanes))
@@ -69,24 +70,19 @@ def _call_subroutine(code: Assembly, call: Node, args: list[Value]) -> Value:
     lanes = max((column.lanes for column in columns), default=1)
     cells = max(lanes, kernel.lanes)
 
-    def side_by_side(count: int, width: int) -> list[Value]:
-        first, vector = code.slot("double", max(count, 1) * width), vector_type("double", width)
-        places = (code.address(first.text, literal(i, "i64"), vector) for i in range(max(count, 1)))
-        return [Value(place.text, "double", width) for place in places]
-
-    shared, own = (
-        side_by_side(len(parameters), 1),
-        side_by_side(len(columns), cells)[: len(columns)],
-    )
-    for place, value in (*zip(shared, parameters, strict=False), *zip(own, columns, strict=True)):
-        code.write(place, value)
-    outputs = side_by_side(len(callee_of(call).outputs), cells)
-    arrays = "".join(f", ptr {array.text}" for array in (shared[0], *tables, *own, *outputs))
-    address = kernel._replace(lanes=1)
-    code.lines.append(
-        f"call void inttoptr ({address} to ptr)(i64 0, i64 {cells}, i64 0, ptr null{arrays})"
-    )
-    return Value(outputs[0].text, vector_type("double", cells), lanes)
+    shared = code.slot("double", len(parameters) + 1)
+    for index, value in enumerate(parameters):
+        code.write(code.address(shared.text, literal(index, "i64"), "double"), value)
+    places = [code.slot("double", cells) for _ in columns]
+    for place, column in zip(places, columns, strict=True):
+        code.write(place, column)
+    count, vector = len(callee_of(call).outputs), vector_type("double", cells)
+    results = code.slot("double", count * cells).text
+    places += [code.address(results, literal(index, "i64"), vector) for index in range(count)]
+    arrays = ", ".join(f"ptr {array.text}" for array in (shared, *tables, *places))
+    span = f"i64 0, i64 {cells}, i64 0, ptr null"
+    code.lines.append(f"call void inttoptr (i64 {kernel.text} to ptr)({span}, {arrays})")
+    return Value(results, vector, lanes)
 
 
 def _call(code: Assembly, op: str, *operands: Value) -> Value:
