@@ -1,3 +1,3 @@
 """The mathematics of Descent Lab. Nothing here imports Qt."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

@@ -66,7 +66,7 @@ class CupyEngine:
 
     def run_arrays(self, job: ArrayJob) -> dict[str, Array]:
         program, plan = job.program.code, self._plan(job)
-        kernel = _compile_arrays(program, plan, job.cost > LONG_CELL[ArrayJob])
+        kernel = _compile_arrays(program, plan, max(job.cost, job.run_cost) > LONG_CELL[ArrayJob])
         memory = 0 if plan.is_shared and not kernel.saved else plan.layout.memory
         most = min(job.cells, LARGEST_SCRATCH // max(memory, 1) + 1)
         with self._stream():

@@ -109,6 +109,7 @@ class TrainingJobs:
             token,
             self.rows_a_step,
             "batch" in spec.keys,
+            self.judged_cost,
         )
 
     def advance(

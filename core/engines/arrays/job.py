@@ -46,6 +46,7 @@ class ArrayJob:
     token: CancelToken = field(default_factory=CancelToken)
     rows: int = 1  # the most that one evaluation reads
     rows_vary: bool = False  # then tiles do not depend on them, so that sums round the same way
+    run_cost: float = 0  # of the whole run: its stretches and a map's cells must share a kernel
     seconds: float = 0  # that it took, apart from compiling
 
     @property

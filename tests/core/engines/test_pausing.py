@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from core.analysis.maps.sweep import SweepAxis, sweep
 from core.analysis.runs.judging import trace_path
+from core.analysis.training.jobs import TrainingJobs
 from core.cancel import CancelToken
 from core.data.source import Generated
 from core.engines.arrays.job import ArrayJob
@@ -73,3 +74,15 @@ def test_one_long_run_can_be_cancelled(engine, pause_at_once):
     with pytest.raises(Cancelled):
         trace_path(scene, scene.runs[0], Engines(engine), token)
     assert len(launches) == 3
+
+
+def test_a_short_stretch_uses_the_kernel_of_its_long_run(engine):
+    require_engine(engine)
+    from core.engines.cupy_engine import _compile_arrays
+
+    scene = replace(TRAINING_GALLERY["spiral"].scene, steps=2000)
+    jobs = TrainingJobs(scene, scene.runs[-1])
+    jobs.judged_cells(Engines(engine), CancelToken())
+    compiled = _compile_arrays.cache_info().misses
+    jobs.advance(jobs.first_state, 2, 1, 1, Engines(engine), CancelToken())
+    assert _compile_arrays.cache_info().misses == compiled
