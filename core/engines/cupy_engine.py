@@ -61,14 +61,14 @@ class CupyEngine:
                 span = np.array([first, last, job.cells], np.int64)
                 kernel(last - first, *span, *arrays, *pausing)
 
-            self._launch_all(job, kernel, launch, job.cells)
+            self._launch_all(job, kernel, launch, self._most_cells(kernel, job))
             return job.results(list(map(_fetched, outputs)))
 
     def run_arrays(self, job: ArrayJob) -> dict[str, Array]:
         program, plan = job.program.code, self._plan(job)
         kernel = _compile_arrays(program, plan, max(job.cost, job.run_cost) > LONG_CELL[ArrayJob])
         memory = 0 if plan.is_shared and not kernel.saved else plan.layout.memory
-        most = min(job.cells, LARGEST_SCRATCH // max(memory, 1) + 1)
+        most = min(self._most_cells(kernel, job), LARGEST_SCRATCH // max(memory, 1) + 1)
         with self._stream():
             outputs = job.empty_outputs(cupy)
             tables = {
@@ -95,17 +95,23 @@ class CupyEngine:
                 return Plan(layout, threads, True)
         return Plan(job.layout(64, 8, GAP), 256, False)
 
+    def _most_cells(self, kernel: "_Kernel", job: Job | ArrayJob) -> int:
+        """Of one launch. Those that pause must all be on the card at once, to stop in time."""
+        if not kernel.saved:
+            return job.cells
+        full = kernel.cells_in_block * kernel.resident_blocks * self._card["multiProcessorCount"]
+        return int(min(job.cells, full, LARGEST_SCRATCH // kernel.saved))
+
     def _launch_all(
         self, job: Job | ArrayJob, kernel: "_Kernel", launch: Callable[..., None], most: int
     ) -> None:
         """Each launch is sized by how long the last one with this kernel took."""
+        if kernel.saved:
+            for first in range(0, job.cells, most):
+                self._launch_until_done(job, kernel, launch, first, min(first + most, job.cells))
+            return
         fewest = kernel.cells_in_block * self._card["multiProcessorCount"]
         full, cost, first = fewest * kernel.resident_blocks, job.cost + 10, 0
-        if kernel.saved:
-            count = min(full, most, LARGEST_SCRATCH // kernel.saved)
-            for first in range(0, job.cells, count):
-                self._launch_until_done(job, kernel, launch, first, min(first + count, job.cells))
-            return
         while first < job.cells:
             wanted = int(kernel.launch_cost / cost)
             unit = full if wanted >= full else fewest
@@ -131,7 +137,7 @@ class CupyEngine:
         first: int,
         last: int,
     ) -> None:
-        """Of a kernel that pauses. These cells are all on the card at once."""
+        """Of a kernel that pauses."""
         count, rate = last - first, 1e3 * cupy.cuda.Device(0).attributes["ClockRate"]
         saved, seconds = cupy.zeros(kernel.saved * count), FIRST_PAUSE
         while True:
