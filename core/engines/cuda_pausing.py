@@ -1,7 +1,4 @@
-"""Writes a CUDA kernel that can stop in the middle of a cell, and go on at its next launch.
-
-A launch cannot be cancelled, and a display driver resets the card after two seconds of one.
-"""
+"""Writes a CUDA kernel that can stop in the middle of a cell, and go on at its next launch."""
 
 from collections.abc import Iterator
 from string import Template

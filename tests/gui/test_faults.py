@@ -144,7 +144,7 @@ def test_a_gpu_that_runs_out_of_memory_mid_sweep_hands_over(launch, monkeypatch,
     monkeypatch.setattr(gpu, "RawKernel", kernel)
     with gpu.installed():
         choice.load_engine("cupy")
-        monkeypatch.setattr(sys.modules["core.engines.cupy_engine"], "FIRST_LAUNCH_COST", 1)
+        monkeypatch.setattr(sys.modules["core.engines.cupy_kernel"], "FIRST_LAUNCH_COST", 1)
         app = launch(WITH_MAP)
         sweep_map = app.view("map").painted.sweep_map
         assert (len(launches), sweep_map.side, sweep_map.engine) == (2, 512, "native")

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from core.commands import gpu_report
@@ -27,6 +29,8 @@ def test_a_kernel_that_disagrees_is_named(cli, emulated_gpu, monkeypatch):
 
 @pytest.mark.parametrize("check", [c for c in gpu_report.CHECKS if "pause" in c.title])
 def test_the_long_checks_do_pause(emulated_gpu, monkeypatch, check):
-    monkeypatch.setattr(choice.require_engine("cupy"), "_launch_until_done", lambda *_: 1 / 0)
+    choice.require_engine("cupy")
+    kernel = sys.modules["core.engines.cupy_kernel"].Kernel
+    monkeypatch.setattr(kernel, "_run_with_pauses", lambda *_: 1 / 0)
     with pytest.raises(EngineError, match="division by zero"):
         check.work(choice.Engines("cupy"), 2)

@@ -141,6 +141,7 @@ class HostCupy(types.ModuleType):
 
 
 def forget_engines():
-    sys.modules.pop("core.engines.cupy_engine", None)
+    for name in ("cupy_engine", "cupy_kernel"):
+        sys.modules.pop(f"core.engines.{name}", None)
     choice.load_engine.cache_clear()
     speeds._history.cache_clear()

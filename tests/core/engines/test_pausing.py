@@ -1,5 +1,7 @@
 """On a GPU, a long cell is spread over many launches."""
 
+import sys
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -27,14 +29,16 @@ ON_A_TABLE = "(a x + b - y)^2 + sin(a)", (1, 1), "momentum:lr=0.1", 70
 def pause_at_once(engine, monkeypatch):
     """Once called, every kernel pauses as soon as it can. Returns the list of launches."""
     require_engine(engine)
-    from core.engines import cupy_engine
+    cupy_engine, cupy_kernel = (sys.modules[f"core.engines.cupy_{n}"] for n in ("engine", "kernel"))
 
     def begin():
-        launches, launch = [], cupy_engine._Kernel.__call__
+        launches, launch = [], cupy_kernel.Kernel._launch
         monkeypatch.setattr(cupy_engine, "LONG_CELL", {Job: 0, ArrayJob: 0})
-        monkeypatch.setattr(cupy_engine, "FIRST_PAUSE", 0)
-        monkeypatch.setattr(cupy_engine, "LAUNCH_SECONDS", 0)
-        monkeypatch.setattr(cupy_engine._Kernel, "__call__", lambda *a: launches.append(launch(*a)))
+        monkeypatch.setattr(cupy_kernel, "FIRST_PAUSE", 0)
+        monkeypatch.setattr(cupy_kernel, "LAUNCH_SECONDS", 0)
+        monkeypatch.setattr(
+            cupy_kernel.Kernel, "_launch", lambda *a: launches.append(1) or launch(*a)
+        )
         return launches
 
     return begin
