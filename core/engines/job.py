@@ -1,7 +1,7 @@
 """What an engine is given, and what every engine offers."""
 
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
@@ -40,10 +40,6 @@ class Job:
     def threads(self) -> int:
         """How many a GPU could keep busy."""
         return self.cells
-
-    @property
-    def kernel_key(self) -> Hashable:
-        return self.program
 
     def parameters(self) -> Array:
         return np.array([self.inputs[name] for name in self.program.parameters], np.float64)

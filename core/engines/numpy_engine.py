@@ -1,8 +1,9 @@
 """The reference engine: a program becomes a Python function over NumPy arrays or scalars."""
 
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -18,6 +19,9 @@ MOST_THREADS = 2  # more would only queue for the GIL
 TILE = 32768  # cells at a time: few enough to stay in the cache
 MOST_ROWS = 2048  # in hand at once, in a program on arrays
 WORTH_NARROWING = 0.8  # share of the cells still wanted
+
+# A function goes when its program does.
+_functions: WeakKeyDictionary[Program, Callable[..., None]] = WeakKeyDictionary()
 
 
 class NumpyEngine:
@@ -86,11 +90,14 @@ class _Narrowing:
         return values
 
 
-@lru_cache(maxsize=128)
 def _compile(program: Program) -> Callable[..., None]:
-    holds = bool if program.single else np.count_nonzero
-    called = [partial(_call, each) for each in program.subroutines]
-    return defined(numpy_source(program), Narrowing=_Narrowing, holds=holds, subroutines=called)
+    if program not in _functions:
+        holds = bool if program.single else np.count_nonzero
+        called = [partial(_call, each) for each in program.subroutines]
+        _functions[program] = defined(
+            numpy_source(program), Narrowing=_Narrowing, holds=holds, subroutines=called
+        )
+    return _functions[program]
 
 
 def _call(subroutine: Program, check: object, rows: object, *arguments: Any) -> list[Any]:

@@ -1,6 +1,6 @@
 """A program on arrays, and a job that runs it for each cell in turn."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -52,11 +52,6 @@ class ArrayJob:
     @property
     def threads(self) -> int:
         return self.cells * THREADS
-
-    @property
-    def kernel_key(self) -> Hashable:
-        """Equal for jobs that share a GPU's kernel."""
-        return self.program, *self.sizes.values(), self.rows
 
     def layout(self, most_rows: int, multiple: int = 1, gap: int = 0) -> Layout:
         """For equal tiles of up to so many rows, with a gap after each."""

@@ -144,4 +144,4 @@ def forget_engines():
     for name in ("cupy_engine", "cupy_kernel"):
         sys.modules.pop(f"core.engines.{name}", None)
     choice.load_engine.cache_clear()
-    speeds._history.cache_clear()
+    speeds._histories.clear()

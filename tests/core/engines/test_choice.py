@@ -1,10 +1,14 @@
+import gc
 import sys
 import threading
+import weakref
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from core.analysis.maps.sweep import SweepAxis, sweep
+from core.analysis.runs.job_builder import JobBuilder
 from core.analysis.runs.judging import trace_path
 from core.cancel import CancelToken
 from core.engines import choice, speeds
@@ -12,6 +16,7 @@ from core.engines.choice import Engines
 from core.engines.job import Job
 from core.engines.native import compiler
 from core.errors import Cancelled, EngineError
+from core.kernels.judge import judge_program
 from tests.support import path_of, scene_of
 
 SCENE = scene_of("x^2 + y^2", (1, 1), "momentum:lr=0.1", 1300)
@@ -135,3 +140,15 @@ def test_a_named_engine_does_all_of_a_commands_work(cli, monkeypatch, name):
     loss = f"(x - {len(name)}.37)^2 + y^4"  # new, so that it is surveyed
     assert cli(f"run --json --loss '{loss}' --engine {name} --optimizer lbfgs")[0] == 0
     assert used == {name}
+
+
+@pytest.mark.parametrize("name", ["numpy", "auto"])
+def test_no_engine_keeps_a_program_that_has_left_its_cache(name):
+    run, grid = SCENE.runs[0], np.linspace(0.01, 0.1, 100_000)
+    job = JobBuilder(SCENE, run, {"lr": grid}).judged(CancelToken())
+    Engines(name).run(job)
+    program = weakref.ref(job.program)
+    del job
+    judge_program.cache_clear()
+    gc.collect()
+    assert program() is None
