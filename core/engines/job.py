@@ -65,7 +65,7 @@ class Job:
     def empty_outputs(self, padded: int, xp: Any = np) -> list[Array]:
         """Steps that a run never reaches stay NaN."""
         outputs, plain = self.program.outputs.values(), Output("float64", per_step=False)
-        # One large block gets huge pages. Several would cost a small map a third of its time.
+        # One large block gets huge pages. Several would cost a small map a quarter of its time.
         rows = iter(xp.empty((sum(output == plain for output in outputs), 1, padded)))
 
         def empty(output: Output) -> Any:
