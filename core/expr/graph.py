@@ -92,10 +92,14 @@ class Node:
         self.name = name
         self.value = value
         self.is_constant = op == "const"
-        self.variables: frozenset[str] = frozenset([name] if op == "var" else ())
-        for arg in args:
-            self.variables |= arg.variables
-        if op == "mean":
+        self.variables: frozenset[str] = args[0].variables if args else frozenset()
+        for arg in args[1:]:  # most nodes share an argument's set, which outweighs the node
+            if not arg.variables <= self.variables:
+                within = self.variables <= arg.variables
+                self.variables = arg.variables if within else self.variables | arg.variables
+        if op == "var":
+            self.variables = frozenset([name])
+        elif op == "mean":
             self.variables -= {"row"}
 
     def equals(self, value: float) -> bool:
