@@ -7,7 +7,8 @@ import numpy as np
 
 from core.analysis.cloud import final_particles
 from core.commands.options import one_run, scene_from
-from core.commands.reporting import progress, report_handovers
+from core.commands.progress_bar import progress
+from core.commands.reporting import report_handovers
 from core.engines.choice import Engines
 from core.expr.numbers import read_count
 from core.system.files import replacing

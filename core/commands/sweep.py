@@ -12,7 +12,8 @@ from core.analysis.maps.colouring import measures_of
 from core.analysis.maps.sweep import SweepAxis, can_vary, sweep, varied_weights
 from core.commands.map_picture import is_ours, write_map
 from core.commands.options import one_run, scene_from
-from core.commands.reporting import describe, progress, report_handovers
+from core.commands.progress_bar import progress
+from core.commands.reporting import describe, report_handovers
 from core.engines.choice import Engines
 from core.errors import UserError
 from core.expr.numbers import read_count, read_number

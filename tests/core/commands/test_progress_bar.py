@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from core.commands.reporting import progress
+from core.commands.progress_bar import progress
 
 
 class InterruptedOnce(io.StringIO):
