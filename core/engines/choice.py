@@ -4,13 +4,16 @@ import math
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from typing import TypeVar
 
 from core.arrays import Array
 from core.engines.arrays.job import ArrayJob
 from core.engines.catalogue import AUTO, ENGINES, ON_GPU, UNCOMPILED
-from core.engines.job import Engine, Job
+from core.engines.job import CellFunction, Engine, Job
 from core.engines.speeds import is_worth_a_gpu, note_speed
 from core.errors import Cancelled, EngineError
+
+T = TypeVar("T")
 
 
 @cache
@@ -62,15 +65,32 @@ class Engines:
         return self.choice == AUTO
 
     def run(self, job: Job | ArrayJob) -> dict[str, Array]:
+        results = self._on_best(
+            job, lambda engine: engine.run(job) if isinstance(job, Job) else engine.run_arrays(job)
+        )
+        note_speed(job, self.used)
+        return results
+
+    def as_function(self, job: Job) -> CellFunction:
+        """Of a job with a single cell. It is tried once, so that an engine can still hand over."""
+
+        def tried(engine: Engine) -> CellFunction:
+            function = engine.as_function(job)
+            function(job.parameters())
+            return function
+
+        return self._on_best(job, tried)
+
+    def _on_best(self, job: Job | ArrayJob, action: Callable[[Engine], T]) -> T:
         *preferred, last = self._candidates(job)
         for name in preferred:
             try:
-                return self._run_on(name, job)
+                return self._on(name, action)
             except EngineError as error:
                 reason = str(error.fields["reason"])
                 if reason != f"No module named {ENGINES[name].extra!r}":
                     self.handovers[name] = reason
-        return self._run_on(last, job)
+        return self._on(last, action)
 
     def _candidates(self, job: Job | ArrayJob) -> list[str]:
         if not self.is_automatic:
@@ -82,10 +102,10 @@ class Engines:
             and (not kind.needs_gpu or is_worth_a_gpu(job, _rating))
         ]
 
-    def _run_on(self, name: str, job: Job | ArrayJob) -> dict[str, Array]:
+    def _on(self, name: str, action: Callable[[Engine], T]) -> T:
         engine = require_engine(name)
         try:
-            results = engine.run(job) if isinstance(job, Job) else engine.run_arrays(job)
+            results = action(engine)
         except Cancelled:
             raise
         except Exception as error:
@@ -93,5 +113,4 @@ class Engines:
                 "the {name} engine failed: {reason}", name=name, reason=_first_line(error)
             ) from error
         self.used = name
-        note_speed(job, name)
         return results

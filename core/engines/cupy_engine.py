@@ -1,6 +1,7 @@
 """The GPU engine: one fused kernel, with a thread for each trajectory or a block for a network."""
 
 import threading
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -13,7 +14,7 @@ from core.engines.arrays.job import MEMORY, ArrayJob
 from core.engines.cuda_pausing import PausableBody
 from core.engines.cuda_source import COMPILE_OPTIONS, CudaBody, cuda_source
 from core.engines.cupy_kernel import BlockShape, Kernel, fetched
-from core.engines.job import Job
+from core.engines.job import CellFunction, Job
 from core.engines.program import Program
 
 BLOCK = 128
@@ -56,6 +57,13 @@ class CupyEngine:
 
             kernel.run(job, self._stream(), arguments, kernel.most_cells(job))
             return job.results(list(map(fetched, outputs)))
+
+    def as_function(self, job: Job) -> CellFunction:
+        def function(parameters: Array) -> Array:
+            inputs = dict(zip(job.program.parameters, parameters, strict=True))
+            return np.array(list(self.run(replace(job, inputs=inputs)).values()))
+
+        return function
 
     def run_arrays(self, job: ArrayJob) -> dict[str, Array]:
         program, plan = job.program.code, self._plan(job)

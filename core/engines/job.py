@@ -1,10 +1,10 @@
 """What an engine is given, and what every engine offers."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
@@ -84,9 +84,16 @@ class Job:
         return shaped
 
 
+# From a single cell's parameters to its outputs, each in the program's order.
+CellFunction: TypeAlias = Callable[[Array], Array]
+
+
 class Engine(Protocol):
     def describe(self) -> str: ...
 
     def run(self, job: Job) -> dict[str, Array]: ...
 
     def run_arrays(self, job: ArrayJob) -> dict[str, Array]: ...
+
+    def as_function(self, job: Job) -> CellFunction:
+        """For a small job that is run again and again, where setting it up would take longest."""

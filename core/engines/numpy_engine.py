@@ -11,7 +11,7 @@ from core.arrays import Array
 from core.engines.arrays.job import MEMORY, ArrayJob
 from core.engines.arrays.numpy_routines import numpy_routine
 from core.engines.cores import CORES, share_out
-from core.engines.job import Job
+from core.engines.job import CellFunction, Job
 from core.engines.numpy_source import defined, numpy_source
 from core.engines.program import CELL, Program
 
@@ -43,6 +43,15 @@ class NumpyEngine:
 
         share_out(job, TILE, run_tile, min(CORES, MOST_THREADS))
         return job.results(outputs)
+
+    def as_function(self, job: Job) -> CellFunction:
+        program, rows, tables = job.program, partial(_row_chunks, 0), job.looked_up()
+
+        @np.errstate(all="ignore")
+        def function(parameters: Array) -> Array:
+            return np.array(_call(program, job.token.check, rows, *tables, *parameters))
+
+        return function
 
     @np.errstate(all="ignore")
     def run_arrays(self, job: ArrayJob) -> dict[str, Array]:
@@ -100,8 +109,8 @@ def _compile(program: Program) -> Callable[..., None]:
     return _functions[program]
 
 
-def _call(subroutine: Program, check: object, rows: object, *arguments: Any) -> list[Any]:
-    inputs = dict(zip(subroutine.inputs, arguments, strict=True))
-    outputs = [[None] for _ in subroutine.outputs]
-    _compile(subroutine)(inputs, outputs, check, rows)
+def _call(program: Program, check: object, rows: object, *arguments: Any) -> list[Any]:
+    inputs = dict(zip(program.inputs, arguments, strict=True))
+    outputs = [[None] for _ in program.outputs]
+    _compile(program)(inputs, outputs, check, rows)
     return [result for (result,) in outputs]

@@ -1,6 +1,6 @@
 """Evaluates a landscape at points, whose coordinates lie along the last axis."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
@@ -26,11 +26,23 @@ class Sampler:
         self.dimension = landscape.loss.dimension
         self.token = token or CancelToken()
         self._engines = engines
+        self._functions: dict[str, Callable[[Array], Array] | None] = {}
 
     def on(self, landscape: Landscape) -> "Sampler":
         return Sampler(landscape, self._engines, self.token)
 
     def _parts(self, quantity: str, points: Array, cells: Sequence[Array] = ()) -> Array:
+        if points.size == self.dimension and not cells:
+            if quantity in self._functions:  # as in a line search, so more calls will follow
+                function = self._functions[quantity] or self._function_of(quantity, points)
+                self._functions[quantity] = function
+                return function(points.ravel()).reshape(*points.shape[:-1], -1)
+            self._functions[quantity] = None
+        job, engines = self._job(quantity, points, cells)
+        parts = np.stack(list(engines.run(job).values()), axis=-1)
+        return parts if cells else parts.reshape(*points.shape[:-1], len(job.program.outputs))
+
+    def _job(self, quantity: str, points: Array, cells: Sequence[Array]) -> tuple[Job, Engines]:
         landscape, count = self.landscape, points.size // self.dimension
         single, rows = count == 1, 1 if cells else landscape.rows
         inputs: dict[str, Array | float] = {f"cell{i}": values for i, values in enumerate(cells)}
@@ -40,9 +52,20 @@ class Sampler:
         job = Job(program, inputs | landscape.inputs, 0, rows, self.token, landscape.tables)
         # A subroutine is compiled in any case, for the runs.
         is_large = program.subroutines or (rows > 1 and count * rows > WORTH_COMPILING)
-        engines = self._engines or (Engines() if is_large else Engines.for_small_jobs())
-        parts = np.stack(list(engines.run(job).values()), axis=-1)
-        return parts if cells else parts.reshape(*points.shape[:-1], len(program.outputs))
+        return job, self._engines or (Engines() if is_large else Engines.for_small_jobs())
+
+    def _function_of(self, quantity: str, point: Array) -> Callable[[Array], Array]:
+        job, engines = self._job(quantity, point, ())
+        function, others = engines.as_function(job), job.parameters()
+        axes = {f"point{axis}": axis for axis in range(self.dimension)}
+        names = enumerate(job.program.parameters, self.dimension)
+        order = np.array([axes.get(name, place) for place, name in names], int)
+
+        def at(point: Array) -> Array:
+            job.token.check()
+            return function(np.concatenate([point, others])[order])
+
+        return at
 
     def value(self, points: Array) -> Array:
         return self._parts("value", points)[..., 0]

@@ -10,12 +10,13 @@ from core.arrays import Array
 from core.engines.arrays.job import MEMORY, ArrayJob
 from core.engines.arrays.routines import TILE_MULTIPLE
 from core.engines.cores import CORES, share_out
-from core.engines.job import Job
+from core.engines.job import CellFunction, Job
 from core.engines.native.compiler import kernel_for
 
 CHUNK_COST = 1_000_000  # gradient evaluations: about a millisecond
 MOST_ROWS = 64  # in hand at once, so that a small network's tile stays in the nearest cache
 CACHE_LINE = 64
+USUAL_CALLS = 100  # of a job that is made a function
 
 
 class NativeEngine:
@@ -37,6 +38,19 @@ class NativeEngine:
         tiles = max(1, int(CHUNK_COST / (job.cost + 10) / tile))
         share_out(job, tiles * tile, lambda *span: kernel.call(*span, padded, *pointers))
         return job.results(outputs)
+
+    def as_function(self, job: Job) -> CellFunction:
+        kernel = kernel_for(job.program, 1, USUAL_CALLS * job.cost)
+        tables = [table.ctypes for table in job.looked_up()]
+        flag, count = ctypes.addressof(job.token.flag), len(job.program.outputs)
+
+        def function(parameters: Array) -> Array:
+            outputs = np.empty(count)
+            places = range(first := outputs.ctypes.data, first + outputs.nbytes, outputs.itemsize)
+            kernel.call(0, 1, 1, flag, parameters.ctypes.data, *tables, *places)
+            return outputs
+
+        return function
 
     def run_arrays(self, job: ArrayJob) -> dict[str, Array]:
         program, layout = job.program.code, job.layout(MOST_ROWS, TILE_MULTIPLE)

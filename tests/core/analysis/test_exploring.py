@@ -50,9 +50,9 @@ def test_a_map_refines_and_its_cells_replay(name):
 
 def test_a_cell_from_the_gpu_replays_there(emulated_gpu, monkeypatch):
     # Adam gets no advice, whose trial would be another run, on the usual engine.
-    scene, launched, run_on = scene_of(BOWL, (1, 1), "adam", 10), [], Engines._run_on
+    scene, launched, run_on = scene_of(BOWL, (1, 1), "adam", 10), [], Engines._on
     monkeypatch.setattr(
-        Engines, "_run_on", lambda self, name, job: launched.append(name) or run_on(self, name, job)
+        Engines, "_on", lambda self, name, job: launched.append(name) or run_on(self, name, job)
     )
     token, replays = CancelToken(), {path_key(scene.runs[0]): "cupy"}
     judged(paths_of(scene, "auto", token, None, replays), token)

@@ -55,8 +55,8 @@ def test_no_job_goes_to_a_compiler_when_numpy_is_chosen(line, cli, monkeypatch):
         used.add(name)
         return usual(self, name, job)
 
-    used, usual = set(), Engines._run_on
-    monkeypatch.setattr(Engines, "_run_on", run_on)
+    used, usual = set(), Engines._on
+    monkeypatch.setattr(Engines, "_on", run_on)
     Path("t.csv").write_text("x,y\n" + "".join(f"{i / 200},{i % 7}\n" for i in range(200)))
     assert (cli(f"{line} --engine numpy")[0], used) == (0, {"numpy"})
 
@@ -135,8 +135,8 @@ def test_a_long_job_can_be_cancelled(name):
 
 @pytest.mark.parametrize("name", ["numpy", "native"])
 def test_a_named_engine_does_all_of_a_commands_work(cli, monkeypatch, name):
-    used, run_on = set(), Engines._run_on
-    monkeypatch.setattr(Engines, "_run_on", lambda s, on, job: used.add(on) or run_on(s, on, job))
+    used, run_on = set(), Engines._on
+    monkeypatch.setattr(Engines, "_on", lambda s, on, job: used.add(on) or run_on(s, on, job))
     loss = f"(x - {len(name)}.37)^2 + y^4"  # new, so that it is surveyed
     assert cli(f"run --json --loss '{loss}' --engine {name} --optimizer lbfgs")[0] == 0
     assert used == {name}
