@@ -1,7 +1,8 @@
 """Gradient flow, dw/dt = −∇f, at the times t = kγ.
 
 The integrator is the exponential Rosenbrock method exprb43 (Hochbruck, Ostermann and Schweitzer,
-2009). It solves the local quadratic exactly, so a stiff valley does not shorten its steps.
+2009). It solves the local quadratic exactly, so a stiff valley does not shorten its steps. Nor
+does a small γ: the step's own formula gives the points on its way.
 """
 
 import math
@@ -25,6 +26,7 @@ FIRST_ATTEMPTS, ATTEMPTS_A_POINT = 5000, 10  # the integrator's allowance
 WATCHED = 100  # attempts over which progress is judged
 STUCK = 1e4  # tolerances; smooth ground is crossed in far longer strides
 OVERFLOWING = 1e150
+MOST_POINTS = 512  # in one step
 
 
 class _Attempt(NamedTuple):
@@ -47,6 +49,15 @@ class _Integrator:
         self.w, self.gradient = w, gradient
         self._curvatures, self._axes = self._oracle.curvatures(w)
 
+    def several_points(self, interval: float) -> Array | None:
+        """The next points, if one step can pass more than one."""
+        if not self._span >= 2 * interval > 0:
+            return None
+        count = int(min(self._span / interval, MOST_POINTS))
+        if (points := self._attempt(count * interval, count)) is not None:
+            self._allowance += ATTEMPTS_A_POINT * count - 1
+        return points
+
     def advance(self, duration: float) -> bool:
         """False if it had to stop on the way."""
         self._allowance += ATTEMPTS_A_POINT
@@ -55,7 +66,7 @@ class _Integrator:
         while elapsed < duration and self.gradient.any():
             is_last = self._span >= duration - elapsed
             span = duration - elapsed if is_last else self._span
-            if self._attempt(span):
+            if self._attempt(span) is not None:
                 elapsed = duration if is_last else elapsed + span
             recent.append(_Attempt(self.w, self._span, elapsed))
             if len(recent) == WATCHED and self._has_ended(recent):
@@ -93,38 +104,48 @@ class _Integrator:
         travelled, size = self._travelled + move, abs(self.w).sum()
         return float(TOLERANCE * min(travelled, size + 1e-3 * travelled) + 16 * EPSILON * size)
 
-    def _attempt(self, span: float) -> bool:
-        """Takes a step of this span of time if it is accurate enough, and sets the next span."""
-        move, error = self._step(span)
-        length = abs(move).sum()
+    def _attempt(self, span: float, count: int = 1) -> Array | None:
+        """Takes a step of this span of time if it is accurate enough, and sets the next span.
+
+        Returns so many points, evenly spaced in time, of which the last ends the step.
+        """
+        moves, error = self._step(span, count)
+        points, length = self.w + moves, abs(moves[-1]).sum()
         excess = error and error / self._tolerance(length)
-        if excess <= 1 and np.isfinite(gradient := self._oracle.gradient(self.w + move)).all():
+        if excess <= 1 and np.isfinite(gradient := self._oracle.gradient(points[-1])).all():
             # A step that was cut short to land on t = kγ says little about longer ones.
             allowed = span * min(2, 0.9 / max(excess, 1e-4) ** 0.25)
-            self._span = allowed if span == self._span else max(allowed, self._span)
+            self._span = allowed if span > self._span / 2 else max(allowed, self._span)
             self._travelled += length
-            self._move_to(self.w + move, gradient)
-            return True
+            self._move_to(points[-1], gradient)
+            return points
         self._span = span * (max(0.1, 0.8 / excess**0.25) if excess > 1 else 0.25)
-        return False
+        return None
 
-    def _step(self, span: float) -> tuple[Array, float]:
-        """The move and its error. It works along the Hessian's eigenvectors."""
+    def _step(self, span: float, count: int) -> tuple[Array, float]:
+        """The moves and their error. It works along the Hessian's eigenvectors."""
         axes, curvatures = self._axes, self._curvatures
-        slope = self.gradient @ axes
-        half = span / 2 * np.array([_phi(-span / 2 * each)[0] for each in curvatures])
-        first, third, fourth = span * np.array([_phi(-span * each) for each in curvatures]).T
+        slope, shares = self.gradient @ axes, np.arange(1, count + 1)[:, None] / count
+        half = span / 2 * np.array([_phi(z)[0] for z in (-span / 2 * curvatures).tolist()])
+        phis = [list(map(_phi, row)) for row in (-span * shares * curvatures).tolist()]
+        first, third, fourth = span * np.array(phis).transpose(2, 0, 1)
 
         def misfit(move: Array) -> Array:
             """The part of the velocity there that the local quadratic does not explain."""
-            change = self.gradient - self._oracle.gradient(self.w + axes @ move)
+            change = self.gradient - self._oracle.gradient(self.w + move @ axes.T)
             return np.asarray(change @ axes + curvatures * move)
 
         midway = misfit(_times(half, -slope))
-        beyond = misfit(_times(first, midway - slope))
-        error = _times(fourth, 12 * beyond - 48 * midway)
-        move = _times(first, -slope) + _times(third, 16 * midway - 2 * beyond) + error
-        return axes @ move, abs(error).sum() if np.isfinite(self.w + move).all() else math.inf
+        beyond = misfit(_times(first[-1], midway - slope))
+        # Over the step, the misfit is taken to be square·share²/2 + cube·share³/6.
+        square, cube = 16 * midway - 2 * beyond, 12 * beyond - 48 * midway
+        errors = _times(shares**4 * fourth, cube)
+        moves = _times(shares * first, -slope) + _times(shares**3 * third, square) + errors
+        error = abs(errors[-1])
+        if count > 1:  # so that no dip is passed over which a step to each point would have met
+            missed = misfit(moves) - shares**2 * (square / 2 + shares * cube / 6)
+            error = np.maximum(error, _times(first[-1], abs(missed).mean(0)))
+        return moves @ axes.T, error.sum() if np.isfinite(self.w + moves).all() else math.inf
 
 
 def _times(factors: Array, vector: Array) -> Array:
@@ -134,7 +155,6 @@ def _times(factors: Array, vector: Array) -> Array:
 
 def _phi(z: float) -> tuple[float, float, float]:
     """φ₁, φ₃ and φ₄, where φₙ(z) is the sum of zʲ/(j + n)!."""
-    z = float(z)
     if abs(z) < 0.5:  # the closed forms would cancel
         fourth = 1.0
         for n in range(17, 4, -1):
@@ -151,8 +171,11 @@ def _flow(w: Array, h: Mapping[str, float], oracle: HostOracle) -> Iterator[Arra
     if not np.isfinite(integrator.gradient).all():
         yield w * math.nan
     while goes_on:
-        goes_on = integrator.advance(h["lr"]) and bool((integrator.w != w).any())
-        yield (w := integrator.w)
+        if (points := integrator.several_points(h["lr"])) is None:
+            goes_on = integrator.advance(h["lr"])
+            points = integrator.w[None]
+        yield from points
+        goes_on, w = goes_on and bool((integrator.w != w).any()), integrator.w
     if integrator.escapes:
         yield np.full_like(w, math.inf)
 

@@ -122,6 +122,23 @@ def test_flow_matches_a_closed_form_off_a_quadratic():
     np.testing.assert_allclose(path.weights[:, 0], (0.25 + np.arange(41)) ** -0.5, atol=1e-8)
 
 
+def test_flow_passes_many_close_points_in_one_step(monkeypatch):
+    calls, gradient = [], Sampler.gradient
+    monkeypatch.setattr(Sampler, "gradient", lambda self, w: calls.append(w) or gradient(self, w))
+    path = path_of("x^4/4", 2, "flow:lr=0.001", 20_000)
+    expected = (0.25 + 0.002 * np.arange(20_001)) ** -0.5
+    np.testing.assert_allclose(path.weights[:, 0], expected, rtol=0, atol=1e-8)
+    assert len(calls) < 2000
+
+
+@pytest.mark.parametrize("place", [3.1, 4.7, 7.3])
+def test_flow_stops_in_a_dip_that_is_a_few_points_wide(place):
+    path = path_of(f"-x - exp(-1e4(x - {place})^2)/10", 0, "flow:lr=0.003", 3000)
+    # There u = x − place, and 2000 u exp(−10⁴u²) = 1.
+    offset = optimize.brentq(lambda u: 2000 * u * np.exp(-1e4 * u * u) - 1, 0, 0.005, xtol=1e-15)
+    assert path.weights[-1, 0] == pytest.approx(place + offset, abs=1e-9)
+
+
 def test_flow_follows_a_stiff_curved_valley_in_few_evaluations(monkeypatch):
     calls, gradient = [], Sampler.gradient
     monkeypatch.setattr(Sampler, "gradient", lambda self, w: calls.append(w) or gradient(self, w))
