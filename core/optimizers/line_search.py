@@ -95,7 +95,8 @@ def strong_wolfe(line: Line, length: float) -> Trial:
                 high = low
             low = trial
         length = _between(low, high) if high else 4 * length
-    return line.accept(low, SUFFICIENT_DECREASE)
+    # Where rounding hides every fall, each later search would fail in the same way.
+    return line.accept(low if low.value < line.here.value else line.here, SUFFICIENT_DECREASE)
 
 
 def _between(a: Trial, b: Trial) -> float:

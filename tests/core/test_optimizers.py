@@ -5,6 +5,7 @@ import pytest
 from scipy import optimize
 
 from core.analysis.terrain.sample import Sampler
+from core.data.source import Generated
 from core.optimizers import RULES
 from tests.support import cases, path_of
 
@@ -167,6 +168,20 @@ def test_lbfgs_takes_wolfe_steps_and_about_scipys_evaluations(scale):
         slope, later = (optimize.rosen_der(w) @ (after - before) for w in (before, after))
         assert optimize.rosen(after) <= optimize.rosen(before) + 1e-4 * slope
         assert abs(later) <= 0.9 * abs(slope)
+
+
+@pytest.mark.parametrize("rows", [7000, 9000, 10_000])
+def test_lbfgs_stops_searching_once_rounding_hides_every_fall(rows):
+    """The smaller weight could creep on, a last digit at a time."""
+    data, line = Generated("logistic", rows, 1, 1), "((a - 500) x + b)"
+    path = path_of(f"softplus{line} - y {line}", (500, 0), "lbfgs", 200, data=data)
+    inputs = np.stack([data.values("x"), np.ones(rows)])
+    chances = 1 / (1 + np.exp(([500, 0] - path.weights[-1]) @ inputs))
+    slopes = inputs @ (chances - data.values("y")) / rows
+    hessian = inputs * chances * (1 - chances) @ inputs.T / rows
+    fall_left = slopes @ np.linalg.solve(hessian, slopes) / 2
+    assert fall_left < np.sqrt(rows) * np.finfo(float).eps  # the rounding of such a sum
+    assert path.work[-1] < 150
 
 
 def test_lbfgs_counts_every_evaluation(monkeypatch):
