@@ -45,13 +45,26 @@ def _stages(
     if draft and not sides:
         fewer = tuple(max((count - 1) // DRAFT, 8) + 1 for count in counts)
         yield sampler.value_without_offset(grid(window, fewer)), Resolution(0, final=False)
+    summed = None
     for side in sides:
-        values = sampler.value_without_offset(grid(window, side))
+        values = summed = _refined(sampler, grid(window, side), summed)
         for axis, count in enumerate(counts):
             values = stretched(values, axis, count)
         yield values, Resolution(side, final=side == sides[-1] and whole > LARGEST_STAGE)
     if whole <= LARGEST_STAGE or not sides:
-        yield sampler.value_without_offset(grid(window, counts)), Resolution(0, final=True)
+        yield _refined(sampler, grid(window, counts), summed), Resolution(0, final=True)
+
+
+def _refined(sampler: Sampler, points: Array, coarser: Array | None) -> Array:
+    """The values on a grid. Those of a grid of every other point are not summed again."""
+    shape = points.shape[:-1]
+    if coarser is None or shape != tuple(2 * side - 1 for side in coarser.shape):
+        return sampler.value_without_offset(points)
+    values, is_new = np.empty(shape), np.ones(shape, bool)
+    known = (slice(None, None, 2),) * len(shape)
+    values[known], is_new[known] = coarser, False
+    values[is_new] = sampler.value_without_offset(points[is_new])
+    return values
 
 
 @np.errstate(all="ignore")
