@@ -18,6 +18,7 @@ from gui.style.theme import faded, font
 from gui.views import marks
 from gui.views.figure_runs import draw_run
 from gui.views.geometry import Frame, at_edge, clip, head_of, inside
+from gui.views.labels import CurveLabels
 from gui.views.plot import Plot
 
 MOST_RINGS = 300
@@ -34,6 +35,7 @@ class FitView(Plot):
         self.scatter: Scatter | None = None
         self.models: list[Model] = []
         self._points = np.empty((0, 2))
+        self._labels = CurveLabels()
         super().__init__(session, tr("Data and models"))
         self._reading = TaskSlot(self, Priority.DETAILS)
         self._modelling = TaskSlot(self, Priority.VERDICTS)
@@ -114,24 +116,24 @@ class FitView(Plot):
 
     @np.errstate(all="ignore")
     def paint_live(self, painter: QPainter, frame: Frame) -> None:
-        theme = self.session.theme
-        for index, (drawn_run, curve, batch) in enumerate(self.models):
+        theme, curves = self.session.theme, {}
+        for drawn_run, curve, _ in self.models:
             colour, pixels = drawn_run.colour(theme), frame.to_pixels(curve)
-            lines = clip(pixels[:-1], pixels[1:], frame.rect)[0]
+            lines = curves[drawn_run] = clip(pixels[:-1], pixels[1:], frame.rect)[0]
             draw_run(painter, lines, drawn_run, theme)
-            rings = frame.to_pixels(batch[:0] if theme.is_figure else batch)
-            for ring in rings[inside(rings, frame.rect)]:
-                marks.draw_marker(
-                    painter,
-                    marks.point(ring),
-                    drawn_run.style,
-                    theme,
-                    4.5 if len(batch) < 40 else 3.2,
-                )
             if not len(lines) and not np.isnan(middle := pixels[len(pixels) // 2]).any():
                 tip, angle = at_edge(middle, frame.rect)
                 marks.draw_arrowhead(painter, marks.point(tip), angle, colour, theme)
-            if len(lines) and not theme.is_figure:
-                at = lines[int(len(lines) * ((0.9 - 0.17 * index) % 1))][:2] - (0, 15)
-                near, strong = marks.point(at), font(12, strong=True)
-                marks.draw_text(painter, drawn_run.title, strong, colour, theme, near, frame.rect)
+        if not theme.is_figure:
+            self._mark_batches(painter, frame)
+            strong = font(12, strong=True)
+            for drawn_run, box in self._labels.place(curves, strong, frame.rect).items():
+                colour = drawn_run.colour(theme)
+                marks.draw_label(painter, box, drawn_run.title, strong, colour, theme)
+
+    def _mark_batches(self, painter: QPainter, frame: Frame) -> None:
+        """The smallest last: with one seed, a larger batch holds a smaller one's rows too."""
+        for drawn_run, _, batch in sorted(self.models, key=lambda model: -len(model.batch)):
+            rings, radius = frame.to_pixels(batch), 4.5 if len(batch) < 40 else 3.2
+            for ring in map(marks.point, rings[inside(rings, frame.rect)]):
+                marks.draw_marker(painter, ring, drawn_run.style, self.session.theme, radius)

@@ -12,8 +12,9 @@ from gui.state.drawn_runs import DrawnRun
 from gui.views.geometry import Strokes, corners
 from gui.views.marks import label_box, point
 
-SAMPLES = 72  # points that stand for a trail
 MOST_LABELS = 12  # more would hide the trails
+SAMPLES = 72  # points that stand for a trail
+WORTH_MOVING = 4  # a label moves once it hides this many more of those points than it need
 _SIDES = np.array(
     [(0, -1), (0, 1), (1, 0), (-1, 0), (0.9, -0.9), (-0.9, 0.9), (0.9, 0.9), (-0.9, -0.9)]
 )
@@ -57,6 +58,40 @@ def place_labels(
             placed[drawn_run] = Label(box, times[best // len(_SIDES)])
             taken.append(_outline(box))
     return placed
+
+
+class CurveLabels:
+    """For curves that move on every frame. A label keeps its place along its curve while it can."""
+
+    def __init__(self) -> None:
+        self._chosen: dict[str, int] = {}
+
+    def place(
+        self, curves: Mapping[DrawnRun, Array], font: QFont, rect: QRectF
+    ) -> dict[DrawnRun, QRectF]:
+        """A label that finds no room beside the others is left out."""
+        samples = {
+            drawn_run: lines[np.linspace(len(lines) - 1, 0, SAMPLES).astype(int), :2]
+            for drawn_run, lines in curves.items()
+            if len(lines)
+        }
+        placed: dict[DrawnRun, QRectF] = {}
+        before, self._chosen, (low, high) = self._chosen, {}, corners(rect)
+        for drawn_run in list(samples)[:MOST_LABELS]:
+            title = drawn_run.title
+            half = np.array(label_box(title, font, QPointF()).size().toTuple()) / 2
+            centres = (samples[drawn_run][7:-4:6, None] + _SIDES * (half + 5)).reshape(-1, 2)
+            centres = centres.clip(low + half, high - half)
+            gaps = abs(centres[:, None] - np.vstack(list(samples.values())))
+            costs = (gaps < half).all(-1).sum(1, dtype=float)
+            if title in before:
+                costs[before[title]] -= WORTH_MOVING
+            for first, last in map(corners, placed.values()):
+                costs[((centres + half > first) & (centres - half < last)).all(-1)] = np.inf
+            if costs[best := int(costs.argmin())] < np.inf:
+                self._chosen[title] = best
+                placed[drawn_run] = label_box(title, font, point(centres[best]))
+        return placed
 
 
 def _outline(box: QRectF) -> Array:
