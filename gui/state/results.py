@@ -24,7 +24,7 @@ from core.limits import check_drawn
 from core.objectives.landscape import Landscape
 from core.scene.model import Run, Scene
 from gui.state.document import Document
-from gui.state.scheduler import Priority
+from gui.state.scheduler import Priority, scheduler
 from gui.state.task_slot import TaskSlot
 
 
@@ -74,6 +74,7 @@ class Results(QObject):
     def choose_engine(self, choice: str) -> None:
         self.choice, self.latest_engine = choice, ("", {})
         Engines.default = choice
+        scheduler().engine_chosen.emit()
         self._stepping.cancel()
         self._refresh()
 

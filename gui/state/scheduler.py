@@ -68,6 +68,7 @@ class Task:
 
 class Scheduler(QObject):
     gathered = Signal()  # an edit's urgent results have been delivered, or are late
+    engine_chosen = Signal()
     _stage_ended = Signal(int)
 
     def __init__(self) -> None:

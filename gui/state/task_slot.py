@@ -3,12 +3,12 @@
 import time
 from collections.abc import Callable, Generator, Iterable
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from core.cancel import CancelToken
-from core.errors import Cancelled, UserError
+from core.errors import Cancelled, EngineError, UserError
 from gui.state.scheduler import DRAG, Priority, Task, scheduler
 
 T = TypeVar("T")
@@ -32,6 +32,8 @@ class TaskSlot(QObject):
         self._asked_at = -DRAG
         self._unanswered_since: int | None = None  # as the scheduler counts edits
         self._closed = False
+        self._again: Callable[[], None] | None = None  # the last request, if an engine failed it
+        scheduler().engine_chosen.connect(self._retry)
         self.destroyed.connect(partial(_cancel, self._tasks))
 
     @property
@@ -60,7 +62,7 @@ class TaskSlot(QObject):
 
     def cancel(self) -> None:
         """Nothing asked for so far will be delivered."""
-        self._key = None
+        self._key = self._again = None
         if self._tasks:
             _cancel(self._tasks)
             scheduler().wake()
@@ -69,6 +71,12 @@ class TaskSlot(QObject):
         """Cancels, and takes no more requests. It does not wait."""
         self._closed = True
         self.cancel()
+
+    def _retry(self) -> None:
+        """A picture is asked for only once, so it would stay that of an older scene."""
+        if again := self._again:
+            self._key = None
+            again()
 
     def _request(
         self,
@@ -82,7 +90,7 @@ class TaskSlot(QObject):
             return
         token, now = CancelToken(), time.monotonic()
         calm_from = now + DRAG if self.is_dragged else 0.0  # later stages wait for a drag to end
-        self._key, self._asked_at = key, now
+        self._key, self._asked_at, self._again = key, now, None
         if self._unanswered_since is None or not self._tasks:
             self._unanswered_since = scheduler().edits
         for older in self._tasks:
@@ -106,9 +114,13 @@ class TaskSlot(QObject):
         scheduler().queue(task)
 
     def _after_stage(
-        self, work: object, deliver: Callable[[Any], object], calm_from: float, task: Task
+        self,
+        work: Callable[[CancelToken], Iterable[T]],
+        deliver: Callable[[T], object],
+        calm_from: float,
+        task: Task,
     ) -> None:
-        """`work` is passed only to keep it, and any widget in it, until this thread lets go."""
+        """Holding `work` keeps any widget in it until this thread lets go."""
         is_wanted, is_newest = not task.token.is_cancelled, task is self._tasks[-1]
         results, error, task.error = task.results, task.error, None
         if task.is_over:
@@ -124,6 +136,9 @@ class TaskSlot(QObject):
             deliver(results[0])
         if isinstance(error, UserError):
             if is_wanted and is_newest:
+                if isinstance(error, EngineError) and (key := self._key) is not None:
+                    request = partial(self._request, is_single=task.is_single)
+                    self._again = partial(request, work, deliver, key)
                 self.failed.emit(error)
         elif error is not None and not isinstance(error, Cancelled):
             if is_wanted and is_newest:  # or the last result would pass for this one's

@@ -19,12 +19,14 @@ from core.engines.job import Job
 from core.errors import UserError
 from core.lessons.library import lesson_named
 from core.scene.edits import with_setting, with_view
-from core.scene.gallery import OPENING, gallery_scene
+from core.scene.gallery import GALLERY, OPENING, gallery_scene
 from core.scene.styles import with_styles
+from core.scene.training_gallery import TRAINING_GALLERY
 from gui.panels import view_area
 from gui.views.surface import host
 from gui.window.unexpected_errors import UnexpectedErrors
 from tests.core.engines.host_cuda import HostCupy, forget_engines
+from tests.gui.staleness import stale_results
 from tests.support import ROOT
 
 WITH_MAP = with_view(gallery_scene(OPENING), panels=("contour", "map"))
@@ -217,3 +219,20 @@ def test_more_steps_than_the_views_hold_are_refused_and_the_scene_stays(launch):
     assert "4,000,000" in app.window.status.trouble.text()
     app.type(app.window.playback_bar.steps, "100")
     assert len(app.outcome.paths) == 41
+
+
+@pytest.mark.parametrize(("name", "view"), [("neuron", "map"), ("spiral", "fit")])
+def test_what_a_missing_engine_could_not_draw_is_drawn_by_the_next(name, view, app, monkeypatch):
+    loaded, absent = choice.load_engine, "No module named 'cupy'"
+    monkeypatch.setattr(choice, "load_engine", lambda n: absent if n == "cupy" else loaded(n))
+    scene = gallery_scene(GALLERY[name]) if name in GALLERY else TRAINING_GALLERY[name].scene
+    panels = ("contour", "surface", view)
+    app.session.results.choose_engine("cupy")
+    app.session.document.load(with_view(replace(scene, steps=2), panels=panels), None)
+    app.settle()
+    assert absent in app.window.status.trouble.text()
+    app.session.results.choose_engine("auto")
+    app.settle()
+    assert list(stale_results(app.window)) == []
+    assert view != "map" or app.view("map").is_fresh
+    assert not app.window.status.trouble.text()
