@@ -201,11 +201,15 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         """What moves."""
 
     def _current_frame(self) -> Frame | None:
-        self.scene().prepareForPaint()
-        frame, ratio = self.frame, self.devicePixelRatioF() * self.zoom
-        if frame.rect.width() < 2 or frame.rect.height() < 2:
-            return None
-        if (frame, ratio) != self._still_frame:
+        ratio = self.devicePixelRatioF() * self.zoom
+        for _ in range(2):  # its labels may widen an axis, which moves the frame once more
+            self.plotItem.layout.activate()
+            self.scene().prepareForPaint()
+            frame = self.frame
+            if frame.rect.width() < 2 or frame.rect.height() < 2:
+                return None
+            if (frame, ratio) == self._still_frame:
+                break
             self._still, self._still_frame = None, (frame, ratio)
             self.reframe(frame)
         return frame

@@ -5,8 +5,10 @@ from msgspec.structs import replace
 
 from core.scene.edits import with_view
 from core.scene.gallery import GALLERY, gallery_scene
+from core.scene.training_gallery import TRAINING_GALLERY
 from gui.views import marks
 from gui.views.fit import FitView
+from gui.views.training.fit import NetworkFitView
 
 
 def painted(launch, monkeypatch, scene, mark):
@@ -35,3 +37,12 @@ def test_a_small_batch_is_not_hidden_under_a_larger_one(launch, monkeypatch):
     _, small, large = scene.runs
     styles = [style for _, style, *_ in painted(launch, monkeypatch, scene, "draw_marker")]
     assert styles == [large.style] * 16 + [small.style] * 4
+
+
+def test_the_first_painting_makes_room_for_long_class_names(launch):
+    app = launch(with_view(replace(TRAINING_GALLERY["penguins"].scene, steps=5), panels=("fit",)))
+    view = app.window.findChild(NetworkFitView)
+    settled = view.viewport().grab().toImage()
+    view.fit_left_axis([])  # as wide as it is before the classes are known
+    view.plotItem.layout.activate()
+    assert view.viewport().grab().toImage() == settled
