@@ -7,6 +7,7 @@ import time
 import traceback
 from collections import Counter, deque
 
+import numpy as np
 from msgspec.structs import replace
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
@@ -357,10 +358,11 @@ class Monkey:
             self.note_fault(f"stale: {fault}")
         if self.random.random() < 0.3:
             self.checks["compared with a fresh painting"] += 1
-            for name in changed_by_repainting(
+            for name, pixels in changed_by_repainting(
                 self.window, lambda: self._settle(PATIENCE, pictures=True)
             ):
-                self.note_fault(f"stale: the pixels of {name}")
+                np.save(kept := self.folder / f"pixels-{self.done.total()}.npy", pixels)
+                self.note_fault(f"stale: the pixels of {name}, kept in {kept}")
 
     def _settle(self, seconds, pictures=False):
         """Pictures have timers too, after which labels move and veils lift."""

@@ -108,7 +108,10 @@ def _stale_with_many_weights(window):
 
 
 def changed_by_repainting(window, settle):
-    """A change of theme drops every layer that a plot keeps, so it must change no pixel."""
+    """A change of theme drops every layer that a plot keeps, so it must change no pixel.
+
+    Returns the name of each plot that did change, with its pixels before and after.
+    """
     session = window.session
     session.playback.set_playing(False)
     session.playback.seek(0)  # trails that cross are layered by when they were drawn
@@ -121,7 +124,7 @@ def changed_by_repainting(window, settle):
     if not settle() or session.scene is not scene or covered or QToolTip.isVisible():
         return []
     return [
-        plot.accessibleName()
+        (plot.accessibleName(), np.hstack([pixels, after]))
         for plot, pixels in before.items()
         if (after := on_screen(plot)).shape == pixels.shape
         and (abs(after - pixels).sum(-1) > 90).mean() > 0.002
