@@ -6,7 +6,7 @@ Both kernels do the same arithmetic in the same order, so they give the same bit
 import ctypes
 import threading
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -98,19 +98,26 @@ def _subroutine(program: Program, shape: Shape, optimised: bool) -> _MachineCode
 def _compile(source: str, optimised: bool) -> _MachineCode:
     """Of the module's function `kernel`."""
     target = processor.this_processor()
-    with _llvm_lock:
-        machine = llvm.Target.from_default_triple().create_target_machine(
-            cpu=target.name,
-            features=target.features,
-            opt=2 if optimised else 0,
-            jit=True,
-        )
-        module = llvm.parse_assembly(source)
-        if optimised:
-            passes = llvm.create_new_module_pass_manager()
-            passes.add_sroa_pass()  # locals into registers; the graph has done the rest
-            tuning = llvm.create_pipeline_tuning_options()
-            passes.run(module, llvm.create_pass_builder(machine, tuning))
-        owner = llvm.create_mcjit_compiler(module, machine)
+    with _llvm_lock, llvm.create_context() as context:
+        machine = _shared_machine(target, optimised)
+        with llvm.parse_assembly(source, context) as module:
+            if optimised:
+                passes = llvm.create_new_module_pass_manager()
+                passes.add_sroa_pass()  # locals into registers; the graph has done the rest
+                tuning = llvm.create_pipeline_tuning_options()
+                passes.run(module, llvm.create_pass_builder(machine, tuning))
+            image = machine.emit_object(module)
+        # This engine only loads the code. Had it compiled it too, it would keep a megabyte.
+        owner = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(target, False))
+        owner.add_object_file(llvm.ObjectFileRef.from_data(image))
         owner.finalize_object()
         return _MachineCode(owner.get_function_address("kernel"), owner)
+
+
+def _machine(target: processor.Processor, optimised: bool) -> llvm.TargetMachine:
+    return llvm.Target.from_default_triple().create_target_machine(
+        cpu=target.name, features=target.features, opt=2 if optimised else 0, jit=True
+    )
+
+
+_shared_machine = cache(_machine)
