@@ -117,9 +117,12 @@ class _ProgramWriter:
         k = code.local(0, uniform=True)
         traced, move = self.trace(k)
         with code.loop():
+            code.compute(*traced.state)
             self.checkpoint(traced, move, k)
-            code.leave_unless(~self.done & (k < self.steps))
-            with code.repeat(smaller(self.spec.input("stride"), self.steps - k)):
+            # The step that the checkpoint looked at is the first of the stride.
+            code.set({self.state: traced.state.where(k < self.steps, self.state), k: k + 1})
+            code.leave_unless(~self.done & (k <= self.steps))
+            with code.repeat(smaller(self.spec.input("stride") - 1, self.steps - k)):
                 code.set({self.state: traced.state, k: k + 1})
         code.set({self.final: self.final.where(self.done, self.w)})
 
