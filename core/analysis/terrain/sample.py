@@ -1,5 +1,6 @@
 """Evaluates a landscape at points, whose coordinates lie along the last axis."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
 
@@ -14,6 +15,7 @@ from core.objectives.landscape import Landscape
 from core.scene.region import Region
 
 WORTH_COMPILING = 30_000  # points × rows of a table
+FEW_POINTS, MANY_CALLS = 4, 16  # as in a line search, where setting up each job takes longest
 
 
 class Sampler:
@@ -26,18 +28,21 @@ class Sampler:
         self.dimension = landscape.loss.dimension
         self.token = token or CancelToken()
         self._engines = engines
-        self._functions: dict[str, Callable[[Array], Array] | None] = {}
+        self._small_calls = Counter[str]()
+        self._functions: dict[str, Callable[[Array], Array]] = {}
 
     def on(self, landscape: Landscape) -> "Sampler":
         return Sampler(landscape, self._engines, self.token)
 
     def _parts(self, quantity: str, points: Array, cells: Sequence[Array] = ()) -> Array:
-        if points.size == self.dimension and not cells:
-            if quantity in self._functions:  # as in a line search, so more calls will follow
-                function = self._functions[quantity] or self._function_of(quantity, points)
-                self._functions[quantity] = function
-                return function(points.ravel()).reshape(*points.shape[:-1], -1)
-            self._functions[quantity] = None
+        if 0 < points.size <= FEW_POINTS * self.dimension and not cells:
+            self._small_calls[quantity] += 1
+            if self._small_calls[quantity] > MANY_CALLS:
+                listed = points.reshape(-1, self.dimension)
+                if quantity not in self._functions:
+                    self._functions[quantity] = self._function_of(quantity, listed[0])
+                parts = np.array(list(map(self._functions[quantity], listed)))
+                return parts.reshape(*points.shape[:-1], -1)
         job, engines = self._job(quantity, points, cells)
         parts = np.stack(list(engines.run(job).values()), axis=-1)
         return parts if cells else parts.reshape(*points.shape[:-1], len(job.program.outputs))

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 
-from core.analysis.terrain.sample import Sampler
+from core.analysis.terrain.sample import MANY_CALLS, Sampler
 from core.cancel import CancelToken
 from core.data.source import Generated
 from core.engines.choice import Engines
 from core.errors import Cancelled
 from core.objectives.landscape import landscape_of
 
-POINTS = np.random.default_rng(2).normal(size=(4, 3))
+POINTS = np.random.default_rng(2).normal(size=(MANY_CALLS + 3, 3))
 
 
 def test_each_point_gets_its_own_values(engine):
@@ -20,6 +20,8 @@ def test_each_point_gets_its_own_values(engine):
         assert sampler.value(point) == pytest.approx(7 * z**3 + y * np.sin(z) + 5 * x, rel=1e-14)
         slopes = [[5, np.sin(z), 21 * z * z + y * np.cos(z)]]
         np.testing.assert_allclose(sampler.gradient(point[None]), slopes, rtol=1e-14, strict=True)
+    x, y, z = np.moveaxis(few := POINTS[:4].reshape(2, 2, 3), -1, 0)
+    np.testing.assert_allclose(sampler.value(few), 7 * z**3 + y * np.sin(z) + 5 * x, rtol=1e-14)
 
 
 def test_each_point_reads_the_whole_table(engine):
