@@ -23,6 +23,7 @@ LARGE_CELLS = 8192
 LARGE_COST = 5_000_000
 LARGE_COST_OF_LONG_FORMULA = 500_000  # there both compiling and running grow with the formula
 MANY_OUTPUTS = 32  # as in a large Hessian, whose entries keep the processor busy in any case
+MANY_LOCALS = 55  # the same, in a run of three weights or more
 TILE = 32
 
 
@@ -63,10 +64,16 @@ def kernel_for(program: Program, cells: int, cost: float) -> Kernel:
 def _shape(program: Program, optimised: bool) -> Shape:
     if program.single:
         return Shape(tile=1, lanes=1, hot_lanes=1)
-    long_chains = optimised and program.operations & VECTOR_FUNCTIONS.keys()
     lanes = processor.this_processor().lanes if optimised else 4
-    hot_lanes = 4 * lanes if long_chains and len(program.outputs) <= MANY_OUTPUTS else lanes
+    hot_lanes = lanes * (_vectors_in_flight(program) if optimised else 1)
     return Shape(TILE * lanes // 4, hot_lanes if program.subroutines else lanes, hot_lanes)
+
+
+def _vectors_in_flight(program: Program) -> int:
+    """Enough to keep the processor busy while one operation waits for the last."""
+    if program.operations & VECTOR_FUNCTIONS.keys():
+        return 4 if len(program.outputs) <= MANY_OUTPUTS else 1
+    return 2 if 0 < len(program.locals) <= MANY_LOCALS and not program.subroutines else 1
 
 
 def compile_program(program: Program, *, optimised: bool) -> Kernel:
