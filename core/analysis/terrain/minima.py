@@ -13,6 +13,7 @@ SEARCH_ROUNDS = 70
 KINK_ROUNDS = 24
 POLISHING_ROUNDS = 12
 MOST_FOLLOWED = 3  # of the searches that stall in a kink
+MOST_LEVEL = 8  # points of one level valley floor that are examined
 SCATTERED_SEEDS = 32  # with more than two weights
 PRECISION = 1e-7  # of the region's extent
 
@@ -56,6 +57,7 @@ def descend(sampler: Sampler, seeds: Array, reach: Array) -> Array:
     grain = 1e-4 * reach + 1e-11 * abs(points).sum(-1)
     around = sampler.value(points[:, None] + grain[:, None, None] * directions)
     kept = _distinct(points, 100 * grain) & np.isfinite(around).all(-1)
+    kept[kept] = _worth_examining(sampler, points[kept])
     points, grain, reach = points[kept], grain[kept], reach[kept]
     if not len(points):
         return points
@@ -70,6 +72,21 @@ def descend(sampler: Sampler, seeds: Array, reach: Array) -> Array:
 def _distinct(points: Array, grain: Array) -> Array:
     near = abs(points[:, None] - points).sum(-1) <= np.minimum(grain[:, None], grain)
     return np.asarray(~np.tril(near, -1).any(1))
+
+
+def _worth_examining(sampler: Sampler, points: Array) -> Array:
+    """Of a level floor only the point nearest the origin is kept, so the far ones can go."""
+    if len(points) <= MOST_LEVEL:
+        return np.ones(len(points), bool)
+    level = _is_level(sampler.curvatures(points)[0])
+    heights, distances = sampler.value_without_offset(points), abs(points).sum(-1)
+    nearer = level & (heights == heights[:, None]) & (distances < distances[:, None])
+    return np.asarray(~level | (nearer.sum(1) < MOST_LEVEL))
+
+
+def _is_level(curvatures: Array) -> Array:
+    sharpest = curvatures[:, -1]
+    return np.asarray((sharpest > 0) & (abs(curvatures[:, 0]) < 1e-7 * sharpest))
 
 
 def _along_kinks(sampler: Sampler, points: Array, reach: Array, precision: float) -> Array:
@@ -96,7 +113,7 @@ def _ranked(sampler: Sampler, points: Array) -> Array:
         return points
     points = points[np.argsort(abs(points).sum(-1), kind="stable")]
     values, _ = sampler.curvatures(points)
-    level = (values[:, -1] > 0) & (abs(values[:, 0]) < 1e-7 * values[:, -1])
+    level = _is_level(values)
     if level.sum() > 4:
         points = points[~level | (level.cumsum() == 1)]
     heights = sampler.value_without_offset(points)

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from core.analysis.runs.judging import trace_path
 from core.analysis.surveyed_edits import with_loss
 from core.analysis.terrain.height_scale import fit_height_scale
-from core.analysis.terrain.minima import minima_in
+from core.analysis.terrain.minima import descend, minima_in
 from core.analysis.terrain.sample import Sampler
 from core.engines.choice import Engines
 from core.scene.edits import with_setting
@@ -70,6 +70,13 @@ def test_minima_are_found(name, expected):
     found = minima_in(Sampler(scene.landscape), scene.view.region)
     assert len(found) == len(expected)
     assert all(abs(found - point).max(-1).min() < 1e-5 for point in expected)
+
+
+def test_a_level_floor_counts_once_and_hides_no_other_minimum():
+    scene = with_loss(gallery_scene(OPENING), "min((y - 1)^2 + 0x, (x - 3)^2 + (y + 3)^2 + 0.5)")
+    seeds = np.array([[x, 1.3] for x in np.linspace(-4, 4, 41)] + [[3.2, -3.1]])
+    found = descend(Sampler(scene.landscape), seeds, np.full(len(seeds), 0.01))
+    np.testing.assert_allclose(found, [[0, 1], [3, -3]], atol=0.1)
 
 
 def test_rastrigin_has_a_minimum_near_every_whole_point():
