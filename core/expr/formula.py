@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -124,6 +125,11 @@ def _read(
     text: str, columns: Sequence[str], given: Set[str] = frozenset(), count: int = USUAL_COUNT
 ) -> _Parsed:
     """`count` is the number of weights, for a sum that runs over them all."""
+    return _parsed(text, tuple(columns), frozenset(given), count)
+
+
+@lru_cache(maxsize=8)  # a new formula is asked for its columns, its names and its graph in turn
+def _parsed(text: str, columns: tuple[str, ...], given: frozenset[str], count: int) -> _Parsed:
     if len(text) > LONGEST_FORMULA:
         raise FormulaError(
             "the formula is longer than {limit} characters", LONGEST_FORMULA, limit=LONGEST_FORMULA
