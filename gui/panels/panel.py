@@ -22,6 +22,7 @@ class Panel(QFrame):
     def __init__(self, session: Session, name: str, bare: bool) -> None:
         super().__init__()
         self.setProperty("role", "card")
+        self.setProperty("mirrored", self.isRightToLeft())
         self._session, self._name = session, name
         self._bare, self._described = bare, ""
         self.view: QWidget | None = None

@@ -3,8 +3,8 @@ import string
 
 import numpy as np
 from msgspec.structs import replace
-from PySide6.QtCore import QLocale, Qt
-from PySide6.QtGui import QFontDatabase, QTextLayout
+from PySide6.QtCore import QLocale, QPoint, Qt
+from PySide6.QtGui import QColor, QFontDatabase, QTextLayout
 from PySide6.QtWidgets import QAbstractButton, QLabel, QMenu, QWidget
 
 from core.scene.edits import with_view
@@ -109,3 +109,15 @@ def test_it_follows_the_system_language(monkeypatch):
             language, "QLocale", type("System", (), {"system": lambda name=locale: QLocale(name)})
         )
         assert language.system_language() == expected
+
+
+def test_no_panel_loses_its_right_border_in_arabic(app):
+    app.choose(app.window.menus[2], "العربية")
+    app.session.document.look(panels=("contour", "loss", "damping"))
+    app.settle()
+    picture, border = app.window.grab().toImage(), QColor(app.session.theme.border)
+    for name in ("contour", "loss", "damping"):
+        panel = app.window.views.panels[name]
+        edge = panel.mapTo(app.window, QPoint(panel.width(), 15))
+        assert border in [picture.pixelColor(edge - QPoint(x, 0)) for x in (1, 2, 3)]
+    app.choose(app.window.menus[2], "English")
