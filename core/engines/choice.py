@@ -79,7 +79,8 @@ class Engines:
             function(job.parameters())
             return function
 
-        return self._on_best(job, tried)
+        function, name = self._on_best(job, tried), self.used
+        return lambda parameters: self._on(name, lambda _: function(parameters))
 
     def _on_best(self, job: Job | ArrayJob, action: Callable[[Engine], T]) -> T:
         *preferred, last = self._candidates(job)

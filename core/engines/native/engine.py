@@ -42,7 +42,7 @@ class NativeEngine:
     def as_function(self, job: Job) -> CellFunction:
         kernel = kernel_for(job.program, 1, USUAL_CALLS * job.cost)
         tables = [table.ctypes for table in job.looked_up()]
-        flag, count = ctypes.addressof(job.token.flag), len(job.program.outputs)
+        flag, count = ctypes.byref(job.token.flag), len(job.program.outputs)
 
         def function(parameters: Array) -> Array:
             outputs = np.empty(count)

@@ -7,7 +7,7 @@ from core.analysis.terrain.sample import MANY_CALLS, Sampler
 from core.cancel import CancelToken
 from core.data.source import Generated
 from core.engines.choice import Engines
-from core.errors import Cancelled
+from core.errors import Cancelled, EngineError
 from core.objectives.landscape import landscape_of
 
 POINTS = np.random.default_rng(2).normal(size=(MANY_CALLS + 3, 3))
@@ -38,4 +38,13 @@ def test_a_series_of_points_can_be_cancelled(engine):
         sampler.value(point)
     token.cancel()
     with pytest.raises(Cancelled):
+        sampler.value(POINTS[0])
+
+
+def test_an_engine_that_fails_in_the_middle_is_named(emulated_gpu, monkeypatch):
+    sampler = Sampler(landscape_of("x y z", {}), Engines("cupy"))
+    for point in POINTS:
+        sampler.value(point)
+    monkeypatch.setattr(emulated_gpu, "asarray", None)
+    with pytest.raises(EngineError, match="the cupy engine failed"):
         sampler.value(POINTS[0])
