@@ -17,7 +17,7 @@ from core.scene.lesson import Lesson
 from core.scene.model import Scene
 from core.scene.storage import SUFFIX, save_document
 from core.system.files import digest_of
-from gui.dialogs.prompts import Button, ask, ask_path, choose, tell
+from gui.dialogs.prompts import Button, after_dialogs, ask, ask_path, choose, tell
 from gui.files.answers import AnswerFiles
 from gui.files.file_watch import FileWatch
 from gui.files.recent import note_file, recent_files
@@ -75,7 +75,12 @@ class DocumentFiles(QObject):
             self._show(read[1], path, self._session.lesson_state.index)
             self.note_opened(path, read[0])
 
-        self._reader.submit(lambda _: (digest_of(path), read_ready(path)), deliver)
+        self._read(path, deliver)
+
+    def _read(self, path: Path, deliver: Callable[[tuple[str, Scene | Lesson]], None]) -> None:
+        self._reader.submit(
+            lambda _: (digest_of(path), read_ready(path)), after_dialogs(self, deliver)
+        )
 
     def note_opened(self, path: Path, digest: str) -> None:
         self.watch.note(path, digest)
@@ -106,7 +111,7 @@ class DocumentFiles(QObject):
                 self._show(read[1], path)
                 self.note_opened(path, read[0])
 
-        self._reader.submit(lambda _: (digest_of(path), read_ready(path)), deliver)
+        self._read(path, deliver)
 
     def _show(self, document: Scene | Lesson, path: Path | None, slide: int = 0) -> None:
         session = self._session

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer
 from core.data.source import Stored
 from core.errors import UserError, translatable
 from core.scene.model import View
-from gui.dialogs.prompts import tell
+from gui.dialogs.prompts import after_dialogs, tell
 from gui.files.recovery_copy import Place, RecoveryCopy, Work
 from gui.i18n.text import explain, tr
 from gui.platform.settings import own_folder
@@ -95,7 +95,8 @@ class Recovery(QObject):
 
     def _restore(self) -> None:
         if offered := self._offered:
-            self._reader.submit(lambda _: offered.read(), partial(self._take_up, offered))
+            take_up = after_dialogs(self, partial(self._take_up, offered))
+            self._reader.submit(lambda _: offered.read(), take_up)
 
     def _take_up(self, offered: RecoveryCopy, work: Work) -> None:
         if offered is not self._offered or not self._window.files.may_discard():

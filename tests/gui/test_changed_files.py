@@ -7,7 +7,9 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from core.scene.storage import open_document, save_document
+from gui.dialogs.prompts import Button, ask
 from gui.export.dialog import ExportDialog
+from gui.state.task_slot import busy_slots
 from tests.gui.driver import answer_dialog, naming
 from tests.support import ROOT
 
@@ -110,3 +112,17 @@ def test_the_added_ending_replaces_no_file_unasked(app, tmp_path):
     answer_dialog(QFileDialog, name)
     app.press("Ctrl+Shift+S")
     assert older.read_text() == "older"
+
+
+def test_a_file_that_is_slow_to_read_waits_for_the_question_on_screen(app, tmp_path):
+    def meanwhile():
+        app.window.files.open_path(path)
+        app.qtbot.waitUntil(lambda: not busy_slots(app.window.files))
+        seen.append(app.scene.steps)
+
+    save_document(replace(app.scene, steps=77), path := tmp_path / "slow.descent")
+    seen = []
+    answer_dialog(QMessageBox, choosing("Yes", meanwhile))
+    assert ask(app.window, "Keep this scene?", Button.Yes) == Button.Yes
+    app.qtbot.waitUntil(lambda: app.scene.steps == 77)
+    assert seen == [200]
