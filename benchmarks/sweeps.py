@@ -48,7 +48,8 @@ def beside_jax(name, optimizer, engine):
     ours, cells = quickest(our_sweep(case, engine))
     # Adam never stops early, since no theory says that it will stay where it is.
     full = quickest(our_sweep(case, engine, False))[0] if optimizer == "momentum" else ours
-    ratio = report(f"{name[:34]}, {optimizer}", ours, "JAX", peer, 2)
+    aim = 2 if engine == "cupy" else 4 if case.scene.data else 1.5
+    ratio = report(f"{name[:34]}, {optimizer}", ours, "JAX", peer, aim)
     print(f"  {full:.1f} ms without early stopping; {share_equal(cells, theirs):.1%} equal JAX's")
     return ratio, peer / full
 
