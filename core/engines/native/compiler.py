@@ -23,7 +23,7 @@ LARGE_CELLS = 8192
 LARGE_COST = 5_000_000
 LARGE_COST_OF_LONG_FORMULA = 500_000  # there both compiling and running grow with the formula
 MANY_OUTPUTS = 32  # as in a large Hessian, whose entries keep the processor busy in any case
-MANY_LOCALS = 55  # the same, in a run of three weights or more
+MANY_LOCALS = 55  # the same, in a run with many weights
 TILE = 32
 
 
