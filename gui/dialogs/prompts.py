@@ -1,21 +1,17 @@
 """Messages, questions and the choice of a file. Whatever they quote is shown as plain text."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
-from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from core.errors import UserError
 from gui.i18n.text import explain, tr
 from gui.platform.settings import recall_text, remember
 
-T = TypeVar("T")
 Button = QMessageBox.StandardButton
 LONGEST_MESSAGE = 1000  # characters; a longer box would push its button off the screen
-RETRY = 50  # milliseconds
 
 
 def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
@@ -23,18 +19,6 @@ def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text[:LONGEST_MESSAGE])
     return box
-
-
-def after_dialogs(owner: QObject, deliver: Callable[[T], object]) -> Callable[[T], None]:
-    """For a file that is read in the background. It must not replace what a dialog is about."""
-
-    def wait_or_deliver(result: T) -> None:
-        if QApplication.activeModalWidget():
-            QTimer.singleShot(RETRY, owner, lambda: wait_or_deliver(result))
-        else:
-            deliver(result)
-
-    return wait_or_deliver
 
 
 def tell(parent: QWidget, error: UserError) -> None:

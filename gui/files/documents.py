@@ -17,7 +17,7 @@ from core.scene.lesson import Lesson
 from core.scene.model import Scene
 from core.scene.storage import SUFFIX, save_document
 from core.system.files import digest_of
-from gui.dialogs.prompts import Button, after_dialogs, ask, ask_path, choose, tell
+from gui.dialogs.prompts import Button, ask, ask_path, choose, tell
 from gui.files.answers import AnswerFiles
 from gui.files.file_watch import FileWatch
 from gui.files.recent import note_file, recent_files
@@ -33,7 +33,7 @@ class DocumentFiles(QObject):
     def __init__(self, session: Session, notices: Notices, window: QWidget) -> None:
         super().__init__(window)
         self._session, self._window = session, window
-        self._reader = TaskSlot(self, Priority.DETAILS)
+        self._reader = TaskSlot(self, Priority.DETAILS, after_dialogs=True)
         self._reader.failed.connect(partial(tell, window))
         self._notices, self.watch = notices, FileWatch(self)
         self.watch.touched.connect(self._offer_reload)
@@ -78,9 +78,7 @@ class DocumentFiles(QObject):
         self._read(path, deliver)
 
     def _read(self, path: Path, deliver: Callable[[tuple[str, Scene | Lesson]], None]) -> None:
-        self._reader.submit(
-            lambda _: (digest_of(path), read_ready(path)), after_dialogs(self, deliver)
-        )
+        self._reader.submit(lambda _: (digest_of(path), read_ready(path)), deliver)
 
     def note_opened(self, path: Path, digest: str) -> None:
         self.watch.note(path, digest)

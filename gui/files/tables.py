@@ -10,7 +10,7 @@ from core.data.records import SUFFIXES
 from core.data.source import Stored
 from core.lessons.answers import ANSWERS_SUFFIX
 from core.scene.storage import SUFFIX
-from gui.dialogs.prompts import after_dialogs, ask_path, tell
+from gui.dialogs.prompts import ask_path, tell
 from gui.dialogs.table_columns import TableDialog
 from gui.files.documents import DocumentFiles
 from gui.i18n.text import tr
@@ -26,7 +26,7 @@ class TableOpener(QObject):
         super().__init__(window)
         self._session, self._files, self._window = session, files, window
         self._status = status
-        self._reader = TaskSlot(self, Priority.DETAILS)
+        self._reader = TaskSlot(self, Priority.DETAILS, after_dialogs=True)
         self._reader.failed.connect(status.clearMessage)
         self._reader.failed.connect(lambda error: tell(window, error))
 
@@ -38,7 +38,7 @@ class TableOpener(QObject):
 
     def open_path(self, path: Path) -> None:
         self._status.showMessage(tr("Reading {table}…", table=path.name))
-        self._reader.submit(lambda token: open_table(path, token), after_dialogs(self, self._ask))
+        self._reader.submit(lambda token: open_table(path, token), self._ask)
 
     def paste(self) -> None:
         self.receive(QApplication.clipboard().mimeData())
@@ -54,9 +54,7 @@ class TableOpener(QObject):
             self.receive_file(files[0])
         else:
             text, name = content.text() if content else "", tr("pasted table")
-            self._reader.submit(
-                lambda token: read_table(text, name, token), after_dialogs(self, self._ask)
-            )
+            self._reader.submit(lambda token: read_table(text, name, token), self._ask)
 
     def receive_file(self, path: Path) -> None:
         openers = {SUFFIX: self._files.open_path, ANSWERS_SUFFIX: self._files.answers.open_path}

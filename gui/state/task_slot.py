@@ -6,6 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QApplication
 
 from core.cancel import CancelToken
 from core.errors import Cancelled, EngineError, UserError
@@ -15,18 +16,30 @@ T = TypeVar("T")
 
 # Seconds that a task gets for its first result, or a steady drag would never see one.
 PATIENCE = 0.3
+DIALOG_POLL = 50  # milliseconds
 
 
 class TaskSlot(QObject):
-    """Slots that share a `lane` never run at once. With `after_drags`, even a first stage waits."""
+    """Slots that share a `lane` never run at once. With `after_drags`, even a first stage waits.
+
+    With `after_dialogs`, results wait while a dialog is open, so that a file which is slow to read
+    does not replace what the dialog is about.
+    """
 
     failed = Signal(object)
 
     def __init__(
-        self, owner: QObject, priority: Priority, *, lane: str = "", after_drags: bool = False
+        self,
+        owner: QObject,
+        priority: Priority,
+        *,
+        lane: str = "",
+        after_drags: bool = False,
+        after_dialogs: bool = False,
     ) -> None:
         super().__init__(owner)
         self._priority, self._lane, self._after_drags = priority, lane or object(), after_drags
+        self._after_dialogs = after_dialogs
         self._tasks: list[Task] = []  # the oldest first
         self._key: object = None
         self._asked_at = -DRAG
@@ -121,6 +134,10 @@ class TaskSlot(QObject):
         task: Task,
     ) -> None:
         """Holding `work` keeps any widget in it until this thread lets go."""
+        if self._after_dialogs and task.results and QApplication.activeModalWidget():
+            again = partial(self._after_stage, work, deliver, calm_from, task)
+            QTimer.singleShot(DIALOG_POLL, self, again)
+            return
         is_wanted, is_newest = not task.token.is_cancelled, task is self._tasks[-1]
         results, error, task.error = task.results, task.error, None
         if task.is_over:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer
 from core.data.source import Stored
 from core.errors import UserError, translatable
 from core.scene.model import View
-from gui.dialogs.prompts import after_dialogs, tell
+from gui.dialogs.prompts import tell
 from gui.files.recovery_copy import Place, RecoveryCopy, Work
 from gui.i18n.text import explain, tr
 from gui.platform.settings import own_folder
@@ -31,7 +31,7 @@ class Recovery(QObject):
         self._offered: RecoveryCopy | None = None
         self._has_warned = False
         self._writer = TaskSlot(self, Priority.DETAILS)
-        self._reader = TaskSlot(self, Priority.DETAILS)
+        self._reader = TaskSlot(self, Priority.DETAILS, after_dialogs=True)
         self._writer.failed.connect(self._warn)
         self._reader.failed.connect(partial(tell, window))
         self._pause = QTimer(self, singleShot=True, interval=PAUSE)
@@ -95,8 +95,7 @@ class Recovery(QObject):
 
     def _restore(self) -> None:
         if offered := self._offered:
-            take_up = after_dialogs(self, partial(self._take_up, offered))
-            self._reader.submit(lambda _: offered.read(), take_up)
+            self._reader.submit(lambda _: offered.read(), partial(self._take_up, offered))
 
     def _take_up(self, offered: RecoveryCopy, work: Work) -> None:
         if offered is not self._offered or not self._window.files.may_discard():

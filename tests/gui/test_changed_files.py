@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from core.scene.storage import open_document, save_document
 from gui.dialogs.prompts import Button, ask
 from gui.export.dialog import ExportDialog
-from gui.state.task_slot import busy_slots
+from gui.state.scheduler import scheduler
+from gui.state.task_slot import PATIENCE
 from tests.gui.driver import answer_dialog, naming
 from tests.support import ROOT
 
@@ -117,7 +118,7 @@ def test_the_added_ending_replaces_no_file_unasked(app, tmp_path):
 def test_a_file_that_is_slow_to_read_waits_for_the_question_on_screen(app, tmp_path):
     def meanwhile():
         app.window.files.open_path(path)
-        app.qtbot.waitUntil(lambda: not busy_slots(app.window.files))
+        app.qtbot.waitUntil(lambda: scheduler().is_idle)
         seen.append(app.scene.steps)
 
     save_document(replace(app.scene, steps=77), path := tmp_path / "slow.descent")
@@ -126,3 +127,19 @@ def test_a_file_that_is_slow_to_read_waits_for_the_question_on_screen(app, tmp_p
     assert ask(app.window, "Keep this scene?", Button.Yes) == Button.Yes
     app.qtbot.waitUntil(lambda: app.scene.steps == 77)
     assert seen == [200]
+
+
+def test_of_two_files_that_wait_for_a_question_only_the_later_one_opens(app, tmp_path):
+    def meanwhile():
+        for steps in (77, 88):
+            save_document(replace(app.scene, steps=steps), path := tmp_path / f"{steps}.descent")
+            app.window.files.open_path(path)
+            app.qtbot.waitUntil(lambda: scheduler().is_idle)
+            app.qtbot.wait(int(1000 * PATIENCE))
+
+    opened = set()
+    app.session.document.changed.connect(lambda: opened.add(app.scene.steps))
+    answer_dialog(QMessageBox, choosing("Yes", meanwhile))
+    ask(app.window, "Keep this scene?", Button.Yes)
+    app.settle()
+    assert opened == {88}
