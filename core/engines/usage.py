@@ -1,10 +1,21 @@
-"""Where a program uses each of its values."""
+"""Where a program uses each of its values, and how long its parts are."""
 
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, groupby
 
-from core.engines.program import Accumulate, Assign, Block, Call, LeaveUnless, Let, Statement, Store
+from core.engines.program import (
+    Accumulate,
+    Assign,
+    Block,
+    Call,
+    LeaveUnless,
+    Let,
+    Program,
+    Statement,
+    Store,
+    callee_of,
+)
 
 
 def stretches(body: list[Statement]) -> Iterator[list[Statement]]:
@@ -37,3 +48,23 @@ def stretches_using(body: list[Statement]) -> Counter[str]:
         if isinstance(stretch[0], Block):
             uses.update(stretches_using(stretch[0].body))
     return uses
+
+
+def _all_of(body: list[Statement]) -> Iterator[Statement]:
+    for statement in body:
+        yield statement
+        if isinstance(statement, Block):
+            yield from _all_of(statement.body)
+
+
+def _length(body: list[Statement]) -> int:
+    """In statements, with those of each subroutine that it calls counted once."""
+    own = list(_all_of(body))
+    called = {callee_of(s.node) for s in own if isinstance(s, Let) and s.node.op == "call"}
+    return len(own) + sum(_length(each.body) for each in called)
+
+
+def share_of_main_loop(program: Program) -> float:
+    """Of its statements. The first `repeat` is the one that steps; without one, all count."""
+    loops = (s for s in _all_of(program.body) if isinstance(s, Block) and s.form == "repeat")
+    return next((_length([loop]) / _length(program.body) for loop in loops), 1.0)

@@ -20,8 +20,7 @@ def emulated_gpu(host_cupy):
 @pytest.fixture(params=["numpy", "native", "emulated", pytest.param("cupy", marks=pytest.mark.gpu)])
 def engine(request, monkeypatch):
     if request.param == "optimised":  # as for every full map
-        monkeypatch.setattr(compiler, "LARGE_CELLS", 0)
-        monkeypatch.setattr(compiler, "LARGE_COST_OF_LONG_FORMULA", 0)
+        monkeypatch.setattr(compiler, "RUNS_TO_REPAY", 0)
         return "native"
     if request.param == "native":  # or a kernel that another test optimised would stand in
         monkeypatch.setattr(compiler, "kernels", {})

@@ -17,11 +17,10 @@ from core.engines.native.routines import routine_source
 from core.engines.native.translate import Shape, translate
 from core.engines.native.vector_math import VECTOR_FUNCTIONS
 from core.engines.program import Program
+from core.engines.usage import share_of_main_loop
 
-# From either of these, a job is long enough, or repeated often enough, to repay optimising.
-LARGE_CELLS = 8192
-LARGE_COST = 5_000_000
-LARGE_COST_OF_LONG_FORMULA = 500_000  # there both compiling and running grow with the formula
+# Optimising a statement takes about as long as it saves in so many runs of that statement.
+RUNS_TO_REPAY = 2_000_000
 MANY_OUTPUTS = 32  # as in a large Hessian, whose entries keep the processor busy in any case
 MANY_LOCALS = 55  # the same, in a run with many weights
 TILE = 32
@@ -44,17 +43,15 @@ kernels: WeakKeyDictionary[Program, Kernel] = WeakKeyDictionary()
 _subroutines: WeakKeyDictionary[Program, dict[tuple[Shape, bool], _MachineCode]] = (
     WeakKeyDictionary()
 )
-_spent: WeakKeyDictionary[Program, float] = WeakKeyDictionary()
+_use: WeakKeyDictionary[Program, tuple[float, float]] = WeakKeyDictionary()
 _llvm_lock = threading.Lock()
 
 
 def kernel_for(program: Program, cells: int, cost: float) -> Kernel:
-    if program.subroutines and not program.single:
-        # Its survey samples it many times over.
-        _spent[program] = _spent.get(program, 0) + cells * cost
-        large = _spent[program] >= LARGE_COST_OF_LONG_FORMULA
-    else:
-        large = cells >= LARGE_CELLS or cells * cost >= LARGE_COST
+    """Optimised once the jobs so far, this one included, would have repaid that."""
+    share, evaluations = _use.get(program) or (share_of_main_loop(program), 0)
+    _use[program] = share, (evaluations := evaluations + cells * cost)
+    large = share * evaluations >= RUNS_TO_REPAY
     kernel = kernels.get(program)
     if kernel is None or (large and not kernel.optimised):
         kernel = kernels[program] = compile_program(program, optimised=large)

@@ -8,8 +8,9 @@ from core.analysis.runs.job_builder import JobBuilder
 from core.analysis.runs.judging import trace_path
 from core.data.source import Generated
 from core.engines import numpy_engine
-from core.engines.choice import Engines
+from core.engines.choice import Engines, require_engine
 from core.engines.native import compiler
+from core.kernels.judge import judge_program
 from core.kernels.moments import from_moments
 from tests.support import path_of, scene_of
 
@@ -22,10 +23,24 @@ def test_quick_and_optimised_kernels_give_the_same_bits(monkeypatch):
     program = JobBuilder(scene, scene.runs[0], {"lr": [1, 2], "beta": [1, 2]}).judged(None).program
     compiler.kernels.pop(program, None)
     for optimised in (False, True):
-        monkeypatch.setattr(compiler, "LARGE_CELLS", 1 if optimised else 10**9)
+        monkeypatch.setattr(compiler, "RUNS_TO_REPAY", 0 if optimised else 10**15)
         results.append(sweep(scene, scene.runs[0], WIDE, Engines("native")))
         assert compiler.kernels[program].optimised == optimised
     np.testing.assert_equal(*results)
+
+
+def test_a_kernel_is_optimised_once_its_jobs_would_have_repaid_that():
+    def first_optimised(loss, start):
+        scene = scene_of(loss, start, "momentum", 300)
+        builder = JobBuilder(scene, scene.runs[0], {"lr": [1, 2]})
+        program = judge_program.__wrapped__(builder.kernel_spec, "verdict")
+        sides = (64, 128, 256, 512, 1024, 2048)  # a map's stages
+        return next(n for n in sides if compiler.kernel_for(program, n * n, 300).optimised)
+
+    require_engine("native")
+    long = " + ".join(f"sin({n}.1x + 0.{n}7y)" for n in range(1, 60))
+    many = r"\sum_{i=1}^{7} (w_{i+1} - w_i^2)^2"
+    assert 64 < first_optimised(long, (1, 1)) < first_optimised(many, (1,) * 8) <= 1024
 
 
 @pytest.mark.parametrize("spec", ["momentum", "nesterov:noise=0.1"])
