@@ -9,6 +9,7 @@ import numpy as np
 from core.arrays import Array
 from core.expr.tokens import plain_characters
 
+_BARE = re.compile(r"[-+0-9.,eE]*")
 _SPACED = re.compile(r"[-+]?[0-9]{1,3}([ '’٬][0-9]{3})+([.,][0-9]*)?")
 _TWO_WAYS = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 # Thousands set off by the other mark, for each decimal mark.
@@ -32,6 +33,8 @@ def is_missing(cell: str) -> bool:
 
 def _plain(cell: str) -> str:
     """Without its currency or per cent sign, and without spaces between its thousands."""
+    if _BARE.fullmatch(cell):  # the usual case, at a tenth of the cost
+        return cell
     text = "$".join(map(plain_characters, cell.split("$"))).strip()
     if money := _MONEY.fullmatch(text):
         text = money[1] + (money[3] or money[4]) + money[6]
