@@ -15,6 +15,7 @@ POLISHING_ROUNDS = 12
 MOST_FOLLOWED = 3  # of the searches that stall in a kink
 MOST_LEVEL = 8  # points of one level valley floor that are examined
 SCATTERED_SEEDS = 32  # with more than two weights
+NEWTON_SHARES = np.array([[1], [1 / 2], [1 / 8]])  # of Newton's step, that are tried
 PRECISION = 1e-7  # of the region's extent
 
 
@@ -34,11 +35,9 @@ def descend(sampler: Sampler, seeds: Array, reach: Array) -> Array:
         values, vectors = sampler.curvatures(here)
         along = np.einsum("nij,ni->nj", vectors, sampler.gradient(here))
         along = np.clip(np.nan_to_num(along / abs(values)), -4 * size[:, 0], 4 * size[:, 0])
-        newton = -np.einsum("nij,nj->ni", vectors, along)[:, None]
-        moves = np.concatenate([newton, newton / 2, newton / 8, size * directions], axis=1)
-        tried = np.nan_to_num(
-            sampler.value_without_offset(here[:, None] + moves), nan=np.inf, neginf=np.inf
-        )
+        newton = -np.einsum("nij,nj->ni", vectors, along)[:, None] * NEWTON_SHARES
+        moves = np.concatenate([newton, size * directions], axis=1)
+        tried = _tried(sampler, here[:, None] + moves, heights[active])
         move, lowest = moves[np.arange(len(here)), tried.argmin(1)], tried.min(1)
         better = lowest < heights[active]
         points[active] = np.where(better[:, None], here + move, here)
@@ -67,6 +66,25 @@ def descend(sampler: Sampler, seeds: Array, reach: Array) -> Array:
         points[stuck] = _along_kinks(sampler, points[stuck], reach[stuck], PRECISION)
     found = _distinct(points, 100 * grain) & (kinds_of(sampler, points, grain) == "minimum")
     return _ranked(sampler, points[found])
+
+
+def _tried(sampler: Sampler, points: Array, heights: Array) -> Array:
+    """The heights at Newton's points and the compass's, or infinity where there is none.
+
+    With many weights the compass is most of the work, so on a smooth loss it waits until Newton's
+    points are no lower than `heights`.
+    """
+
+    def at(some: Array) -> Array:
+        return np.nan_to_num(sampler.value_without_offset(some), nan=np.inf, neginf=np.inf)
+
+    if sampler.dimension <= 2 or not sampler.landscape.loss.is_smooth:
+        return at(points)
+    tried, first = np.full(points.shape[:2], np.inf), len(NEWTON_SHARES)
+    tried[:, :first] = at(points[:, :first])
+    if (stuck := tried.min(1) >= heights).any():
+        tried[stuck, first:] = at(points[stuck, first:])
+    return tried
 
 
 def _distinct(points: Array, grain: Array) -> Array:
