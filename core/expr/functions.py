@@ -95,7 +95,8 @@ def logaddexp(a: Node, b: Node) -> Node:
     if a.is_constant or b.is_constant:
         fixed, other = (a, b) if a.is_constant else (b, a)
         return fixed + softplus(other - fixed)
-    return select(a > b, a + softplus(b - a), b + softplus(a - b))
+    gap = a - b  # once, so that both branches share their exponential
+    return select(a > b, a + softplus(-gap), b + softplus(gap))
 
 
 def subtract(a: Node, b: Node) -> Node:
