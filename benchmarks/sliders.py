@@ -54,7 +54,7 @@ def delays(window, slider, watch, before_each=lambda: None):
         before_each()
         wait(0.01 + move % 7 / 400)  # so that moves fall anywhere in a frame
         began, watch.arrived = time.perf_counter(), None
-        slider.track.dragged.emit(middle - 0.01 * (1 + move % 4))
+        slider.track.dragged.emit(middle - 0.005 * (1 + move % 11))
         wait_until(lambda: watch.arrived)
         times.append(1e3 * (watch.arrived - began))
     slider.track.sliderReleased.emit()

@@ -44,7 +44,7 @@ def drags(window, watch):
     slider.track.sliderPressed.emit()
     for move in range(MOVES):
         wait(0.01 + move % 7 / 400)  # so that moves fall anywhere in a frame
-        times.append(watch.delay(slider.track.dragged.emit, middle - 0.01 * (1 + move % 4)))
+        times.append(watch.delay(slider.track.dragged.emit, middle - 0.005 * (1 + move % 11)))
     slider.track.sliderReleased.emit()
     report("γ dragged, 95th percentile", np.percentile(times, 95), "a frame", 1e3 / 60, 1 / 3)
     print(f"  median {np.median(times):.1f} ms")
