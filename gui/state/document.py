@@ -45,7 +45,18 @@ class Document(QObject):
             if gesture is None or gesture is not self._gesture:
                 self.gesture_began.emit()
             self._gesture = gesture
-            self.history.push(_Edit(self, scene, title, gesture))
+            self._push(_Edit(self, scene, title, gesture))
+
+    def _push(self, edit: "_Edit") -> None:
+        """Qt could do the merging, but PySide never frees a command that Qt has merged."""
+        history = self.history
+        is_open = not (history.isClean() or history.canRedo())
+        last = history.command(history.index() - 1)
+        if is_open and isinstance(last, _Edit) and last.merge(edit):
+            edit.redo()
+            history.indexChanged.emit(history.index())
+        else:
+            history.push(edit)
 
     def edit_later(
         self,
@@ -138,11 +149,7 @@ class _Edit(QUndoCommand):
         self._document, self._gesture = document, gesture
         self._before, self._after = document.scene, after
 
-    def id(self) -> int:
-        return 0
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        assert isinstance(other, _Edit)
+    def merge(self, other: "_Edit") -> bool:
         if self._gesture is None or other._gesture != self._gesture:
             return False
         self._after = other._after

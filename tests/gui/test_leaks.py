@@ -5,6 +5,7 @@ import weakref
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QSize
+from PySide6.QtGui import QUndoCommand
 
 from core.analysis.defaults import framed
 from core.analysis.surveyed_edits import with_loss
@@ -98,3 +99,19 @@ def test_results_that_newer_ones_have_replaced(app, survivors, edit):
     app.session.document.show(edit(app.scene))
     app.settle()
     assert survivors(references) == []
+
+
+def test_the_moves_of_a_drag_and_the_scenes_that_they_hold(app):
+    def commands():
+        app.settle()
+        gc.collect()
+        return sum(isinstance(each, QUndoCommand) for each in gc.get_objects())
+
+    document, first, drag, before = app.session.document, app.scene, object(), commands()
+    for kappa in (3.0, 4.0, 5.0, 6.0):
+        document.edit(with_constant(app.scene, "κ", kappa), "κ", drag)
+    assert (app.scene.constants["κ"], commands()) == (6, before + 1)
+    document.history.undo()
+    assert app.scene == first
+    document.load(first, None)
+    assert commands() == before
