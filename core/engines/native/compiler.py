@@ -13,9 +13,9 @@ from weakref import WeakKeyDictionary
 import llvmlite.binding as llvm
 
 from core.engines.native import processor
+from core.engines.native.operations import VECTOR_FUNCTIONS
 from core.engines.native.routines import routine_source
 from core.engines.native.translate import Shape, translate
-from core.engines.native.vector_math import VECTOR_FUNCTIONS
 from core.engines.program import Program
 from core.engines.usage import share_of_main_loop
 

@@ -16,9 +16,8 @@ from core.engines.arrays.routines import (
     scalar,
 )
 from core.engines.native.assembly import Assembly, Value, literal
-from core.engines.native.operations import ELEMENT, operate
+from core.engines.native.operations import ELEMENT, VECTOR_FUNCTIONS, operate
 from core.engines.native.products import outer_sum, product
-from core.engines.native.vector_math import VECTOR_FUNCTIONS
 from core.expr.graph import ordered
 
 _FIRST = literal(0, "i64")

@@ -6,7 +6,7 @@ fused multiply-adds, the reduction uses constants so short that their multiples 
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 
 from core.engines.native.assembly import Assembly, Value
@@ -195,7 +195,7 @@ def power(code: Assembly, x: Value, y: Value) -> Value:
         code.binary("and", code.compare("fcmp ogt", x, 0), code.compare("fcmp olt", x, math.inf)),
         code.compare("fcmp ole", code.intrinsic("fabs", y), _LARGEST_EXPONENT),
     )
-    return _mend(code, code.binary("xor", usual, 1), exp(code, product, tail), "pow", x, y)
+    return mend(code, code.binary("xor", usual, 1), exp(code, product, tail), "pow", x, y)
 
 
 def _exact_sum(code: Assembly, larger: Value, smaller: Value) -> tuple[Value, Value]:
@@ -237,7 +237,7 @@ def _sine(code: Assembly, x: Value, half_turns: float) -> Value:
     return code.convert("bitcast", signed, "double")
 
 
-def _mend(code: Assembly, rare: Value, fast: Value, name: str, *operands: Value) -> Value:
+def mend(code: Assembly, rare: Value, fast: Value, name: str, *operands: Value) -> Value:
     """Asks the C library for the rare cases."""
     result = code.slot("double", fast.lanes)
     code.write(result, fast)
@@ -249,7 +249,7 @@ def _mend(code: Assembly, rare: Value, fast: Value, name: str, *operands: Value)
 def _mend_huge_angles(code: Assembly, name: str, x: Value, fast: Value) -> Value:
     largest = _LARGEST_ANGLE if code.has_fma else _LARGEST_UNFUSED_ANGLE
     huge = code.compare("fcmp ogt", code.intrinsic("fabs", x), largest)
-    return _mend(code, huge, fast, name, x)
+    return mend(code, huge, fast, name, x)
 
 
 def sin(code: Assembly, x: Value) -> Value:
@@ -263,9 +263,3 @@ def cos(code: Assembly, x: Value) -> Value:
 def tan(code: Assembly, x: Value) -> Value:
     ratio = code.binary("fdiv", _sine(code, x, 0), _sine(code, x, 0.5))
     return _mend_huge_angles(code, "tan", x, ratio)
-
-
-VECTOR_FUNCTIONS: dict[str, Callable[..., Value]] = {"pow": power} | {
-    function.__name__: function
-    for function in (exp, sinh, cosh, tanh, sigmoid_tail, log, log1p, sin, cos, tan, atan)
-}

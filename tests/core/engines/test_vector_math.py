@@ -8,15 +8,15 @@ from core.engines.arrays.builder import ArrayBuilder, Slice
 from core.engines.arrays.job import ArrayJob
 from core.engines.choice import Engines
 from core.engines.native import compiler, processor
+from core.engines.native.operations import VECTOR_FUNCTIONS
 from core.engines.native.processor import Processor
 from core.engines.native.translate import Shape, translate
-from core.engines.native.vector_math import VECTOR_FUNCTIONS
 from core.expr.graph import apply, constant
 from core.kernels.field import field_program
 from core.objectives.landscape import loss_of
 from tests.support import sampler_of
 
-OF_ONE_NUMBER = [name for name in VECTOR_FUNCTIONS if name not in ("pow", "sigmoid_tail")]
+OF_ONE_NUMBER = [name for name in VECTOR_FUNCTIONS if name not in ("pow", "atan2", "sigmoid_tail")]
 RANDOM = np.random.default_rng(1)
 SIZES = np.concatenate(
     [
@@ -25,6 +25,7 @@ SIZES = np.concatenate(
         RANDOM.uniform(0, 4, 600),
         RANDOM.uniform(700, 746, 200),
         1 + RANDOM.normal(0, 1e-5, 100),
+        RANDOM.uniform(0, 1, 2000),
         np.arange(1, 200) * np.pi / 2,
         np.arange(2_600_000, 2_600_100) * np.pi / 2,
     ]
@@ -54,13 +55,20 @@ def native(name, x):
     return sampler_of(f"{name}(x)", "native").value(x[:, None])
 
 
+def real_cube_root(x):
+    return mpmath.sign(x) * mpmath.cbrt(abs(x))
+
+
 @pytest.mark.parametrize("name", OF_ONE_NUMBER)
 def test_within_four_ulps_of_mpmath(name):
     x = np.concatenate([SIZES, -SIZES])
     finite = {"exp": (x < 709.7) & (x > -1e4), "sinh": abs(x) < 710.4, "cosh": abs(x) < 710.4}
-    x = x[{"log": x > 0, "log1p": x > -1, **finite}.get(name, x == x)]
+    domains = {"log": x > 0, "log1p": x > -1, "acosh": x >= 1}
+    domains |= dict.fromkeys(("asin", "acos", "atanh"), abs(x) < 1)
+    x = x[(finite | domains).get(name, x == x)]
+    function = real_cube_root if name == "cbrt" else getattr(mpmath, name)
     with mpmath.workprec(120):
-        exact = np.array([float(getattr(mpmath, name)(value)) for value in x.tolist()])
+        exact = np.array([float(function(value)) for value in x.tolist()])
     assert (abs(native(name, x) - exact) / np.spacing(abs(exact))).max() <= 4
 
 
@@ -104,6 +112,31 @@ def test_special_powers():
         expected = x**y
     ours = sampler_of("x^y", "native").value(np.stack([x, y], -1))
     np.testing.assert_allclose(ours, expected, rtol=5e-16)
+
+
+def test_angles_within_four_ulps_of_mpmath():
+    points = RANDOM.choice(np.concatenate([SIZES, -SIZES]), (6000, 2))
+    with mpmath.workprec(120):
+        exact = np.array([float(mpmath.atan2(y, x)) for x, y in points.tolist()])
+    ours = sampler_of("atan2(y, x)", "native").value(points)
+    assert (abs(ours - exact) / np.spacing(abs(exact))).max() <= 4
+
+
+def test_special_angles():
+    x, y = np.meshgrid(SPECIALS, SPECIALS)
+    ours = sampler_of("atan2(y, x)", "native").value(np.stack([x, y], -1))
+    np.testing.assert_allclose(ours, np.arctan2(y, x), rtol=5e-16)
+
+
+@pytest.mark.parametrize("name", ["asin", "acos", "atanh", "acosh"])
+def test_no_value_outside_the_domain(name):
+    x = np.concatenate([SIZES, -SIZES])
+    assert np.isnan(native(name, x[x < 1 if name == "acosh" else abs(x) > 1])).all()
+
+
+def test_the_cube_roots_of_cubes_are_exact():
+    roots = np.arange(-1000.0, 1001)
+    np.testing.assert_equal(native("cbrt", roots**3), roots)
 
 
 def test_a_networks_tanh_is_within_four_ulps_of_mpmath():
