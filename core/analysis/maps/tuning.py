@@ -127,22 +127,33 @@ def _value(is_step_size: bool, place: float) -> float:
 def _best_of(
     scene: Scene, run: Run, tried: dict[str, Array], engines: Engines, token: CancelToken
 ) -> tuple[int, float, int | None]:
-    varied = {key: values[:, None] for key, values in tried.items()}
-    if run.is_noisy:  # other noise than the scene's own, which it would otherwise be fitted to
-        varied["particle"] = np.arange(1, SEEDS + 1)
-    builder, sampler = JobBuilder(scene, run, varied), Sampler(scene.landscape, token=token)
-    cells = engines.run(builder.judged(token))
-    lost = (cells["verdict"] == Verdict.DIVERGED) | (cells["verdict"] == Verdict.UNDEFINED)
+    def builder_of(chosen: Array | slice) -> JobBuilder:
+        varied = {key: values[chosen, None] for key, values in tried.items()}
+        if run.is_noisy:  # other noise than the scene's own, which it would otherwise be fitted to
+            varied["particle"] = np.arange(1, SEEDS + 1)
+        return JobBuilder(scene, run, varied)
+
+    def is_deepest(losses: Array) -> Array:
+        _require_a_survivor(run, losses)
+        drop = np.nan_to_num(abs(at_start - losses.min()))
+        return np.asarray(losses <= losses.min() + SAME_DEPTH * drop)
+
+    sampler = Sampler(scene.landscape, token=token)
+    at_start = sampler.value(np.array(scene.start_of(run)))
     # Several steps, unevenly spaced, or a run that happens to swing past at step K would win.
     stops = np.unique((scene.steps * (1 - TAIL * np.linspace(0, 1, 8) ** 2)).round().astype(int))
     tail = [
         sampler.value(np.moveaxis(points, 0, -1))
-        for points in builder.iterates_at(stops, engines, token)
+        for points in builder_of(slice(None)).iterates_at(stops, engines, token)
     ]
-    losses = np.nan_to_num(
-        np.where(lost, np.inf, np.mean(tail, axis=0)).mean(-1), nan=np.inf, posinf=np.inf
-    )
-    _require_a_survivor(run, losses)
-    drop = abs(sampler.value(np.array(scene.start_of(run))) - losses.min())
-    deep = losses <= losses.min() + SAME_DEPTH * drop
-    return _winner(cells, losses, deep & (cells["verdict"] == Verdict.CONVERGED).all(-1))
+    losses = np.nan_to_num(np.mean(tail, axis=0).mean(-1), nan=np.inf, posinf=np.inf)
+    # A verdict takes all of a run's steps again. Only the deepest need one, unless they are lost.
+    for chosen in map(np.flatnonzero, (is_deepest(losses), losses < np.inf)):
+        cells = engines.run(builder_of(chosen).judged(token))
+        lost = np.isin(cells["verdict"], (Verdict.DIVERGED, Verdict.UNDEFINED)).any(-1)
+        if not lost.any():
+            break
+    losses = np.where(lost, np.inf, losses[chosen])
+    rests = is_deepest(losses) & (cells["verdict"] == Verdict.CONVERGED).all(-1)
+    winner, loss, steps = _winner(cells, losses, rests)
+    return int(chosen[winner]), loss, steps
