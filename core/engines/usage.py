@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, groupby
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from core.engines.program import (
     Accumulate,
@@ -64,7 +66,19 @@ def _length(body: list[Statement]) -> int:
     return len(own) + sum(_length(each.body) for each in called)
 
 
-def share_of_main_loop(program: Program) -> float:
-    """Of its statements. The first `repeat` is the one that steps; without one, all count."""
-    loops = (s for s in _all_of(program.body) if isinstance(s, Block) and s.form == "repeat")
-    return next((_length([loop]) / _length(program.body) for loop in loops), 1.0)
+class Lengths(NamedTuple):
+    """In statements."""
+
+    whole: int
+    evaluation: int  # the first `repeat`, which is the one that steps; or else the whole
+
+
+_lengths: WeakKeyDictionary[Program, Lengths] = WeakKeyDictionary()
+
+
+def lengths_of(program: Program) -> Lengths:
+    if program not in _lengths:
+        whole = _length(program.body)
+        loops = (s for s in _all_of(program.body) if isinstance(s, Block) and s.form == "repeat")
+        _lengths[program] = Lengths(whole, next((_length([loop]) for loop in loops), whole))
+    return _lengths[program]

@@ -17,7 +17,7 @@ from core.engines.native.operations import VECTOR_FUNCTIONS
 from core.engines.native.routines import routine_source
 from core.engines.native.translate import Shape, translate
 from core.engines.program import Program
-from core.engines.usage import share_of_main_loop
+from core.engines.usage import lengths_of
 
 # Optimising a statement takes about as long as it saves in so many runs of that statement.
 RUNS_TO_REPAY = 2_000_000
@@ -43,15 +43,15 @@ kernels: WeakKeyDictionary[Program, Kernel] = WeakKeyDictionary()
 _subroutines: WeakKeyDictionary[Program, dict[tuple[Shape, bool], _MachineCode]] = (
     WeakKeyDictionary()
 )
-_use: WeakKeyDictionary[Program, tuple[float, float]] = WeakKeyDictionary()
+_evaluations: WeakKeyDictionary[Program, float] = WeakKeyDictionary()
 _llvm_lock = threading.Lock()
 
 
 def kernel_for(program: Program, cells: int, cost: float) -> Kernel:
     """Optimised once the jobs so far, this one included, would have repaid that."""
-    share, evaluations = _use.get(program) or (share_of_main_loop(program), 0)
-    _use[program] = share, (evaluations := evaluations + cells * cost)
-    large = share * evaluations >= RUNS_TO_REPAY
+    lengths = lengths_of(program)
+    evaluations = _evaluations[program] = _evaluations.get(program, 0) + cells * cost
+    large = evaluations * lengths.evaluation >= RUNS_TO_REPAY * lengths.whole
     kernel = kernels.get(program)
     if kernel is None or (large and not kernel.optimised):
         kernel = kernels[program] = compile_program(program, optimised=large)

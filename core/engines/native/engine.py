@@ -12,8 +12,10 @@ from core.engines.arrays.routines import TILE_MULTIPLE
 from core.engines.cores import CORES, share_out
 from core.engines.job import CellFunction, Job
 from core.engines.native.compiler import kernel_for
+from core.engines.usage import lengths_of
 
 CHUNK_COST = 1_000_000  # gradient evaluations: about a millisecond
+USUAL_LENGTH = 25  # statements in such an evaluation; a longer one counts as several
 MOST_ROWS = 64  # in hand at once, so that a small network's tile stays in the nearest cache
 CACHE_LINE = 64
 USUAL_CALLS = 100  # of a job that is made a function
@@ -35,7 +37,8 @@ class NativeEngine:
         outputs = job.empty_outputs(padded)
         arrays = [job.parameters(), *job.looked_up(), *job.columns(padded), *outputs]
         pointers = [ctypes.addressof(job.token.flag), *(a.ctypes.data for a in arrays)]
-        tiles = max(1, int(CHUNK_COST / (job.cost + 10) / tile))
+        cost = job.cost * max(1, lengths_of(job.program).evaluation / USUAL_LENGTH)
+        tiles = max(1, int(CHUNK_COST / (cost + 10) / tile))
         share_out(job, tiles * tile, lambda *span: kernel.call(*span, padded, *pointers))
         return job.results(outputs)
 
