@@ -14,7 +14,7 @@ from core.kernels.field import field_program
 from core.objectives.landscape import Landscape
 from core.scene.region import Region
 
-WORTH_COMPILING = 30_000  # points × rows of a table
+WORTH_COMPILING = 30_000  # points × rows of a table, over all of a sampler's jobs for a quantity
 FEW_POINTS, MANY_CALLS = 4, 16  # as in a line search, where setting up each job takes longest
 
 
@@ -29,6 +29,7 @@ class Sampler:
         self.token = token or CancelToken()
         self._engines = engines
         self._small_calls = Counter[str]()
+        self._rows_read = Counter[str]()
         self._functions: dict[str, Callable[[Array], Array]] = {}
 
     def on(self, landscape: Landscape) -> "Sampler":
@@ -55,8 +56,9 @@ class Sampler:
             inputs[f"point{axis}"] = points[..., axis].item() if single else points[..., axis]
         program = field_program(landscape.loss.graphs, quantity, single)
         job = Job(program, inputs | landscape.inputs, 0, rows, self.token, landscape.tables)
+        self._rows_read[quantity] += count * rows if rows > 1 else 0
         # A subroutine is compiled in any case, for the runs.
-        is_large = program.subroutines or (rows > 1 and count * rows > WORTH_COMPILING)
+        is_large = program.subroutines or self._rows_read[quantity] > WORTH_COMPILING
         return job, self._engines or (Engines() if is_large else Engines.for_small_jobs())
 
     def _function_of(self, quantity: str, point: Array) -> Callable[[Array], Array]:
