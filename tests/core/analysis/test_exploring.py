@@ -175,3 +175,12 @@ def test_tuning_is_not_fooled_by_a_run_that_swings_past_at_step_k():
     scene = scene_of("(x - 1)^2", 3, "adam:lr=0.01,weight_decay=0.5")
     path = trace_path(scene, tune(scene, scene.runs[0], Engines(), CancelToken()).run, Engines())
     assert path.losses[-20:].mean() <= 0.04  # what resting at x = 0.8, as decay has it, would give
+
+
+def test_a_run_that_diverges_downhill_does_not_win_the_tuning():
+    scene = scene_of("-x^2", 1, "gd:lr=0.5")
+    steep = trace_path(scene, scene.runs[0], Engines())
+    tuned = tune(scene, scene.runs[0], Engines(), CancelToken())
+    assert (steep.verdict, steep.losses[-1]) == (Verdict.DIVERGED, pytest.approx(-(2.0**400)))
+    assert trace_path(scene, tuned.run, Engines()).verdict == Verdict.UNFINISHED
+    assert tuned.loss == pytest.approx(-((1 + 2 * tuned.run.settings["lr"]) ** 400))
