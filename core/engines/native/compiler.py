@@ -12,12 +12,12 @@ from weakref import WeakKeyDictionary
 
 import llvmlite.binding as llvm
 
+from core.engines.lengths import lengths_of
 from core.engines.native import processor
 from core.engines.native.operations import VECTOR_FUNCTIONS
 from core.engines.native.routines import routine_source
 from core.engines.native.translate import Shape, translate
 from core.engines.program import Program
-from core.engines.usage import lengths_of
 
 # Optimising a statement takes about as long as it saves in so many runs of that statement.
 RUNS_TO_REPAY = 2_000_000

@@ -11,8 +11,8 @@ from core.engines.arrays.job import MEMORY, ArrayJob
 from core.engines.arrays.routines import TILE_MULTIPLE
 from core.engines.cores import CORES, share_out
 from core.engines.job import CellFunction, Job
+from core.engines.lengths import lengths_of
 from core.engines.native.compiler import kernel_for
-from core.engines.usage import lengths_of
 
 CHUNK_COST = 1_000_000  # gradient evaluations: about a millisecond
 USUAL_LENGTH = 25  # statements in such an evaluation; a longer one counts as several
