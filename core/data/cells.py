@@ -33,7 +33,7 @@ def is_missing(cell: str) -> bool:
 
 def _plain(cell: str) -> str:
     """Without its currency or per cent sign, and without spaces between its thousands."""
-    if _BARE.fullmatch(cell):  # the usual case, at a tenth of the cost
+    if _BARE.fullmatch(cell):  # the usual case
         return cell
     text = "$".join(map(plain_characters, cell.split("$"))).strip()
     if money := _MONEY.fullmatch(text):

@@ -3,10 +3,9 @@
 Nothing is reassociated or fused, so plain arithmetic matches the numpy engine bit for bit.
 """
 
-from collections.abc import Callable
-
-from core.engines.native import vector_inverses, vector_math
 from core.engines.native.assembly import Assembly, Value, literal, vector_type
+from core.engines.native.vector_inverses import INVERSES
+from core.engines.native.vector_math import ELEMENTARY
 from core.engines.program import callee_of, split_inputs
 from core.expr.graph import Node
 
@@ -16,25 +15,7 @@ _ARITHMETIC = {"add": "fadd", "sub": "fsub", "mul": "fmul", "div": "fdiv"}
 _BITWISE = {op: op for op in ("add", "mul", "and", "or", "xor", "shl")} | {"shr": "lshr"}
 _COMPARISONS = {"lt": "fcmp olt", "le": "fcmp ole", "eq": "fcmp oeq"}
 _INTRINSICS = {"abs": "fabs", "sqrt": "sqrt", "floor": "floor", "copysign": "copysign"}
-_ELEMENTARY = (
-    "exp",
-    "sinh",
-    "cosh",
-    "tanh",
-    "sigmoid_tail",
-    "log",
-    "log1p",
-    "sin",
-    "cos",
-    "tan",
-    "atan",
-)
-_INVERSES = ("asin", "acos", "atan2", "asinh", "acosh", "atanh", "cbrt")
-VECTOR_FUNCTIONS: dict[str, Callable[..., Value]] = {
-    "pow": vector_math.power,
-    **{name: getattr(vector_math, name) for name in _ELEMENTARY},
-    **{name: getattr(vector_inverses, name) for name in _INVERSES},
-}
+VECTOR_FUNCTIONS = ELEMENTARY | INVERSES
 
 
 def operate(code: Assembly, node: Node, args: list[Value], inline: bool) -> Value:

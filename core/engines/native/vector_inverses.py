@@ -4,6 +4,7 @@ Each is written in a form in which nothing cancels, and is within 4 units in the
 """
 
 import math
+from collections.abc import Callable
 
 from core.engines.native.assembly import Assembly, Value
 from core.engines.native.vector_math import atan, exp, log, log1p, mend
@@ -67,3 +68,8 @@ def cbrt(code: Assembly, x: Value) -> Value:
     root = code.intrinsic("fma", code.binary("fsub", other, rough), 1 / 3, rough)
     is_own_root = code.compare("fcmp uno", root, 0)  # 0, ∞ and NaN
     return code.select(is_own_root, x, code.intrinsic("copysign", root, x))
+
+
+INVERSES: dict[str, Callable[..., Value]] = {
+    function.__name__: function for function in (asin, acos, atan2, asinh, acosh, atanh, cbrt)
+}

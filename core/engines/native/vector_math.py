@@ -6,7 +6,7 @@ fused multiply-adds, the reduction uses constants so short that their multiples 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 
 from core.engines.native.assembly import Assembly, Value
@@ -263,3 +263,9 @@ def cos(code: Assembly, x: Value) -> Value:
 def tan(code: Assembly, x: Value) -> Value:
     ratio = code.binary("fdiv", _sine(code, x, 0), _sine(code, x, 0.5))
     return _mend_huge_angles(code, "tan", x, ratio)
+
+
+ELEMENTARY: dict[str, Callable[..., Value]] = {"pow": power} | {
+    function.__name__: function
+    for function in (exp, sinh, cosh, tanh, sigmoid_tail, log, log1p, sin, cos, tan, atan)
+}
