@@ -91,9 +91,9 @@ CHECKS = (
 
 
 def _milliseconds(check: Check, engine: str) -> float:
-    """The quicker of two calls, since the first may compile."""
+    """The quickest of three calls, since one may compile and another optimise."""
     times = []
-    for _ in range(2):
+    for _ in range(3):
         began = time.perf_counter()
         check.work(Engines(engine), check.side)
         times.append(1e3 * (time.perf_counter() - began))
